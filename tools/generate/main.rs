@@ -19,6 +19,8 @@ mod lexicon;
 mod planted;
 mod random;
 mod spelling;
+#[cfg(test)]
+mod tests;
 mod zipf;
 
 use std::fs::File;

@@ -1,0 +1,247 @@
+//! The flags, and the options of the libraries that they become.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use mwu_corpus::{Format, ReadOptions};
+use mwu_index_core::{BuildOptions, Existing};
+use mwu_runtime::Resources;
+use mwu_selector::{ExtractOptions, Method};
+
+use crate::output::OutputFormat;
+
+/// Finds the multiword units of a corpus: compounds, terms, phrasal verbs, idioms, names and gapped frames.
+#[derive(Parser)]
+#[command(
+    name = "mwu-index",
+    bin_name = "mwu-index",
+    version,
+    max_term_width = 110,
+    after_help = "Examples:
+  mwu-index extract corpus/                    from text to a list, in one step
+  mwu-index build corpus/ -o corpus.mwu        keep an index for later questions
+  mwu-index count corpus.mwu 'either _ or'"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub resources: ResourceArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Index a corpus
+    #[command(after_help = "Examples:
+  mwu-index build corpus/ -o corpus.mwu
+  mwu-index build more.txt -o corpus.mwu --append
+  tagger < text | mwu-index build - --format tagged -o corpus.mwu --memory 1G")]
+    Build(BuildArgs),
+    /// List the multiword units of an index or a corpus, best first
+    #[command(after_help = "Examples:
+  mwu-index extract corpus/ --top 50
+  mwu-index extract corpus.mwu --method helas --alpha 0.8 --gaps -o units.csv")]
+    Extract(ExtractArgs),
+    /// Count sequences of words, tags and gaps
+    #[command(
+        after_help = "A query is words, `_` for any one word, `word/TAG`, or `/TAG` for any word with that tag.
+Write `\\_` and `\\/` for a literal underscore or slash.
+
+Examples:
+  mwu-index count corpus.mwu 'of course' 'either _ or' '/JJ tea/NN'
+  mwu-index count corpus.mwu --queries list.txt"
+    )]
+    Count(CountArgs),
+    /// Show the sizes and totals of an index
+    #[command(after_help = "Examples:
+  mwu-index info corpus.mwu
+  mwu-index info corpus.mwu --tags")]
+    Info(InfoArgs),
+    /// Check every byte of an index
+    #[command(after_help = "Example:
+  mwu-index verify corpus.mwu")]
+    Verify {
+        /// The folder of the index
+        index: PathBuf,
+    },
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Resources (they never change a result)", next_display_order = 100)]
+pub struct ResourceArgs {
+    /// Hard bound on memory, such as 256M or 4G; at least 64M [default: a quarter of the machine's]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = mwu_runtime::parse_size)]
+    memory: Option<u64>,
+    /// Most threads to use [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    threads: Option<u16>,
+    /// Folder for scratch files [default: beside the index]
+    #[arg(long, global = true, value_name = "DIR")]
+    temp_dir: Option<PathBuf>,
+    /// Print no progress and no summary
+    #[arg(long, short, global = true)]
+    pub quiet: bool,
+    /// Bytes for each task, with which tests force tiny shards and partitions
+    #[arg(long, global = true, hide = true, value_parser = clap::value_parser!(u32).range(500..))]
+    task_memory: Option<u32>,
+}
+
+impl From<ResourceArgs> for Resources {
+    fn from(args: ResourceArgs) -> Self {
+        let default = Self::default();
+        Self {
+            memory: args.memory.unwrap_or(default.memory),
+            threads: args.threads.map_or(default.threads, usize::from),
+            temp_dir: args.temp_dir,
+            task_memory: args.task_memory.map(|bytes| bytes as usize),
+            ..default
+        }
+    }
+}
+
+/// A format, or none for `auto`.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct FormatChoice(Option<Format>);
+
+fn parse_format(name: &str) -> Result<FormatChoice, String> {
+    if name.eq_ignore_ascii_case("auto") {
+        Ok(FormatChoice(None))
+    } else {
+        name.parse().map(Some).map(FormatChoice)
+    }
+}
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Input")]
+pub struct InputArgs {
+    /// auto, tokens or tagged
+    #[arg(long, value_name = "FORMAT", default_value = "auto", value_parser = parse_format)]
+    format: FormatChoice,
+    /// Keep upper and lower case apart
+    #[arg(long)]
+    keep_case: bool,
+}
+
+impl InputArgs {
+    pub fn options(&self, existing: Existing) -> BuildOptions {
+        BuildOptions { read: ReadOptions { format: self.format.0 }, keep_case: self.keep_case, existing }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputArgs {
+    /// Write to this file, which appears whole or not at all; its extension picks the format
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// [default: table on a terminal, else tsv]
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    pub output_format: Option<OutputFormat>,
+}
+
+#[derive(Args)]
+pub struct BuildArgs {
+    /// Files, folders, or - for standard input
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// The folder of the index
+    #[arg(long, short, value_name = "INDEX")]
+    pub output: PathBuf,
+    /// Replace the index that is there
+    #[arg(long, conflicts_with = "append")]
+    pub force: bool,
+    /// Add to the index that is there
+    #[arg(long)]
+    pub append: bool,
+    #[command(flatten)]
+    pub input: InputArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum MethodName {
+    /// Mutual Expectation and GenLocalMaxs (Dias 2003)
+    Helas,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Selection")]
+pub struct SelectionArgs {
+    /// How units are selected
+    #[arg(long, default_value = "helas", ignore_case = true)]
+    method: MethodName,
+    /// Weight of words against tags, from 0 to 1 [default: 0.5]
+    #[arg(long, value_name = "A", allow_negative_numbers = true)]
+    alpha: Option<f64>,
+    /// Most words that a unit spans: 3, 5, 7, 9 or 11 [default: 7]
+    #[arg(long, value_name = "W")]
+    window: Option<usize>,
+    /// Least number of occurrences [default: 2]
+    #[arg(long, value_name = "N")]
+    min_freq: Option<u64>,
+    /// Also list units with gaps, such as "either _ or"
+    #[arg(long)]
+    gaps: bool,
+    /// Treat punctuation as words, not as boundaries
+    #[arg(long)]
+    keep_punctuation: bool,
+    /// Only the first N rows
+    #[arg(long, value_name = "N")]
+    top: Option<u64>,
+}
+
+impl SelectionArgs {
+    pub fn options(&self) -> ExtractOptions {
+        ExtractOptions {
+            method: match self.method {
+                MethodName::Helas => Method::Helas,
+            },
+            alpha: self.alpha,
+            window: self.window,
+            min_freq: self.min_freq,
+            gaps: self.gaps,
+            keep_punctuation: self.keep_punctuation,
+            top: self.top,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct ExtractArgs {
+    /// An index; or files, folders, or - for standard input
+    #[arg(required = true, value_name = "INDEX|INPUT")]
+    pub inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub selection: SelectionArgs,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+#[derive(Args)]
+pub struct CountArgs {
+    /// The folder of the index
+    pub index: PathBuf,
+    /// Each in quotes, such as 'either _ or'
+    #[arg(required_unless_present = "queries")]
+    pub query: Vec<String>,
+    /// Read queries from this file, one a line; - for standard input
+    #[arg(long, value_name = "FILE")]
+    pub queries: Option<PathBuf>,
+    /// Let words, tags and gaps match punctuation
+    #[arg(long)]
+    pub keep_punctuation: bool,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+#[derive(Args)]
+pub struct InfoArgs {
+    /// The folder of the index
+    pub index: PathBuf,
+    /// List the tags with their frequencies instead
+    #[arg(long)]
+    pub tags: bool,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}

@@ -1,0 +1,102 @@
+use std::path::{Path, PathBuf};
+
+use mwu_corpus::Input;
+use mwu_index_core::{BuildReport, Existing, Index};
+use mwu_runtime::{Error, Result, disk, format_size};
+
+use super::Context;
+use crate::args::{BuildArgs, InputArgs};
+use crate::progress::counted;
+
+fn inputs(paths: &[PathBuf]) -> Result<Vec<Input>> {
+    match paths.iter().find(|path| Index::exists(path)) {
+        Some(index) => Err(Error::Input(format!(
+            "{}: this is an index, not a corpus; give text, or one index alone",
+            index.display()
+        ))),
+        None => Ok(paths.iter().map(|path| path.as_path().into()).collect()),
+    }
+}
+
+pub(super) fn run(args: &BuildArgs, context: &Context) -> Result<()> {
+    let existing = match (args.force, args.append) {
+        (true, _) => Existing::Replace,
+        (_, true) => Existing::Append,
+        _ => Existing::Refuse,
+    };
+    let report =
+        Index::build(inputs(&args.inputs)?, &args.output, &args.input.options(existing), &context.resources)?;
+    let index = Index::open(&args.output, &context.resources)?;
+    summarise(&report, &index, context)?;
+    context.reporter.note(&format!(
+        "Wrote {} ({}).",
+        args.output.display(),
+        format_size(index.info()?.bytes)
+    ));
+    Ok(())
+}
+
+/// The index that `paths` name, or a temporary one of the corpus that they name, beside `output`.
+pub(super) fn open_or_build(
+    paths: &[PathBuf],
+    input: &InputArgs,
+    output: Option<&Path>,
+    context: &Context,
+) -> Result<Index> {
+    if let Some(path) = paths.iter().find(|&path| output.is_some_and(|output| is_same_file(path, output))) {
+        return Err(Error::Usage(format!(
+            "{}: the output would replace this input; choose another with -o",
+            path.display()
+        )));
+    }
+    if let [path] = paths
+        && Index::exists(path)
+    {
+        if *input != InputArgs::default() {
+            let problem =
+                "an index is read as it was built, so the input flags belong to `build`; leave them out";
+            return Err(Error::Usage(format!("{}: {problem}", path.display())));
+        }
+        return Index::open(path, &context.resources);
+    }
+    let folder = output.filter(|path| path.is_file() || !path.exists()).map_or(Path::new("."), disk::parent);
+    let (index, report) =
+        Index::temporary(inputs(paths)?, folder, &input.options(Existing::Refuse), &context.resources)?;
+    summarise(&report, &index, context)?;
+    Ok(index)
+}
+
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    a.is_file() && a.canonicalize().ok() == b.canonicalize().ok()
+}
+
+fn summarise(report: &BuildReport, index: &Index, context: &Context) -> Result<()> {
+    let (info, survey) = (index.info()?, &report.survey);
+    let note = |line: String| context.reporter.note(&line);
+    let formats: Vec<String> = survey
+        .formats
+        .iter()
+        .map(|(format, &files)| format!("{} as {format}", counted(files, "file")))
+        .collect();
+    note(format!("Read {}.", formats.join(", ")));
+    if survey.skipped > 0 {
+        let more = if survey.skipped > survey.skipped_names.len() as u64 { ", …" } else { "" };
+        note(format!(
+            "Skipped {}: {}{more}",
+            counted(survey.skipped, "file"),
+            survey.skipped_names.join(", ")
+        ));
+    }
+    if report.skipped.untagged_tokens > 0 {
+        note(format!("Kept {} without a tag.", counted(report.skipped.untagged_tokens, "token")));
+    }
+    let totals = info.totals;
+    let sizes = [
+        (totals.documents, "document"),
+        (totals.sentences, "sentence"),
+        (totals.tokens, "token"),
+        (info.tags as u64, "tag"),
+    ];
+    note(format!("The corpus has {}.", sizes.map(|(count, noun)| counted(count, noun)).join(", ")));
+    Ok(())
+}

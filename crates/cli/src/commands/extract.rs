@@ -1,0 +1,40 @@
+use mwu_runtime::{Progress, Result};
+
+use super::{Context, build};
+use crate::args::ExtractArgs;
+use crate::output::Output;
+use crate::progress::counted;
+
+/// The rows that a terminal shows unless more are asked for.
+const PREVIEW: u64 = 40;
+
+pub(super) fn run(args: &ExtractArgs, context: &Context) -> Result<()> {
+    let mut options = args.selection.options();
+    options.validate()?;
+    let mut output = Output::open(&args.output)?;
+    let is_preview = output.is_preview() && options.top.is_none();
+    options.top = options.top.or(is_preview.then_some(PREVIEW));
+    let index = build::open_or_build(&args.inputs, &args.input, args.output.output.as_deref(), context)?;
+    let mut rows = mwu_selector::extract(&index, &options)?;
+
+    context.reporter.clear();
+    if !output.is_terminal() {
+        context.reporter.begin("Writing", Some(rows.len()), "rows");
+    }
+    output.header(rows.columns())?;
+    while let Some(row) = rows.next_row()? {
+        output.row(row)?;
+    }
+    output.finish()?;
+    let found = counted(rows.total(), "unit");
+    context.reporter.note(&match rows.len() {
+        0 if rows.total() == 0 => {
+            "Found no unit: nothing that the options allow is repeated often enough.".into()
+        }
+        shown if shown < rows.total() && is_preview => {
+            format!("The first {shown} of {found}. For more, use --top N, -o FILE or a pipe.")
+        }
+        _ => format!("Found {found}."),
+    });
+    Ok(())
+}

@@ -1,0 +1,39 @@
+use mwu_index_core::Index;
+use mwu_runtime::Result;
+use mwu_selector::Value;
+
+use super::Context;
+use crate::args::InfoArgs;
+use crate::output::Output;
+
+pub(super) fn run(args: &InfoArgs, context: &Context) -> Result<()> {
+    let index = Index::open(&args.index, &context.resources)?;
+    let mut output = Output::open(&args.output)?;
+    if args.tags {
+        output.header(&["tag", "freq"])?;
+        let mut tags: Vec<_> =
+            index.tagset()?.iter().map(|(_, tag)| tag).zip(index.snapshot().tag_counts()?).collect();
+        tags.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        tags.into_iter().try_for_each(|(tag, count)| output.row([Value::Text(tag), Value::Count(count)]))?;
+        return output.finish();
+    }
+    let info = index.info()?;
+    let yes_or_no = |flag| Value::Text(if flag { "yes" } else { "no" });
+    output.header(&["name", "value"])?;
+    for (name, value) in [
+        ("documents", Value::Count(info.totals.documents)),
+        ("sentences", Value::Count(info.totals.sentences)),
+        ("tokens", Value::Count(info.totals.tokens)),
+        ("words", Value::Count(info.totals.words)),
+        ("vocabulary", Value::Count(info.vocabulary)),
+        ("tags", Value::Count(info.tags as u64)),
+        ("keep_case", yes_or_no(info.keep_case)),
+        ("shards", Value::Count(info.shards as u64)),
+        ("bytes", Value::Count(info.bytes)),
+        ("bytes_per_token", Value::Number((100 * info.bytes / info.totals.tokens.max(1)) as f64 / 100.0)),
+        ("format_version", Value::Count(info.format_version.into())),
+    ] {
+        output.row([Value::Text(name), value])?;
+    }
+    output.finish()
+}

@@ -1,0 +1,156 @@
+//! Rows to a terminal, a pipe or a file.
+
+mod cells;
+mod table;
+
+use std::fs::File;
+use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use mwu_runtime::disk::NewFile;
+use mwu_runtime::{Error, IoContext, Provisional, Result};
+use mwu_selector::Value;
+
+pub use self::cells::printable;
+use self::table::Table;
+use crate::args::OutputArgs;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum OutputFormat {
+    /// Aligned columns
+    Table,
+    /// Tab-separated, with a header and no quoting
+    Tsv,
+    /// For spreadsheets
+    Csv,
+    /// One JSON object a line, with tokens as arrays
+    Jsonl,
+}
+
+/// Where bytes go. A file is opened before the work starts, so that a bad path costs no time.
+pub enum Destination {
+    /// Standard output, or a device or pipe with a name.
+    Stream(Box<dyn Write>, PathBuf),
+    File(NewFile, Provisional),
+}
+
+impl Destination {
+    pub fn open(path: Option<&Path>) -> Result<Self> {
+        let Some(path) = path.filter(|&path| path != Path::new("-")) else {
+            return Ok(Self::Stream(Box::new(std::io::stdout()), "standard output".into()));
+        };
+        match path.metadata() {
+            Ok(found) if found.is_dir() => {
+                Err(Error::Input(format!("{}: it is a folder; name a file with -o", path.display())))
+            }
+            Ok(found) if !found.is_file() => {
+                Ok(Self::Stream(Box::new(File::create(path).at(path)?), path.to_owned()))
+            }
+            _ => {
+                // A link keeps pointing where it did.
+                let file = NewFile::create(&path.canonicalize().unwrap_or(path.to_owned()))?;
+                let partial = Provisional::new(file.temporary_path());
+                Ok(Self::File(file, partial))
+            }
+        }
+    }
+
+    pub fn put(&mut self, bytes: &[u8]) -> Result<()> {
+        match self {
+            Self::Stream(stream, name) => stream.write_all(bytes).at(name),
+            Self::File(file, _) => file.put(bytes),
+        }
+    }
+
+    pub fn finish(self) -> Result<()> {
+        match self {
+            Self::Stream(mut stream, name) => stream.flush().at(&name),
+            Self::File(file, _partial) => file.finish().map(drop),
+        }
+    }
+}
+
+/// Writes rows in one format.
+pub struct Output {
+    destination: Destination,
+    format: OutputFormat,
+    /// Whether a person is watching who did not ask for a format.
+    is_preview: bool,
+    is_terminal: bool,
+    columns: Vec<String>,
+    table: Table,
+    buffer: Vec<u8>,
+}
+
+impl Output {
+    pub fn open(args: &OutputArgs) -> Result<Self> {
+        let is_terminal =
+            args.output.as_ref().is_none_or(|path| path == Path::new("-")) && std::io::stdout().is_terminal();
+        let extension = args.output.as_ref().and_then(|path| path.extension()?.to_str()).unwrap_or_default();
+        let format = match (args.output_format, extension.to_ascii_lowercase().as_str()) {
+            (Some(format), _) => format,
+            (None, "csv") => OutputFormat::Csv,
+            (None, "jsonl" | "ndjson" | "json") => OutputFormat::Jsonl,
+            (None, "xlsx" | "xls" | "ods" | "gz" | "zst" | "xz" | "bz2" | "zip" | "parquet") => {
+                return Err(Error::Usage(format!(
+                    "cannot write .{extension}; use .tsv, .jsonl, or .csv for a spreadsheet"
+                )));
+            }
+            (None, _) if is_terminal => OutputFormat::Table,
+            (None, _) => OutputFormat::Tsv,
+        };
+        let (destination, is_preview) =
+            (Destination::open(args.output.as_deref())?, is_terminal && args.output_format.is_none());
+        Ok(Self {
+            destination,
+            format,
+            is_preview,
+            is_terminal,
+            columns: Vec::new(),
+            table: Table::default(),
+            buffer: Vec::new(),
+        })
+    }
+
+    /// Whether only the first rows of a long result should be shown.
+    pub fn is_preview(&self) -> bool {
+        self.is_preview
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.is_terminal
+    }
+
+    pub fn header(&mut self, columns: &[impl AsRef<str>]) -> Result<()> {
+        self.columns = columns.iter().map(|column| column.as_ref().to_owned()).collect();
+        match self.format {
+            OutputFormat::Jsonl => return Ok(()),
+            // Without the mark, Excel reads the file in the local code page.
+            OutputFormat::Csv => self.buffer.extend("\u{feff}".as_bytes()),
+            _ => {}
+        }
+        self.row(columns.iter().map(|column| Value::Text(column.as_ref())))
+    }
+
+    pub fn row<'a>(&mut self, values: impl IntoIterator<Item = Value<'a>>) -> Result<()> {
+        let values = values.into_iter();
+        match self.format {
+            OutputFormat::Table => self.table.row(values, &mut self.buffer),
+            OutputFormat::Tsv => cells::tsv_row(values, self.is_terminal, &mut self.buffer),
+            OutputFormat::Csv => cells::csv_row(values, self.is_terminal, &mut self.buffer),
+            OutputFormat::Jsonl => cells::json_row(&self.columns, values, &mut self.buffer),
+        }
+        if self.buffer.len() >= 64 << 10 {
+            self.destination.put(&self.buffer)?;
+            self.buffer.clear();
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.table.flush(&mut self.buffer);
+        self.destination.put(&self.buffer)?;
+        self.destination.finish()
+    }
+}

@@ -1,0 +1,113 @@
+//! A stretch of one input that can be parsed by itself.
+
+use std::ops::AddAssign;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::formats::{self, Dialect};
+use crate::source::count_lines;
+use crate::{Error, MAX_TAG, MAX_TOKEN, Result};
+
+/// One token, as its input wrote it.
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'a> {
+    /// The original spelling.
+    pub form: &'a str,
+    /// What is counted, once normalised: the form or its lemma.
+    pub word: &'a str,
+    /// Empty where the token has none.
+    pub tag: &'a str,
+}
+
+/// Receives a corpus. A sentence or a document may go on from one block to the next.
+pub trait Sink {
+    /// A document starts. It may turn out to be empty.
+    fn document(&mut self, name: &str);
+    fn token(&mut self, token: Token);
+    /// The sentence ends, if one is under way.
+    fn end_sentence(&mut self);
+}
+
+/// What a parser passed over or made up for.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Skipped {
+    /// Tokens of tagged input that have no tag.
+    pub untagged_tokens: u64,
+}
+
+impl AddAssign for Skipped {
+    fn add_assign(&mut self, other: Self) {
+        self.untagged_tokens += other.untagged_tokens;
+    }
+}
+
+/// One input, and how it is written.
+pub(crate) struct Origin {
+    pub name: String,
+    pub dialect: Dialect,
+}
+
+/// Text from one input, cut where no token is split.
+pub struct Block {
+    pub(crate) origin: Arc<Origin>,
+    pub(crate) text: String,
+    pub(crate) first_line: u64,
+    pub(crate) starts_input: bool,
+    pub(crate) ends_input: bool,
+}
+
+impl Block {
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Whether its tokens carry tags.
+    pub fn is_tagged(&self) -> bool {
+        self.origin.dialect.is_tagged()
+    }
+
+    pub fn parse(&self, sink: &mut impl Sink) -> Result<Skipped> {
+        if self.starts_input {
+            sink.end_sentence();
+            sink.document(&self.origin.name);
+        }
+        let mut output = Output { block: self, sink, skipped: Skipped::default() };
+        formats::parse(self, &mut output)?;
+        if self.ends_input {
+            output.sink.end_sentence();
+        }
+        Ok(output.skipped)
+    }
+}
+
+/// What a parser writes to: the sink, behind the checks that all formats share.
+pub(crate) struct Output<'a, S> {
+    block: &'a Block,
+    pub sink: &'a mut S,
+    skipped: Skipped,
+}
+
+impl<S: Sink> Output<'_, S> {
+    /// Passes on a token that was read from `place`, a part of the block's text.
+    #[inline]
+    pub fn token(&mut self, token: Token, place: &str) -> Result<()> {
+        if token.form.len().max(token.word.len()) > MAX_TOKEN {
+            return self.malformed(place, &format!("a token is longer than {} KiB", MAX_TOKEN >> 10));
+        }
+        if token.tag.len() > MAX_TAG {
+            return self.malformed(place, &format!("a tag is longer than {MAX_TAG} bytes"));
+        }
+        self.skipped.untagged_tokens += u64::from(token.tag.is_empty() && self.block.is_tagged());
+        self.sink.token(token);
+        Ok(())
+    }
+
+    /// Reports a fault at `place`, a part of the block's text.
+    #[cold]
+    pub fn malformed(&mut self, place: &str, problem: &str) -> Result<()> {
+        let offset = place.as_ptr().addr() - self.block.text.as_ptr().addr();
+        let line = self.block.first_line + count_lines(&self.block.text[..offset]);
+        Err(Error::at_line(&self.block.origin.name, line, format!("{problem}; mend it or check --format")))
+    }
+}

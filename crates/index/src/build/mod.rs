@@ -1,0 +1,146 @@
+//! From inputs to a committed index.
+
+mod collector;
+mod dictionary;
+mod layer;
+mod pieces;
+mod vocabulary;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use mwu_corpus::{Input, ReadOptions, Reader, Skipped, Survey};
+use mwu_runtime::{Error, Job, Resources, Result, disk};
+
+use self::collector::Target;
+use crate::store::column::Strings;
+use crate::store::file::Access;
+use crate::store::folder::Writer;
+use crate::store::manifest::{Manifest, Settings, Snapshot};
+use crate::store::shard::layer::STARTS;
+
+/// What to do if the path already holds an index.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Existing {
+    #[default]
+    Refuse,
+    Replace,
+    /// Add the documents to it. Its shards are kept as they are.
+    Append,
+}
+
+/// How to build an index.
+#[derive(Clone, Debug, Default)]
+pub struct BuildOptions {
+    pub read: ReadOptions,
+    /// Keep `Bill` apart from `bill`.
+    pub keep_case: bool,
+    pub existing: Existing,
+}
+
+/// What a build met in its inputs.
+#[derive(Clone, Debug)]
+pub struct BuildReport {
+    pub survey: Survey,
+    pub skipped: Skipped,
+}
+
+pub(crate) fn build(
+    inputs: Vec<Input>,
+    root: &Path,
+    options: &BuildOptions,
+    resources: &Resources,
+    durable: bool,
+) -> Result<BuildReport> {
+    let names: Vec<String> = inputs.iter().take(3).map(Input::name).collect();
+    let mut reader = Reader::new(inputs, options.read.clone())?;
+    let writer = Writer::begin(root)?;
+    let refuse = |problem: &str| Err(Error::Input(format!("{}: {problem}", root.display())));
+    let mut manifest = match (options.existing, writer.has_index()) {
+        (Existing::Refuse, true) => {
+            return refuse("an index is already there; use --force to replace it, or --append");
+        }
+        (Existing::Append, false) => return refuse("there is no index to append to; leave out --append"),
+        (Existing::Append, true) => read_for_append(root)?,
+        _ => Manifest {
+            settings: Settings { tagged: false, keep_case: options.keep_case },
+            ..Manifest::default()
+        },
+    };
+    if options.keep_case && !manifest.settings.keep_case {
+        return refuse(
+            "the index was built without --keep-case; leave it out, or build all again with --force",
+        );
+    }
+    if options.existing == Existing::Append {
+        reader.expect_tags(manifest.settings.tagged, &format!("the index {}", root.display()));
+    }
+
+    let job = Job::new(resources, disk::parent(root))?;
+    let target = Target { root: root.to_owned(), generation: writer.generation.clone(), durable };
+    let built = pieces::build(&job, &mut reader, &target, manifest.settings.keep_case)?;
+    if built.shards.iter().all(|shard| shard.totals.tokens == 0) {
+        return Err(Error::Input(format!(
+            "{}: the corpus is empty; give files that hold text",
+            names.join(", ")
+        )));
+    }
+    manifest.settings.tagged = built.shards[0].tags.is_some();
+    manifest.shards.extend(built.shards);
+    let snapshot = Arc::new(Snapshot { root: root.to_owned(), manifest });
+    let vocabulary = vocabulary::merge(&job, &snapshot, &target)?;
+    writer.commit(&Manifest { vocabulary, ..snapshot.manifest.clone() }, durable)?;
+    Ok(BuildReport { survey: reader.survey().clone(), skipped: built.skipped })
+}
+
+/// The old manifest. The dictionaries of its shards are checked, lest damage pass into a new vocabulary.
+fn read_for_append(root: &Path) -> Result<Manifest> {
+    let snapshot = Snapshot { root: root.to_owned(), manifest: Manifest::read(root)? };
+    for entry in snapshot.manifest.shards.iter().flat_map(|shard| shard.files()) {
+        let file = snapshot.open(entry, Access::Read)?;
+        Strings::of(&file).verify()?;
+        file.column(STARTS).verify()?;
+    }
+    Ok(snapshot.manifest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Index;
+
+    /// One shard, named by the manifest 4,100 times, stands for a corpus that no test could read.
+    #[test]
+    fn totals_and_counts_pass_two_to_the_32() {
+        const WORDS: u64 = 1 << 20;
+        let (folder, resources) = (tempfile::tempdir().unwrap(), Resources::default());
+        let root = folder.path().join("index");
+        let text = std::io::Cursor::new("a ".repeat(WORDS as usize));
+        let options = BuildOptions {
+            read: ReadOptions { format: Some(mwu_corpus::Format::Tokens), ..Default::default() },
+            ..Default::default()
+        };
+        let one_worker = Resources { threads: 1, ..resources.clone() };
+        build(vec![Input::Stream("a".into(), Box::new(text))], &root, &options, &one_worker, false).unwrap();
+        let once = Manifest::read(&root).unwrap();
+
+        for copies in [2049, 4100] {
+            let shards = (0..copies).flat_map(|_| once.shards.clone()).collect();
+            let snapshot =
+                Arc::new(Snapshot { root: root.clone(), manifest: Manifest { shards, ..once.clone() } });
+            let writer = Writer::begin(&root).unwrap();
+            let target = Target { root: root.clone(), generation: writer.generation.clone(), durable: false };
+            let job = Job::new(&resources, folder.path()).unwrap();
+            let vocabulary = vocabulary::merge(&job, &snapshot, &target).unwrap();
+            writer.commit(&Manifest { vocabulary, ..snapshot.manifest.clone() }, false).unwrap();
+
+            let index = Index::open(&root, &resources).unwrap();
+            assert_eq!(index.snapshot().totals().tokens, copies * WORDS);
+            let queries = ["a", "a a", "a _ a"].map(|query| index.parse_query(query, false).unwrap());
+            assert_eq!(index.count(&queries).unwrap(), [0, 1, 2].map(|less| copies * (WORDS - less)));
+            let mut frequencies = Vec::new();
+            index.snapshot().for_each_frequency(|_, count| frequencies.push(count)).unwrap();
+            assert_eq!(frequencies, [copies * WORDS]);
+        }
+    }
+}

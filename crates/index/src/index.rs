@@ -1,0 +1,161 @@
+//! An open index.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use mwu_corpus::Input;
+use mwu_runtime::{Job, Resources, Result, Scratch, disk};
+use serde::Serialize;
+
+use crate::build::{BuildOptions, BuildReport, build};
+use crate::store::file::Access;
+use crate::store::folder;
+use crate::store::shard::{Layer, Shard};
+use crate::{Snapshot, Tagset, Totals, WordId};
+
+/// An index, as it was when it was opened: a later build or append does not disturb it.
+pub struct Index {
+    snapshot: Arc<Snapshot>,
+    resources: Resources,
+    /// Empty unless the budget can hold every shard at once.
+    mapped: Vec<OnceLock<Arc<Shard>>>,
+    tagset: OnceLock<Tagset>,
+    _lock: Option<File>,
+    /// The folder of a temporary index.
+    _scratch: Option<Scratch>,
+}
+
+/// Sizes and totals.
+#[derive(Clone, Debug, Serialize)]
+pub struct Info {
+    #[serde(flatten)]
+    pub totals: Totals,
+    /// Distinct words, punctuation included.
+    pub vocabulary: u64,
+    /// Distinct tags.
+    pub tags: usize,
+    pub keep_case: bool,
+    pub shards: usize,
+    pub bytes: u64,
+    pub format_version: u32,
+}
+
+impl Index {
+    /// Builds an index in the folder `path`, within the budget of `resources`. If anything fails, what was
+    /// at `path` is still there.
+    pub fn build(
+        inputs: Vec<Input>,
+        path: &Path,
+        options: &BuildOptions,
+        resources: &Resources,
+    ) -> Result<BuildReport> {
+        build(inputs, path, options, resources, true)
+    }
+
+    /// Builds an index among the scratch files in `folder`, which is removed when it is dropped.
+    pub fn temporary(
+        inputs: Vec<Input>,
+        folder: &Path,
+        options: &BuildOptions,
+        resources: &Resources,
+    ) -> Result<(Self, BuildReport)> {
+        let scratch = Scratch::create(resources.temp_dir.as_deref(), folder)?;
+        let path = scratch.path().join("index");
+        let report = build(inputs, &path, options, resources, false)?;
+        Ok((Self { _scratch: Some(scratch), ..Self::open(&path, resources)? }, report))
+    }
+
+    /// Whether `path` was made by [`build`](Self::build).
+    pub fn exists(path: &Path) -> bool {
+        folder::is_ours(path)
+    }
+
+    /// Checks the size and version of every file, and holds only the manifest in memory. Every later call
+    /// stays within `resources`.
+    pub fn open(path: &Path, resources: &Resources) -> Result<Self> {
+        let (manifest, lock) = folder::open_for_reading(path)?;
+        let snapshot = Arc::new(Snapshot { root: path.to_owned(), manifest });
+        snapshot.manifest.files().try_for_each(|file| snapshot.open(file, Access::Read).map(drop))?;
+        let shards = &snapshot.manifest.shards;
+        // Linux allows a process some 65,000 mappings.
+        let fits = shards.len() <= 4096
+            && shards.iter().map(|shard| shard.bytes()).sum::<u64>() <= resources.data_memory() / 2;
+        let mapped = (0..if fits { shards.len() } else { 0 }).map(|_| OnceLock::new()).collect();
+        Ok(Self {
+            snapshot,
+            resources: resources.clone(),
+            mapped,
+            tagset: OnceLock::new(),
+            _lock: lock,
+            _scratch: None,
+        })
+    }
+
+    pub fn snapshot(&self) -> &Arc<Snapshot> {
+        &self.snapshot
+    }
+
+    pub fn resources(&self) -> &Resources {
+        &self.resources
+    }
+
+    /// Starts a job with its scratch files beside the index.
+    pub fn job(&self) -> Result<Job> {
+        Job::new(&self.resources, disk::parent(&self.absolute_root()))
+    }
+
+    fn absolute_root(&self) -> PathBuf {
+        self.snapshot.root.canonicalize().unwrap_or_else(|_| self.snapshot.root.clone())
+    }
+
+    pub fn tagset(&self) -> Result<&Tagset> {
+        match self.tagset.get() {
+            Some(tagset) => Ok(tagset),
+            None => self.snapshot.tagset().map(|tagset| self.tagset.get_or_init(|| tagset)),
+        }
+    }
+
+    pub fn info(&self) -> Result<Info> {
+        let manifest = &self.snapshot.manifest;
+        Ok(Info {
+            totals: self.snapshot.totals(),
+            vocabulary: (self.snapshot.id_limit(Layer::Words) - WordId::FIRST).into(),
+            tags: self.tagset()?.iter().len(),
+            keep_case: manifest.settings.keep_case,
+            shards: manifest.shards.len(),
+            bytes: manifest.files().map(|file| file.bytes).sum(),
+            format_version: crate::store::VERSION,
+        })
+    }
+
+    /// Reads every byte, in little memory, and fails with the name of a file that has changed.
+    pub fn verify(&self) -> Result<()> {
+        let (job, next) = (self.job()?, AtomicUsize::new(0));
+        let files: Vec<_> = self.snapshot.manifest.files().collect();
+        job.begin("Verifying", Some(files.iter().map(|file| file.bytes).sum()), "bytes");
+        job.on_each_worker(|| {
+            while let Some(file) = files.get(next.fetch_add(1, Ordering::Relaxed)) {
+                job.workspace().check()?;
+                self.snapshot.open(file, Access::Read)?.verify()?;
+                job.workspace().advance(file.bytes);
+            }
+            Ok(())
+        })
+    }
+
+    /// A shard for random access. It is mapped if the budget can hold all of it, and stays so if the budget
+    /// can hold all shards.
+    pub(crate) fn shard(&self, number: usize) -> Result<Arc<Shard>> {
+        let open = |access| Shard::open(&self.snapshot, number, access).map(Arc::new);
+        match self.mapped.get(number).map(|slot| (slot, slot.get())) {
+            Some((_, Some(shard))) => Ok(shard.clone()),
+            Some((slot, None)) => open(Access::Map).map(|shard| slot.get_or_init(|| shard).clone()),
+            None if self.snapshot.manifest.shards[number].bytes() <= self.resources.data_memory() / 4 => {
+                open(Access::Map)
+            }
+            None => open(Access::Read),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Sends every window of the corpus to the partition of its first word.
+
+use std::sync::Arc;
+
+use mwu_runtime::{Job, Result, Stage, Workspace, disk};
+use serde::{Deserialize, Serialize};
+
+use super::refine::{Refiner, Source, Visitor};
+use super::window::{Layout, Packed};
+use crate::scan::MARGIN;
+use crate::{Mask, Snapshot, WordId};
+
+const WINDOWS: &str = "windows";
+/// A corpus is split into about this many partitions even if memory would allow fewer, so that workers
+/// share the work evenly and each partition's data stays near the processor.
+const PARTITIONS: u64 = 256;
+const LEAST_PARTITION: u64 = 1 << 15;
+
+/// Which ngrams to visit.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Scope {
+    /// The masks that are wanted. Their prefixes are visited too.
+    pub masks: Vec<Mask>,
+    /// The least number of occurrences of an ngram's words.
+    pub min_freq: u64,
+    pub keep_punctuation: bool,
+}
+
+impl Scope {
+    pub fn window(&self) -> usize {
+        self.masks.iter().map(|mask| mask.span()).max().unwrap_or(1)
+    }
+}
+
+/// The windows of a corpus on disk, in ranges of first words.
+#[derive(Serialize, Deserialize)]
+pub struct Partitions {
+    snapshot: Arc<Snapshot>,
+    scope: Scope,
+    layout: Layout,
+    /// The least first word of each partition.
+    bounds: Vec<WordId>,
+    sizes: Vec<u64>,
+}
+
+impl Partitions {
+    /// Reads the corpus once, and writes some 15 to 25 bytes of scratch for each word.
+    pub fn write(job: &Job, snapshot: &Arc<Snapshot>, scope: Scope) -> Result<Self> {
+        let layout = Layout::new(snapshot);
+        let words = snapshot.size(scope.keep_punctuation);
+        let capacity = Refiner::capacity(layout, scope.window(), job.workspace());
+        let target = (words / PARTITIONS).max(LEAST_PARTITION).min(capacity);
+        let least = if scope.keep_punctuation { WordId::NONE } else { snapshot.first_word()? };
+        let (mut bounds, mut sizes) = (Vec::new(), Vec::<u64>::new());
+        snapshot.for_each_frequency(|word, count| match sizes.last_mut() {
+            _ if word < least || count < scope.min_freq => {}
+            Some(size) if *size + count <= target => *size += count,
+            _ => {
+                bounds.push(word);
+                sizes.push(count);
+            }
+        })?;
+        let expected = sizes.iter().sum::<u64>() * layout.size(scope.window().div_ceil(2)) as u64;
+        disk::require_space(job.workspace().folder(), expected, "--temp-dir")?;
+        let partitions = Self { snapshot: snapshot.clone(), scope, layout, bounds, sizes };
+        if !partitions.sizes.is_empty() {
+            job.run(&partitions, &snapshot.shard_sizes())?;
+        }
+        Ok(partitions)
+    }
+
+    /// The number of windows in each partition.
+    pub fn sizes(&self) -> &[u64] {
+        &self.sizes
+    }
+
+    pub fn scope(&self) -> &Scope {
+        &self.scope
+    }
+
+    pub fn snapshot(&self) -> &Arc<Snapshot> {
+        &self.snapshot
+    }
+
+    /// Shows `visitor` each repeated ngram of one partition, in the order of [`Ngram`](super::Ngram). It
+    /// takes half of the task's memory, however frequent a word is.
+    pub fn walk(&self, partition: usize, workspace: &Workspace, visitor: &mut impl Visitor) -> Result<()> {
+        let files =
+            (0..self.snapshot.manifest.shards.len()).map(|shard| workspace.spill(WINDOWS, shard)).collect();
+        let limit = self.snapshot.id_limit(crate::store::shard::Layer::Words);
+        let words = self.bounds[partition].0..self.bounds.get(partition + 1).map_or(limit, |word| word.0);
+        let source = Source { files, stream: partition, len: self.sizes[partition] };
+        Refiner::new(self.layout, &self.scope, limit, workspace).walk(&source, words, visitor)
+    }
+
+    /// Frees the scratch space, once every partition has been walked.
+    pub fn discard(&self, job: &Job) -> Result<()> {
+        job.discard(WINDOWS, self.snapshot.manifest.shards.len())
+    }
+}
+
+impl Stage for Partitions {
+    const STEP: &str = "Partitioning";
+    const UNIT: &str = "tokens";
+    type Report = ();
+
+    fn run(&self, shard: usize, workspace: &Workspace) -> Result<()> {
+        let Self { snapshot, scope, layout, bounds, .. } = self;
+        let word_scan = snapshot.scan_words(shard, scope.min_freq, scope.keep_punctuation)?;
+        let tag_scan =
+            snapshot.is_tagged().then(|| snapshot.scan_tags(shard, scope.keep_punctuation)).transpose()?;
+        // Small frames would make the reads of a large corpus seek; a small one is in the page cache.
+        let buffers = (workspace.memory / 3).min(snapshot.size(true) as usize / 4 + (4 << 20));
+        let mut output = workspace.spill(WINDOWS, shard).create(bounds.len(), buffers)?;
+        let (mut words, mut tags) = (Vec::new(), Vec::new());
+        let (mut packed_words, mut packed_tags) = (Packed::default(), Packed::default());
+        let window = scope.window();
+        for block in word_scan.blocks((workspace.memory / 256).min(1 << 16)) {
+            workspace.check()?;
+            word_scan.read(&block, &mut words)?;
+            packed_words.fill(layout.word, words.iter().map(|word| word.0));
+            if let Some(scan) = &tag_scan {
+                scan.read(&block, &mut tags)?;
+                packed_tags.fill(layout.tag, tags.iter().map(|tag| tag.0.into()));
+            }
+            let mut boundary = 0;
+            for start in MARGIN..MARGIN + block.len() {
+                if boundary <= start {
+                    boundary =
+                        start + words[start..].iter().take_while(|&&word| word != WordId::NONE).count();
+                }
+                // Boundaries and rare words come before every bound.
+                let Some(partition) = bounds.partition_point(|&bound| bound <= words[start]).checked_sub(1)
+                else {
+                    continue;
+                };
+                let len = window.min(boundary - start);
+                output.put(partition, |record| {
+                    record.push(len as u8);
+                    packed_words.copy(start, len, record);
+                    packed_tags.copy(start, len, record);
+                })?;
+            }
+        }
+        output.finish()
+    }
+}

@@ -1,0 +1,293 @@
+//! Finds repeated ngrams by splitting the occurrences of each one by the word at a later offset.
+//!
+//! A split is a sort in memory. Occurrences that do not fit are first scattered over ranges of that word,
+//! on disk, and those of a single ngram that do not fit are streamed.
+
+use std::ops::Range;
+
+use mwu_runtime::{Result, Spill, Tally, Workspace};
+
+use super::window::{Layout, PADDING, TagKey, Window};
+use super::{Ngram, Scope};
+use crate::{Mask, Tags, WordId};
+
+/// Is shown repeated ngrams.
+pub trait Visitor {
+    /// Returns whether the longer ngrams that start with this one are wanted.
+    fn visit(&mut self, ngram: &Ngram, occurrences: &Occurrences) -> Result<bool>;
+}
+
+/// Windows on disk: one stream of each of some files.
+pub(super) struct Source {
+    pub files: Vec<Spill>,
+    pub stream: usize,
+    pub len: u64,
+}
+
+impl Source {
+    fn for_each(&self, refiner: &Refiner, mut each: impl FnMut(Window) -> Result<()>) -> Result<()> {
+        let mut padded = Vec::new();
+        self.files.iter().try_for_each(|file| {
+            file.read(self.stream, |frame| {
+                refiner.workspace.check()?;
+                frame.clone_into(&mut padded);
+                padded.extend([0; PADDING]);
+                refiner
+                    .layout
+                    .starts(&padded)
+                    .try_for_each(|start| each(refiner.layout.window(&padded[start..])))
+            })
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Held<'a> {
+    /// Records, and items whose low halves are the starts of some.
+    InMemory(&'a [u8], &'a [u64]),
+    OnDisk(&'a Source),
+}
+
+/// All the occurrences of an ngram's words.
+pub struct Occurrences<'a> {
+    held: Held<'a>,
+    mask: Mask,
+    refiner: &'a Refiner<'a>,
+}
+
+impl Occurrences<'_> {
+    pub fn count(&self) -> u64 {
+        match self.held {
+            Held::InMemory(_, items) => items.len() as u64,
+            Held::OnDisk(source) => source.len,
+        }
+    }
+
+    /// Calls `each` with every occurrence, in the order of the corpus.
+    #[inline]
+    pub fn for_each(&self, mut each: impl FnMut(Window) -> Result<()>) -> Result<()> {
+        match self.held {
+            Held::InMemory(bytes, items) => items
+                .iter()
+                .try_for_each(|&item| each(self.refiner.layout.window(&bytes[item as u32 as usize..]))),
+            Held::OnDisk(source) => source.for_each(self.refiner, each),
+        }
+    }
+
+    /// Calls `each` with every way in which the ngram is tagged, in order, and with its count.
+    #[inline]
+    pub fn for_each_tagging(
+        &self,
+        tally: &mut Tally<{ size_of::<TagKey>() }>,
+        mut each: impl FnMut(&Tags, u64) -> Result<()>,
+    ) -> Result<()> {
+        let layout = self.refiner.layout;
+        if layout.tag == 0 {
+            return each(&Tags::default(), self.count());
+        }
+        let filter = &self.refiner.tag_filters[self.mask.index()];
+        self.for_each(|window| tally.add(window.tags(filter)))?;
+        tally.drain(|key, count| each(&layout.tags(key), count))
+    }
+}
+
+pub(super) struct Refiner<'a> {
+    layout: Layout,
+    min_freq: u64,
+    /// One more than the greatest word id.
+    word_limit: u32,
+    /// For each mask, the later offsets that extend it.
+    extensions: Vec<Mask>,
+    tag_filters: Vec<TagKey>,
+    capacity: u64,
+    workspace: &'a Workspace,
+}
+
+impl<'a> Refiner<'a> {
+    /// The most windows that are held in memory.
+    pub fn capacity(layout: Layout, window: usize, workspace: &Workspace) -> u64 {
+        (workspace.memory / 2 / (layout.size(window) + size_of::<u64>())).max(2) as u64
+    }
+
+    pub fn new(layout: Layout, scope: &Scope, word_limit: u32, workspace: &'a Workspace) -> Self {
+        let masks = Mask::all(scope.window());
+        let mut extensions = vec![Mask(0); masks.clone().count()];
+        for mask in &scope.masks {
+            for offset in mask.offsets().skip(1) {
+                let extension = &mut extensions[mask.before(offset).index()];
+                *extension = extension.with(offset);
+            }
+        }
+        let tag_filters = masks.map(|mask| layout.tag_filter(mask)).collect();
+        let capacity = Self::capacity(layout, scope.window(), workspace);
+        Self { layout, min_freq: scope.min_freq, word_limit, extensions, tag_filters, capacity, workspace }
+    }
+
+    pub fn walk(&self, source: &Source, words: Range<u32>, visitor: &mut impl Visitor) -> Result<()> {
+        self.split_source(source, &mut Ngram::default(), 0, words, visitor)
+    }
+
+    /// Shows `ngram` to the visitor, and returns the offsets by which to split it next. The last comes
+    /// first, since a gap sorts before any word.
+    #[inline]
+    fn visit<V: Visitor>(
+        &self,
+        ngram: &Ngram,
+        held: Held,
+        visitor: &mut V,
+    ) -> Result<impl Iterator<Item = usize> + use<V>> {
+        let is_wanted = visitor.visit(ngram, &Occurrences { held, mask: ngram.mask, refiner: self })?;
+        let mut offsets = if is_wanted { self.extensions[ngram.mask.index()] } else { Mask(0) };
+        Ok(std::iter::from_fn(move || {
+            let offset = offsets.span().checked_sub(1)?;
+            offsets = offsets.without(offset);
+            Some(offset)
+        }))
+    }
+
+    /// Visits every repeated extension of `ngram` by a word at `offset`, with all that extend those.
+    fn split(
+        &self,
+        bytes: &[u8],
+        items: &mut [u64],
+        ngram: &mut Ngram,
+        offset: usize,
+        visitor: &mut impl Visitor,
+    ) -> Result<()> {
+        // An item becomes its word above its start. Those with a word move to the front, without a branch.
+        let mut live = 0;
+        for index in 0..items.len() {
+            let start = items[index] as u32;
+            let word = self.layout.window(&bytes[start as usize..]).word(offset);
+            items[index] = items[live];
+            items[live] = u64::from(word.0) << 32 | u64::from(start);
+            live += usize::from(word > WordId::RARE);
+        }
+        if (live as u64) < self.min_freq {
+            return Ok(());
+        }
+        items[..live].sort_unstable();
+        for group in items[..live].chunk_by_mut(|a, b| a >> 32 == b >> 32) {
+            if group.len() as u64 >= self.min_freq {
+                ngram.fill(offset, WordId((group[0] >> 32) as u32));
+                for next in self.visit(ngram, Held::InMemory(bytes, group), visitor)? {
+                    self.split(bytes, group, ngram, next, visitor)?;
+                }
+            }
+        }
+        ngram.clear(offset);
+        Ok(())
+    }
+
+    /// As [`split`](Self::split), for windows on disk whose words at `offset` lie in `words`.
+    fn split_source(
+        &self,
+        source: &Source,
+        ngram: &mut Ngram,
+        offset: usize,
+        words: Range<u32>,
+        visitor: &mut impl Visitor,
+    ) -> Result<()> {
+        if source.len <= self.capacity {
+            let (bytes, mut items) = self.load(source)?;
+            return self.split(&bytes, &mut items, ngram, offset, visitor);
+        }
+        let histogram = Histogram::new(self, source, offset, words)?;
+        if histogram.seen.len() == 1 && histogram.total() == source.len {
+            if source.len >= self.min_freq {
+                ngram.fill(offset, WordId(histogram.seen.start));
+                for next in self.visit(ngram, Held::OnDisk(source), visitor)? {
+                    self.split_source(source, ngram, next, WordId::FIRST..self.word_limit, visitor)?;
+                }
+                ngram.clear(offset);
+            }
+            return Ok(());
+        }
+        // Ranges that fit near the processor, unless that would take too many buffers.
+        let target = self.capacity.min(1 << 21).max(histogram.total() / 128);
+        let (ranges, range_of_bin) = histogram.ranges(target);
+        let spill = Spill::temporary(self.workspace);
+        let mut output = spill.create(ranges.len(), self.workspace.memory / 4)?;
+        source.for_each(self, |window| match histogram.bin(window.word(offset)) {
+            Some(bin) => {
+                output.put(range_of_bin[bin].into(), |record| record.extend_from_slice(window.record()))
+            }
+            None => Ok(()),
+        })?;
+        output.finish()?;
+        drop((histogram, range_of_bin));
+        for (stream, (words, len)) in
+            ranges.into_iter().enumerate().filter(|(_, range)| range.1 >= self.min_freq)
+        {
+            self.split_source(
+                &Source { files: vec![spill.clone()], stream, len },
+                ngram,
+                offset,
+                words,
+                visitor,
+            )?;
+        }
+        Ok(())
+    }
+
+    fn load(&self, source: &Source) -> Result<(Vec<u8>, Vec<u64>)> {
+        self.workspace.check()?;
+        let mut bytes = Vec::new();
+        source.files.iter().try_for_each(|file| file.append_to(source.stream, &mut bytes))?;
+        bytes.extend([0; PADDING]);
+        let mut items = Vec::with_capacity(source.len as usize);
+        items.extend(self.layout.starts(&bytes).map(|start| start as u64));
+        Ok((bytes, items))
+    }
+}
+
+/// How the words at one offset spread over equal ranges of ids.
+struct Histogram {
+    words: Range<u32>,
+    shift: u32,
+    bins: Vec<u64>,
+    /// From the least word that occurs to the greatest.
+    seen: Range<u32>,
+}
+
+impl Histogram {
+    fn new(refiner: &Refiner, source: &Source, offset: usize, words: Range<u32>) -> Result<Self> {
+        let bins = (refiner.workspace.memory / 256).clamp(4, 1 << 16);
+        let shift = words.len().div_ceil(bins).next_power_of_two().ilog2();
+        let seen = Range { start: u32::MAX, end: 0 };
+        let mut histogram = Self { bins: vec![0; words.len().div_ceil(1 << shift)], words, shift, seen };
+        source.for_each(refiner, |window| {
+            let word = window.word(offset);
+            if let Some(bin) = histogram.bin(word) {
+                histogram.bins[bin] += 1;
+                histogram.seen = histogram.seen.start.min(word.0)..histogram.seen.end.max(word.0 + 1);
+            }
+            Ok(())
+        })?;
+        Ok(histogram)
+    }
+
+    #[inline]
+    fn bin(&self, word: WordId) -> Option<usize> {
+        self.words.contains(&word.0).then(|| ((word.0 - self.words.start) >> self.shift) as usize)
+    }
+
+    fn total(&self) -> u64 {
+        self.bins.iter().sum()
+    }
+
+    /// Ranges of words with their counts, each within `target` or else a single bin; and each bin's range.
+    fn ranges(&self, target: u64) -> (Vec<(Range<u32>, u64)>, Vec<u16>) {
+        let (mut ranges, mut range_of_bin) = (Vec::<(Range<u32>, u64)>::new(), vec![0; self.bins.len()]);
+        for (bin, &count) in self.bins.iter().enumerate().filter(|&(_, &count)| count > 0) {
+            let start = self.words.start + ((bin as u32) << self.shift);
+            let end = start.saturating_add(1 << self.shift).min(self.words.end);
+            match ranges.last_mut() {
+                Some((words, len)) if *len + count <= target => (words.end, *len) = (end, *len + count),
+                _ => ranges.push((start..end, count)),
+            }
+            range_of_bin[bin] = ranges.len() as u16 - 1;
+        }
+        (ranges, range_of_bin)
+    }
+}

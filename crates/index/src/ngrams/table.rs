@@ -1,0 +1,234 @@
+//! The repeated ngrams of one run, sorted, in chunks that each fit a task's memory.
+
+use hashbrown::HashMap;
+use mwu_runtime::bytes::{Put, Take};
+use mwu_runtime::{Job, Result, SpillWriter, Workspace};
+use serde::{Deserialize, Serialize};
+
+use crate::{MAX_WINDOW, Mask, TagId, Tags, WordId};
+
+const TABLE: &str = "ngrams";
+/// What the stages after the table may hold for each ngram of a chunk.
+const NODE_MEMORY: usize = 192;
+/// Look-ups in a larger chunk miss the processor's cache.
+const MAX_CHUNK: usize = 1 << 21;
+/// How many of a chunk's tag patterns are reported, to split all patterns evenly.
+const SAMPLES: usize = 16;
+
+/// Words under a mask. Ngrams sort by their words, offset by offset, and a gap before any word.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Ngram {
+    /// [`WordId::NONE`] outside the mask.
+    pub words: [WordId; MAX_WINDOW],
+    pub mask: Mask,
+}
+
+impl Ngram {
+    #[inline]
+    pub(super) fn fill(&mut self, offset: usize, word: WordId) {
+        (self.words[offset], self.mask) = (word, self.mask.with(offset));
+    }
+
+    #[inline]
+    pub(super) fn clear(&mut self, offset: usize) {
+        (self.words[offset], self.mask) = (WordId::NONE, self.mask.without(offset));
+    }
+}
+
+/// One entry of a [`Table`].
+pub struct Node<'a> {
+    /// Its place in its chunk.
+    pub index: u32,
+    pub ngram: &'a Ngram,
+    pub tags: &'a Tags,
+    /// The place of `tags` among the chunk's patterns.
+    pub pattern: usize,
+    /// How often its words occur, under any tags.
+    pub count: u64,
+    /// What the writer added.
+    pub payload: &'a [u8],
+}
+
+/// What the planner knows of a chunk.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Chunk {
+    partition: usize,
+    /// Its nodes are in this stream, and its patterns in the next.
+    stream: usize,
+    pub(super) first: (Ngram, Tags),
+    /// Whether no earlier chunk has an ngram with the same first word.
+    pub(super) starts_word: bool,
+    len: usize,
+    pub(super) patterns: usize,
+    pub(super) samples: Vec<Tags>,
+}
+
+/// Writes the part of a [`Table`] that comes from one partition, in a quarter of the task's memory.
+pub struct TableWriter {
+    output: SpillWriter,
+    partition: usize,
+    limit: usize,
+    chunks: Vec<Chunk>,
+    previous: Ngram,
+    patterns: HashMap<Tags, u32>,
+    last_pattern: (Tags, u32),
+    record: Vec<u8>,
+}
+
+impl TableWriter {
+    pub fn new(workspace: &Workspace, partition: usize) -> Result<Self> {
+        Ok(Self {
+            output: workspace.spill(TABLE, partition).create(0, workspace.memory / 16)?,
+            partition,
+            limit: (workspace.memory / NODE_MEMORY).clamp(4, MAX_CHUNK),
+            chunks: Vec::new(),
+            previous: Ngram::default(),
+            patterns: HashMap::new(),
+            last_pattern: (Tags::default(), 0),
+            record: Vec::new(),
+        })
+    }
+
+    /// Adds an ngram that sorts after all earlier ones, by its words and then its tags.
+    #[inline]
+    pub fn push(
+        &mut self,
+        ngram: &Ngram,
+        tags: &Tags,
+        count: u64,
+        payload: impl FnOnce(&mut Vec<u8>),
+    ) -> Result<()> {
+        if self.chunks.last().is_none_or(|chunk| chunk.len == self.limit || chunk.patterns == self.limit / 4)
+        {
+            self.start_chunk(ngram, tags)?;
+        }
+        let chunk = self.chunks.last_mut().expect("one was started");
+        if chunk.len == 0 || *tags != self.last_pattern.0 {
+            let next = self.patterns.len() as u32;
+            self.last_pattern = (*tags, *self.patterns.entry(*tags).or_insert(next));
+            if self.last_pattern.1 == next {
+                chunk.patterns += 1;
+                self.output.put(chunk.stream + 1, |record| {
+                    record.extend(tags.map(|tag| tag.0.to_be_bytes()).as_flattened())
+                })?;
+            }
+        }
+        chunk.len += 1;
+        self.record.clear();
+        payload(&mut self.record);
+        // Only the words that differ from those at the same offsets of the ngram before are written.
+        let differs = |&offset: &usize| ngram.words[offset] != self.previous.words[offset];
+        let from = ngram.mask.offsets().find(differs).unwrap_or(MAX_WINDOW);
+        self.output.put(chunk.stream, |record| {
+            record.extend_from_slice(&(ngram.mask.0 | (from as u16) << 12).to_le_bytes());
+            ngram.mask.starting_at(from).offsets().for_each(|offset| record.put_u32(ngram.words[offset].0));
+            record.put_var(self.last_pattern.1.into());
+            record.put_var(count);
+            record.put_bytes(&self.record);
+        })?;
+        self.previous = *ngram;
+        Ok(())
+    }
+
+    #[cold]
+    fn start_chunk(&mut self, ngram: &Ngram, tags: &Tags) -> Result<()> {
+        self.end_chunk()?;
+        let (stream, _) = (self.output.add_stream(), self.output.add_stream());
+        let starts_word = std::mem::take(&mut self.previous).words[0] != ngram.words[0];
+        let (partition, first) = (self.partition, (*ngram, *tags));
+        self.chunks.push(Chunk {
+            partition,
+            stream,
+            first,
+            starts_word,
+            len: 0,
+            patterns: 0,
+            samples: Vec::new(),
+        });
+        Ok(())
+    }
+
+    fn end_chunk(&mut self) -> Result<()> {
+        let Some(chunk) = self.chunks.last_mut() else { return Ok(()) };
+        let step = chunk.patterns.div_ceil(SAMPLES);
+        let sampled = |&(_, id): &(Tags, u32)| id as usize % step == step / 2;
+        chunk.samples = self.patterns.drain().filter(sampled).map(|(tags, _)| tags).collect();
+        self.output.close(chunk.stream).and_then(|()| self.output.close(chunk.stream + 1))
+    }
+
+    pub fn finish(mut self) -> Result<Vec<Chunk>> {
+        self.end_chunk()?;
+        self.output.finish()?;
+        Ok(self.chunks)
+    }
+}
+
+/// Ngrams in order. It lives in scratch files, for one run.
+#[derive(Serialize, Deserialize)]
+pub struct Table {
+    pub(super) chunks: Vec<Chunk>,
+    partitions: usize,
+}
+
+impl Table {
+    /// Joins what each partition's [`TableWriter`] returned.
+    pub fn new(partitions: Vec<Vec<Chunk>>) -> Self {
+        Self { partitions: partitions.len(), chunks: partitions.concat() }
+    }
+
+    pub fn chunks(&self) -> usize {
+        self.chunks.len()
+    }
+
+    /// The number of ngrams in one chunk.
+    pub fn len(&self, chunk: usize) -> usize {
+        self.chunks[chunk].len
+    }
+
+    /// The number of ngrams in each chunk.
+    pub fn sizes(&self) -> Vec<u64> {
+        self.chunks.iter().map(|chunk| chunk.len as u64).collect()
+    }
+
+    /// The distinct tag patterns of one chunk.
+    pub fn patterns(&self, chunk: usize, workspace: &Workspace) -> Result<Vec<Tags>> {
+        let Chunk { partition, stream, patterns, .. } = self.chunks[chunk];
+        let mut patterns = Vec::with_capacity(patterns);
+        workspace.spill(TABLE, partition).read_records(stream + 1, |record| {
+            patterns.push(std::array::from_fn(|_| TagId(u16::from_be_bytes(record.take_array()))));
+            Ok(())
+        })?;
+        Ok(patterns)
+    }
+
+    /// Calls `each` with every ngram of one chunk.
+    #[inline]
+    pub fn for_each(
+        &self,
+        chunk: usize,
+        workspace: &Workspace,
+        mut each: impl FnMut(&Node) -> Result<()>,
+    ) -> Result<()> {
+        let Chunk { partition, stream, .. } = self.chunks[chunk];
+        let (patterns, mut ngram, mut index) = (self.patterns(chunk, workspace)?, Ngram::default(), 0);
+        workspace.spill(TABLE, partition).read_records(stream, |record| {
+            let header = u16::from_le_bytes(record.take_array());
+            let mask = Mask(header & 0xfff);
+            Mask(ngram.mask.0 & !mask.0).offsets().for_each(|offset| ngram.words[offset] = WordId::NONE);
+            mask.starting_at((header >> 12).into())
+                .offsets()
+                .for_each(|offset| ngram.words[offset] = WordId(record.take_u32()));
+            ngram.mask = mask;
+            let (pattern, count, payload) =
+                (record.take_var() as usize, record.take_var(), record.take_bytes());
+            each(&Node { index, ngram: &ngram, tags: &patterns[pattern], pattern, count, payload })?;
+            index += 1;
+            Ok(())
+        })
+    }
+
+    /// Frees the scratch space.
+    pub fn discard(&self, job: &Job) -> Result<()> {
+        job.discard(TABLE, self.partitions)
+    }
+}

@@ -1,0 +1,148 @@
+//! Counts sorted tag patterns in a block of text, sharing the work for the slots that they share.
+//!
+//! Sorted patterns are a walk over a trie. Each level holds the positions that match the slots above it,
+//! counted by the tag at its own offset, and grouped by that tag only once a longer pattern needs them.
+
+use std::ops::Range;
+
+use mwu_runtime::Result;
+
+use crate::TagId;
+use crate::scan::{MARGIN, Scan};
+
+/// A position is stored above this many bits, which say how many tokens there are before a boundary.
+const REACH_BITS: u32 = 4;
+
+struct Level {
+    /// Where the level looks, and which tag there the level below has taken.
+    offset: usize,
+    chosen: TagId,
+    /// The positions that it splits, in the level above.
+    parent: Range<usize>,
+    counts: Vec<u32>,
+    /// The tags whose counts are not zero.
+    seen: Vec<u16>,
+    /// The tag at each of the parent's positions.
+    keys: Vec<u16>,
+    is_grouped: bool,
+    /// The parent's positions by tag, and where each tag's positions end.
+    grouped: Vec<u32>,
+    ends: Vec<u32>,
+}
+
+impl Level {
+    fn count(&mut self, positions: &[u32], tags: &[TagId]) {
+        self.seen.drain(..).for_each(|tag| self.counts[usize::from(tag)] = 0);
+        let offset = self.offset as u32;
+        self.keys.clear();
+        self.keys.extend(positions.iter().map(|&position| {
+            let tag = tags[((position >> REACH_BITS) + offset) as usize].0;
+            if position & ((1 << REACH_BITS) - 1) > offset { tag } else { 0 }
+        }));
+        for &tag in &self.keys {
+            let count = &mut self.counts[usize::from(tag)];
+            if *count == 0 {
+                self.seen.push(tag);
+            }
+            *count += 1;
+        }
+        self.is_grouped = false;
+    }
+
+    fn group(&mut self, positions: &[u32]) {
+        let mut start = 0;
+        for &tag in &self.seen {
+            self.ends[usize::from(tag)] = start;
+            start += self.counts[usize::from(tag)];
+        }
+        self.grouped.resize(self.grouped.len().max(positions.len()), 0);
+        for (&tag, &position) in self.keys.iter().zip(positions) {
+            let end = &mut self.ends[usize::from(tag)];
+            self.grouped[*end as usize] = position;
+            *end += 1;
+        }
+        self.is_grouped = true;
+    }
+}
+
+pub(super) struct PatternCounter {
+    tags: Vec<TagId>,
+    positions: Vec<u32>,
+    levels: Vec<Level>,
+    /// How many levels hold counts for the last pattern's path.
+    valid: usize,
+}
+
+impl PatternCounter {
+    /// The most bytes held for each position of a block.
+    pub fn position_memory(window: usize) -> usize {
+        6 + 6 * window
+    }
+
+    pub fn new(tags: usize, window: usize) -> Self {
+        let level = |_| Level {
+            offset: 0,
+            chosen: TagId::NONE,
+            parent: 0..0,
+            counts: vec![0; tags + 1],
+            seen: Vec::new(),
+            keys: Vec::new(),
+            is_grouped: false,
+            grouped: Vec::new(),
+            ends: vec![0; tags + 1],
+        };
+        Self { tags: Vec::new(), positions: Vec::new(), levels: (0..window).map(level).collect(), valid: 0 }
+    }
+
+    pub fn load(&mut self, scan: &Scan<TagId>, block: &Range<usize>) -> Result<()> {
+        scan.read(block, &mut self.tags)?;
+        self.positions.clear();
+        self.valid = 0;
+        let mut reach = 0;
+        for position in (MARGIN..self.tags.len()).rev() {
+            reach =
+                if self.tags[position] == TagId::NONE { 0 } else { (reach + 1).min((1 << REACH_BITS) - 1) };
+            if reach > 0 && position < MARGIN + block.len() {
+                self.positions.push((position as u32) << REACH_BITS | reach);
+            }
+        }
+        Ok(())
+    }
+
+    /// How often `pattern` starts in the block. Any order of patterns is right; a sorted one is fast.
+    pub fn count(&mut self, pattern: &[TagId]) -> u32 {
+        let mut count = 0;
+        let slots = pattern.iter().enumerate().filter(|&(_, &tag)| tag != TagId::NONE);
+        for (depth, (offset, &tag)) in slots.enumerate() {
+            if depth >= self.valid || self.levels[depth].offset != offset {
+                self.descend(depth, offset);
+            }
+            let level = &mut self.levels[depth];
+            if level.chosen != tag {
+                (level.chosen, self.valid) = (tag, depth + 1);
+            }
+            count = level.counts[usize::from(tag.0)];
+            if count == 0 {
+                break;
+            }
+        }
+        count
+    }
+
+    /// Counts the positions that the level above has chosen by their tags at `offset`.
+    fn descend(&mut self, depth: usize, offset: usize) {
+        let (above, below) = self.levels.split_at_mut(depth);
+        let level = &mut below[0];
+        (level.offset, self.valid) = (offset, depth + 1);
+        let Some((parent, earlier)) = above.split_last_mut() else {
+            return level.count(&self.positions, &self.tags);
+        };
+        if !parent.is_grouped {
+            parent
+                .group(earlier.last().map_or(&self.positions, |level| &level.grouped[parent.parent.clone()]));
+        }
+        let tag = usize::from(parent.chosen.0);
+        level.parent = (parent.ends[tag] - parent.counts[tag]) as usize..parent.ends[tag] as usize;
+        level.count(&parent.grouped[level.parent.clone()], &self.tags);
+    }
+}

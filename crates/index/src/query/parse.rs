@@ -1,0 +1,93 @@
+//! The query language: `word`, `_`, `word/TAG` and `/TAG`, with `\` before a literal character.
+
+use mwu_corpus::Normaliser;
+use mwu_runtime::{Error, Result};
+
+use super::{Query, Slot};
+use crate::Index;
+use crate::store::shard::Class;
+
+/// The most tokens in a query.
+const MAX_SLOTS: usize = 10_000;
+
+/// One item of a query, without its escapes.
+#[derive(Default)]
+struct Item {
+    text: String,
+    /// Where the last unescaped slash is.
+    slash: Option<usize>,
+    /// Whether it starts with an escaped character.
+    is_literal: bool,
+}
+
+fn items(text: &str) -> Vec<Item> {
+    let (mut items, mut item, mut chars) = (Vec::new(), Item::default(), text.chars().peekable());
+    while let Some(c) = chars.next() {
+        if c == '\\'
+            && let Some(escaped) = chars.next_if(|next| matches!(next, '_' | '/' | '\\' | ' '))
+        {
+            item.is_literal |= item.text.is_empty();
+            item.text.push(escaped);
+        } else if c.is_whitespace() {
+            items.push(std::mem::take(&mut item));
+        } else {
+            item.slash = if c == '/' { Some(item.text.len()) } else { item.slash };
+            item.text.push(c);
+        }
+    }
+    items.push(item);
+    items.retain(|item| !item.text.is_empty());
+    items
+}
+
+impl Index {
+    /// Reads a query, and normalises its words as the corpus was. Unless `keep_punctuation` is set, no
+    /// slot matches punctuation.
+    pub fn parse_query(&self, text: &str, keep_punctuation: bool) -> Result<Query> {
+        let items = items(text);
+        if !(1..=MAX_SLOTS).contains(&items.len()) {
+            let found = items.len();
+            return Err(Error::Usage(format!(
+                "a query has 1 to {MAX_SLOTS} words, such as \"either _ or\", not {found}"
+            )));
+        }
+        let mut query = Query { slots: Vec::with_capacity(items.len()), keep_punctuation, caveat: None };
+        let mut normaliser = Normaliser::new(self.snapshot().keeps_case());
+        for item in items {
+            let (mut word, mut tag) = (&item.text[..], None);
+            if let Some(slash) = item.slash.filter(|&slash| slash + 1 < item.text.len())
+                && self.snapshot().word_id(normaliser.normalise(&item.text))?.is_none()
+            {
+                (word, tag) =
+                    (&item.text[..slash], Some(self.find_tag(&item.text[slash + 1..], &mut query.caveat)?));
+            }
+            let is_any = word.is_empty() || (word == "_" && !item.is_literal);
+            let word = (!is_any).then(|| {
+                let word = normaliser.normalise(word);
+                if Class::of(word) == Class::Punctuation && !keep_punctuation {
+                    query.caveat =
+                        Some(format!("\"{word}\" is punctuation, which only --keep-punctuation matches"));
+                }
+                Class::of(word).entry(word)
+            });
+            query.slots.push(Slot { word, tag });
+        }
+        Ok(query)
+    }
+
+    /// The tag as the corpus writes it: in another letter case, if only one such tag exists.
+    fn find_tag(&self, typed: &str, caveat: &mut Option<String>) -> Result<String> {
+        let alike: Vec<&str> =
+            self.tagset()?.iter().map(|(_, tag)| tag).filter(|tag| tag.eq_ignore_ascii_case(typed)).collect();
+        if let [only] = alike[..] {
+            return Ok(only.into());
+        }
+        if !alike.contains(&typed) {
+            *caveat = Some(match self.snapshot().is_tagged() {
+                true => format!("the corpus has no tag \"{typed}\"; `mwu-index info --tags` lists its tags"),
+                false => "the corpus has no tags".into(),
+            });
+        }
+        Ok(typed.into())
+    }
+}

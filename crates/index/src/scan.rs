@@ -1,0 +1,125 @@
+//! Reads a shard from start to end in the ids of the whole index, a block at a time.
+
+use std::ops::Range;
+
+use mwu_runtime::Result;
+
+use crate::store::file::StoreFile;
+use crate::store::shard::{Layer, layer};
+use crate::{MAX_WINDOW, Snapshot, TagId, WordId};
+
+/// How many positions on each side of a block come with it, from neighbouring shards if need be.
+pub const MARGIN: usize = MAX_WINDOW - 1;
+
+/// One layer of one shard. A boundary reads as 0.
+pub struct Scan<T> {
+    file: StoreFile,
+    /// The value for each of the shard's own ids.
+    values: Vec<T>,
+    len: usize,
+    before: Vec<T>,
+    after: Vec<T>,
+}
+
+impl<T: Copy + Default> Scan<T> {
+    fn new(
+        snapshot: &Snapshot,
+        shard: usize,
+        layer: Layer,
+        values: impl Fn(usize) -> Result<Vec<T>>,
+    ) -> Result<Self> {
+        let shards = &snapshot.manifest.shards;
+        let open = |shard: usize| -> Result<Self> {
+            let (file, len) = (snapshot.open_layer(shard, layer)?, shards[shard].positions as usize);
+            file.column(layer::IDS).verify()?;
+            Ok(Self { file, values: values(shard)?, len, before: Vec::new(), after: Vec::new() })
+        };
+        let (mut before, mut after) = (Vec::new(), Vec::new());
+        for previous in (0..shard).rev() {
+            if before.len() == MARGIN || !(shards[previous].ends_open && shards[previous + 1].starts_open) {
+                break;
+            }
+            let (scan, mut earlier) = (open(previous)?, Vec::new());
+            scan.append(scan.len.saturating_sub(MARGIN - before.len())..scan.len, &mut earlier)?;
+            before.splice(..0, earlier);
+        }
+        for next in shard + 1..shards.len() {
+            if after.len() == MARGIN || !(shards[next - 1].ends_open && shards[next].starts_open) {
+                break;
+            }
+            let scan = open(next)?;
+            scan.append(0..scan.len.min(MARGIN - after.len()), &mut after)?;
+        }
+        before.splice(..0, vec![T::default(); MARGIN - before.len()]);
+        after.resize(MARGIN, T::default());
+        Ok(Self { before, after, ..open(shard)? })
+    }
+
+    /// The shard's positions, in blocks of at most `len`.
+    pub fn blocks(&self, len: usize) -> impl Iterator<Item = Range<usize>> + use<T> {
+        let (end, len) = (self.len, self.len.div_ceil(self.len.div_ceil(len.max(1)).max(1)).max(1));
+        (0..end).step_by(len).map(move |start| start..end.min(start + len))
+    }
+
+    /// Replaces `values` with those of `block`, with [`MARGIN`] more on each side.
+    pub fn read(&self, block: &Range<usize>, values: &mut Vec<T>) -> Result<()> {
+        values.clear();
+        values.reserve_exact(block.len() + 2 * MARGIN);
+        values.extend(self.before.iter().skip(block.start));
+        self.append(block.start.saturating_sub(MARGIN)..self.len.min(block.end + MARGIN), values)?;
+        values.extend(&self.after[..(block.end + MARGIN).saturating_sub(self.len)]);
+        Ok(())
+    }
+
+    fn append(&self, range: Range<usize>, values: &mut Vec<T>) -> Result<()> {
+        let ids = self.file.column(layer::IDS);
+        if ids.len() == 0 {
+            values.resize(values.len() + range.len(), T::default());
+            return Ok(());
+        }
+        ids.for_each(range, |id| {
+            values.push(*self.values.get(id).ok_or_else(|| ids.out_of_range())?);
+            Ok(())
+        })
+    }
+}
+
+impl Snapshot {
+    /// Like `global_ids`, with punctuation as a boundary unless it is kept.
+    fn visible_ids(
+        &self,
+        shard: usize,
+        layer: Layer,
+        min_freq: u64,
+        keep_punctuation: bool,
+    ) -> Result<Vec<u32>> {
+        let mut ids = self.global_ids(shard, layer, min_freq)?;
+        if !keep_punctuation {
+            let file = self.open_layer(shard, layer)?;
+            file.column(layer::FIRST_WORD).verify()?;
+            ids.iter_mut().take(file.column(layer::FIRST_WORD).get(0)?).for_each(|id| *id = 0);
+        }
+        Ok(ids)
+    }
+
+    /// Words seen less than `min_freq` times may read as [`WordId::RARE`]. It holds 4 bytes for each of the
+    /// shard's distinct words.
+    pub fn scan_words(&self, shard: usize, min_freq: u64, keep_punctuation: bool) -> Result<Scan<WordId>> {
+        Scan::new(self, shard, Layer::Words, |shard| {
+            Ok(self
+                .visible_ids(shard, Layer::Words, min_freq, keep_punctuation)?
+                .into_iter()
+                .map(WordId)
+                .collect())
+        })
+    }
+
+    /// The corpus must be tagged.
+    pub fn scan_tags(&self, shard: usize, keep_punctuation: bool) -> Result<Scan<TagId>> {
+        let tagset = self.tagset()?;
+        let tag = |id| if id == 0 { TagId::NONE } else { tagset.of_entry(id) };
+        Scan::new(self, shard, Layer::Tags, |shard| {
+            Ok(self.visible_ids(shard, Layer::Tags, 0, keep_punctuation)?.into_iter().map(tag).collect())
+        })
+    }
+}

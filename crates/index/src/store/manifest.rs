@@ -1,0 +1,193 @@
+//! The one file that says what an index consists of.
+
+use std::path::{Path, PathBuf};
+
+use mwu_runtime::disk::NewFile;
+use mwu_runtime::{Error, IoContext, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::VERSION;
+use super::file::{Access, FileEntry, StoreFile};
+use super::shard::Layer;
+
+pub(crate) const MANIFEST: &str = "manifest.json";
+const MAGIC: &str = "mwu-index";
+
+/// The choices of the first build, which every later query and append must share.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub tagged: bool,
+    pub keep_case: bool,
+}
+
+/// The size of a corpus or a shard.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Totals {
+    /// Documents with at least one token.
+    pub documents: u64,
+    pub sentences: u64,
+    pub tokens: u64,
+    /// Tokens that are not punctuation.
+    pub words: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ShardEntry {
+    /// Tokens and sentence ends.
+    pub positions: u32,
+    /// Counted as if no other shard existed, but without a document that began earlier.
+    pub totals: Totals,
+    /// Whether the first position is a token, which may go on with the previous shard's sentence.
+    pub starts_open: bool,
+    /// Whether the last position is a token.
+    pub ends_open: bool,
+    /// Whether tokens come before the first document starts.
+    pub continues_document: bool,
+    /// Whether the last document to start has no token here.
+    pub leaves_document_empty: bool,
+    pub words: FileEntry,
+    pub tags: Option<FileEntry>,
+    pub spellings: FileEntry,
+    pub documents: FileEntry,
+}
+
+impl ShardEntry {
+    pub fn layer(&self, layer: Layer) -> Option<&FileEntry> {
+        match layer {
+            Layer::Words => Some(&self.words),
+            Layer::Tags => self.tags.as_ref(),
+            Layer::Spellings => Some(&self.spellings),
+        }
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &FileEntry> {
+        [&self.words, &self.spellings, &self.documents].into_iter().chain(&self.tags)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.files().map(|file| file.bytes).sum()
+    }
+}
+
+/// One range of a vocabulary.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct PartEntry {
+    pub layer: Layer,
+    /// No entry of this part is less, and no entry of the part before is as great.
+    pub from: String,
+    pub entries: u32,
+    pub file: FileEntry,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    pub settings: Settings,
+    pub shards: Vec<ShardEntry>,
+    pub vocabulary: Vec<PartEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Envelope<'a> {
+    magic: &'a str,
+    version: u32,
+    checksum: u32,
+    #[serde(borrow)]
+    index: &'a RawValue,
+}
+
+/// Whether `root` has a manifest that starts as ours do, whatever follows.
+pub(crate) fn has_manifest(root: &Path) -> bool {
+    use std::io::Read;
+    let expected = format!("{{\"magic\":\"{MAGIC}\"");
+    let mut start = vec![0; expected.len()];
+    let read = std::fs::File::open(root.join(MANIFEST)).and_then(|mut file| file.read_exact(&mut start));
+    read.is_ok() && start == expected.as_bytes()
+}
+
+impl Manifest {
+    pub fn read(root: &Path) -> Result<Self> {
+        let path = root.join(MANIFEST);
+        let bytes = std::fs::read(&path).at(&path)?;
+        let malformed = |error: serde_json::Error| Error::damaged(&path, error.to_string());
+        let envelope: Envelope = serde_json::from_slice(&bytes).map_err(malformed)?;
+        if envelope.magic != MAGIC || envelope.checksum != crc32fast::hash(envelope.index.get().as_bytes()) {
+            return Err(Error::damaged(&path, "the magic number or the checksum is wrong"));
+        }
+        if envelope.version != VERSION {
+            return Err(Error::Input(format!(
+                "{}: the index has format version {}, and this release reads version {VERSION}; upgrade mwu-index",
+                path.display(),
+                envelope.version
+            )));
+        }
+        serde_json::from_str(envelope.index.get()).map_err(malformed)
+    }
+
+    /// The synced manifest, which commits the index when it is finished.
+    pub fn write(&self, root: &Path, durable: bool) -> Result<NewFile> {
+        let index = serde_json::value::to_raw_value(self).expect("plain data");
+        let checksum = crc32fast::hash(index.get().as_bytes());
+        let envelope = Envelope { magic: MAGIC, version: VERSION, checksum, index: &index };
+        let mut file = NewFile::create(&root.join(MANIFEST))?;
+        file.put(&serde_json::to_vec(&envelope).expect("plain data"))?;
+        if durable {
+            file.sync()?;
+        }
+        Ok(file)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &FileEntry> {
+        self.shards.iter().flat_map(ShardEntry::files).chain(self.vocabulary.iter().map(|part| &part.file))
+    }
+}
+
+/// An index as one manifest describes it: all that a task needs to read it, on any machine.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub(crate) root: PathBuf,
+    pub(crate) manifest: Manifest,
+}
+
+impl Snapshot {
+    pub fn is_tagged(&self) -> bool {
+        self.manifest.settings.tagged
+    }
+
+    pub fn keeps_case(&self) -> bool {
+        self.manifest.settings.keep_case
+    }
+
+    /// The number of tokens in each shard.
+    pub fn shard_sizes(&self) -> Vec<u64> {
+        self.manifest.shards.iter().map(|shard| shard.totals.tokens).collect()
+    }
+
+    pub fn totals(&self) -> Totals {
+        let (mut sum, mut in_sentence, mut empty_document) = (Totals::default(), false, false);
+        for shard in &self.manifest.shards {
+            sum.tokens += shard.totals.tokens;
+            sum.words += shard.totals.words;
+            sum.sentences += shard.totals.sentences.saturating_sub((in_sentence && shard.starts_open).into());
+            sum.documents += shard.totals.documents + u64::from(empty_document && shard.continues_document);
+            in_sentence = shard.ends_open;
+            empty_document = shard.leaves_document_empty || (empty_document && shard.totals.tokens == 0);
+        }
+        sum
+    }
+
+    /// N: the number of tokens that count as words.
+    pub fn size(&self, keep_punctuation: bool) -> u64 {
+        let totals = self.totals();
+        if keep_punctuation { totals.tokens } else { totals.words }
+    }
+
+    pub(crate) fn open(&self, file: &FileEntry, access: Access) -> Result<StoreFile> {
+        StoreFile::open(&self.root, file, access)
+    }
+
+    pub(crate) fn open_layer(&self, shard: usize, layer: Layer) -> Result<StoreFile> {
+        let missing = || Error::damaged(&self.root.join(MANIFEST), "a shard has no tags");
+        self.open(self.manifest.shards[shard].layer(layer).ok_or_else(missing)?, Access::Read)
+    }
+}

@@ -1,0 +1,123 @@
+//! What the files of one shard hold.
+//!
+//! A shard numbers its own words, tags and spellings, from 1 in sorted order, so it never depends on
+//! another. Id 0 is a sentence end.
+
+use mwu_runtime::Result;
+use serde::{Deserialize, Serialize};
+
+use super::column::Strings;
+use super::file::{Access, StoreFile};
+use super::manifest::Snapshot;
+
+/// One of the three things that a token has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Layer {
+    Words,
+    Tags,
+    /// Here id 0 also stands for a token that is written just as its word.
+    Spellings,
+}
+
+impl Layer {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Words => "words",
+            Self::Tags => "tags",
+            Self::Spellings => "spellings",
+        }
+    }
+
+    /// There is a mask index for each gap of one word up to this many.
+    pub fn gaps(self) -> usize {
+        match self {
+            Self::Words => 5,
+            Self::Tags => 2,
+            Self::Spellings => 0,
+        }
+    }
+}
+
+/// The byte before each entry of a dictionary. It sorts punctuation first, and keeps a tag that is given to
+/// punctuation apart from the same tag on a word.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
+pub(crate) enum Class {
+    Punctuation = b'p',
+    Word = b'w',
+}
+
+impl Class {
+    pub fn of(word: &str) -> Self {
+        if mwu_corpus::is_punctuation(word) { Self::Punctuation } else { Self::Word }
+    }
+
+    pub fn entry(self, text: &str) -> String {
+        let mut entry = String::with_capacity(text.len() + 1);
+        entry.push(char::from(self as u8));
+        entry + text
+    }
+}
+
+/// The columns of a layer's file, after the two of its dictionary. Spellings end with `IDS`.
+pub(crate) mod layer {
+    /// For each id, the number of positions with a lesser one: the start of its suffixes.
+    pub const STARTS: usize = 2;
+    /// The id at each position.
+    pub const IDS: usize = 3;
+    /// One value: the least id that is not punctuation.
+    pub const FIRST_WORD: usize = 4;
+    /// A hash table of the ids, with linear probing and 0 in empty places.
+    pub const TABLE: usize = 5;
+    pub const SUFFIXES: usize = 6;
+    /// The ids that the mask indexes cover, ascending.
+    pub const FREQUENT: usize = 7;
+
+    /// For each frequent id, the start of its positions in the mask index.
+    pub fn mask_starts(gap: usize) -> usize {
+        6 + 2 * gap
+    }
+
+    /// Positions of a frequent id that `gap` words and another frequent id follow, sorted by the first id
+    /// and then by all that follows the gap.
+    pub fn mask_positions(gap: usize) -> usize {
+        7 + 2 * gap
+    }
+}
+
+/// Where an entry is first looked for in a hash table of `len` places: FNV-1a, scaled by a multiplication.
+pub(crate) fn home(entry: &[u8], len: usize) -> usize {
+    let hash = entry.iter().fold(0xcbf2_9ce4_8422_2325, |hash: u64, &byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    });
+    ((u128::from(hash.wrapping_mul(0x9e37_79b9_7f4a_7c15)) * len as u128) >> 64) as usize
+}
+
+/// The id of a dictionary entry in one layer's file.
+pub(crate) fn find(file: &StoreFile, entry: &str) -> Result<Option<usize>> {
+    let (table, strings) = (file.column(layer::TABLE), Strings::of(file));
+    let home = home(entry.as_bytes(), table.len());
+    for place in (home..table.len()).chain(0..home) {
+        match table.get(place)? {
+            0 => break,
+            id if *strings.get(id - 1)? == *entry.as_bytes() => return Ok(Some(id)),
+            _ => {}
+        }
+    }
+    Ok(None)
+}
+
+/// The open files of a shard.
+pub(crate) struct Shard {
+    pub words: StoreFile,
+    pub tags: Option<StoreFile>,
+}
+
+impl Shard {
+    pub fn open(snapshot: &Snapshot, shard: usize, access: Access) -> Result<Self> {
+        let entry = &snapshot.manifest.shards[shard];
+        let open = |file| snapshot.open(file, access);
+        Ok(Self { words: open(&entry.words)?, tags: entry.tags.as_ref().map(open).transpose()? })
+    }
+}

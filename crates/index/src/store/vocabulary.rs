@@ -1,0 +1,218 @@
+//! The vocabularies of the whole index, each a sorted list in one or more parts.
+
+use mwu_runtime::{Error, Result};
+
+use super::column::Strings;
+use super::file::{Access, StoreFile};
+use super::manifest::{PartEntry, Snapshot};
+use super::shard::{Class, Layer};
+use crate::{SpellingId, TagId, WordId};
+
+/// The most distinct tags in an index.
+pub(crate) const MAX_TAGS: usize = i16::MAX as usize;
+
+/// The columns of a part, after the two of its entries.
+mod part {
+    /// How often each entry occurs in the corpus.
+    pub const COUNTS: usize = 2;
+    /// For each shard, where its members start.
+    pub const SHARD_STARTS: usize = 3;
+    /// Shard by shard, the entries that it has. Over all parts, these follow the shard's own ids.
+    pub const MEMBERS: usize = 4;
+    /// Each member's count in the whole corpus, or 255 if that is less.
+    pub const MEMBER_COUNTS: usize = 5;
+}
+
+/// The tags of an index, as they were written.
+pub struct Tagset {
+    names: Vec<String>,
+    /// The id of each entry of the vocabulary, which lists some tags both for words and for punctuation.
+    of_entry: Vec<TagId>,
+}
+
+impl Tagset {
+    /// Every tag with its id, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (TagId, &str)> {
+        self.names.iter().enumerate().map(|(index, name)| (TagId(index as u16 + 1), name.as_str()))
+    }
+
+    pub fn name(&self, tag: TagId) -> &str {
+        &self.names[usize::from(tag.0) - 1]
+    }
+
+    pub(crate) fn of_entry(&self, id: u32) -> TagId {
+        self.of_entry[(id - WordId::FIRST) as usize]
+    }
+}
+
+/// The text of some words or spellings.
+#[derive(Default)]
+pub struct Spelled {
+    ids: Vec<u32>,
+    ends: Vec<u32>,
+    text: String,
+}
+
+impl Spelled {
+    /// The text of one of the ids that were asked for.
+    pub fn get(&self, id: u32) -> &str {
+        let index = self.ids.binary_search(&id).expect("the id was asked for");
+        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        &self.text[start as usize..self.ends[index] as usize]
+    }
+}
+
+/// An entry without its class.
+pub(crate) fn entry_text(file: &StoreFile, strings: &Strings, index: usize) -> Result<String> {
+    let mut entry = strings.text(index)?;
+    if !entry.starts_with([Class::Word as u8 as char, Class::Punctuation as u8 as char]) {
+        return Err(Error::damaged(&file.path, "an entry has no class"));
+    }
+    entry.remove(0);
+    Ok(entry)
+}
+
+impl Snapshot {
+    /// The parts of a vocabulary, each with the id of its first entry.
+    fn parts(&self, layer: Layer) -> impl Iterator<Item = (u32, &PartEntry)> {
+        let parts = self.manifest.vocabulary.iter().filter(move |part| part.layer == layer);
+        parts.scan(WordId::FIRST, |next, part| {
+            Some((std::mem::replace(next, next.saturating_add(part.entries)), part))
+        })
+    }
+
+    /// One more than the greatest id of a layer.
+    pub(crate) fn id_limit(&self, layer: Layer) -> u32 {
+        self.parts(layer).last().map_or(WordId::FIRST, |(first, part)| first.saturating_add(part.entries))
+    }
+
+    /// The first id of the words that are not less than `entry`, and whether that word is `entry`.
+    fn rank(&self, entry: &str) -> Result<(WordId, bool)> {
+        let Some((first, part)) =
+            self.parts(Layer::Words).take_while(|(_, part)| *part.from <= *entry).last()
+        else {
+            return Ok((WordId(WordId::FIRST), false));
+        };
+        let file = self.open(&part.file, Access::Read)?;
+        let strings = Strings::of(&file);
+        let rank = strings.rank(entry.as_bytes())?;
+        Ok((WordId(first + rank as u32), rank < strings.len() && *strings.get(rank)? == *entry.as_bytes()))
+    }
+
+    /// The id of a normalised word.
+    pub fn word_id(&self, word: &str) -> Result<Option<WordId>> {
+        self.rank(&Class::of(word).entry(word)).map(|(id, found)| found.then_some(id))
+    }
+
+    /// The least id that is not punctuation.
+    pub(crate) fn first_word(&self) -> Result<WordId> {
+        self.rank(&Class::Word.entry("")).map(|(id, _)| id)
+    }
+
+    /// Calls `each` with every word and its frequency, in order.
+    pub fn for_each_frequency(&self, mut each: impl FnMut(WordId, u64)) -> Result<()> {
+        self.for_each_count(Layer::Words, |id, count| each(WordId(id), count))
+    }
+
+    fn for_each_count(&self, layer: Layer, mut each: impl FnMut(u32, u64)) -> Result<()> {
+        for (mut id, part) in self.parts(layer) {
+            self.open(&part.file, Access::Read)?.column(part::COUNTS).for_each(
+                0..part.entries as usize,
+                |count| {
+                    each(id, count as u64);
+                    id += 1;
+                    Ok(())
+                },
+            )?;
+        }
+        Ok(())
+    }
+
+    /// The index-wide id for each of a shard's ids. Entries seen less than `min_freq` times may become
+    /// [`WordId::RARE`].
+    pub(crate) fn global_ids(&self, shard: usize, layer: Layer, min_freq: u64) -> Result<Vec<u32>> {
+        let mut ids = vec![WordId::NONE.0];
+        for (first, part) in self.parts(layer) {
+            let file = self.open(&part.file, Access::Read)?;
+            let (members, counts) = (file.column(part::MEMBERS), file.column(part::MEMBER_COUNTS));
+            let range = file.column(part::SHARD_STARTS).between(shard)?;
+            let mut index = range.start;
+            members.for_each(range, |member| {
+                if member >= part.entries as usize {
+                    return Err(members.out_of_range());
+                }
+                let is_rare = (counts.get(index)? as u64) < min_freq.min(255);
+                ids.push(if is_rare { WordId::RARE.0 } else { first + member as u32 });
+                index += 1;
+                Ok(())
+            })?;
+        }
+        Ok(ids)
+    }
+
+    /// Empty for a corpus without tags.
+    pub fn tagset(&self) -> Result<Tagset> {
+        let mut entries = Vec::new();
+        for (_, part) in self.parts(Layer::Tags) {
+            let file = self.open(&part.file, Access::Read)?;
+            let strings = Strings::of(&file);
+            strings.verify()?;
+            for index in 0..part.entries as usize {
+                entries.push(entry_text(&file, &strings, index)?);
+            }
+        }
+        let mut names = entries.clone();
+        names.sort_unstable();
+        names.dedup();
+        let id = |entry: &String| TagId(names.partition_point(|name| name < entry) as u16 + 1);
+        Ok(Tagset { of_entry: entries.iter().map(id).collect(), names })
+    }
+
+    /// How many tokens have each tag of the [`tagset`](Self::tagset), punctuation included.
+    pub fn tag_counts(&self) -> Result<Vec<u64>> {
+        let tagset = self.tagset()?;
+        let mut counts = vec![0; tagset.names.len()];
+        self.for_each_count(Layer::Tags, |id, count| {
+            counts[usize::from(tagset.of_entry(id).0) - 1] += count
+        })?;
+        Ok(counts)
+    }
+
+    /// Looks up a batch of words in one ascending pass. Gives up if their text exceeds `limit` bytes.
+    pub fn spell_words(&self, words: impl Iterator<Item = WordId>, limit: usize) -> Result<Option<Spelled>> {
+        self.spell(Layer::Words, words.map(|word| word.0).collect(), limit)
+    }
+
+    /// As [`spell_words`](Self::spell_words).
+    pub fn spell_spellings(
+        &self,
+        ids: impl Iterator<Item = SpellingId>,
+        limit: usize,
+    ) -> Result<Option<Spelled>> {
+        self.spell(Layer::Spellings, ids.map(|id| id.0).collect(), limit)
+    }
+
+    fn spell(&self, layer: Layer, mut ids: Vec<u32>, limit: usize) -> Result<Option<Spelled>> {
+        ids.retain(|&id| id >= WordId::FIRST);
+        ids.sort_unstable();
+        ids.dedup();
+        let (mut ends, mut text) = (Vec::with_capacity(ids.len()), String::new());
+        for (first, part) in self.parts(layer) {
+            let rest = &ids[ends.len()..];
+            let here = &rest[..rest.partition_point(|&id| id - first < part.entries)];
+            if here.is_empty() {
+                continue;
+            }
+            let file = self.open(&part.file, Access::Read)?;
+            let strings = Strings::of(&file);
+            for id in here {
+                text += &entry_text(&file, &strings, (id - first) as usize)?;
+                if text.len() > limit {
+                    return Ok(None);
+                }
+                ends.push(text.len() as u32);
+            }
+        }
+        Ok(Some(Spelled { ids, ends, text }))
+    }
+}

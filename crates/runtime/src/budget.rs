@@ -1,0 +1,118 @@
+//! The one memory figure, and its division among workers.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::{Error, Progress, Result};
+
+/// The smallest budget.
+pub const MIN_MEMORY: u64 = 64 << 20;
+/// Code, stacks, the manifest and the plans of the stages.
+const PROCESS_MEMORY: u64 = 14 << 20;
+/// With less than this each, fewer workers run.
+const MIN_TASK_MEMORY: u64 = 24 << 20;
+/// Offsets into a task's buffers are 32 bits wide.
+const MAX_TASK_MEMORY: u64 = 4 << 30;
+
+/// What a command may use. None of it changes a result.
+#[derive(Clone)]
+pub struct Resources {
+    /// The bound on resident memory, in bytes.
+    pub memory: u64,
+    /// The most threads that work at once.
+    pub threads: usize,
+    /// Where scratch files go, instead of beside the index.
+    pub temp_dir: Option<PathBuf>,
+    /// Hears of progress, and may stop the work.
+    pub progress: Option<Arc<dyn Progress>>,
+    /// Replaces each task's share of the budget. Tests force tiny shards and partitions with it.
+    pub task_memory: Option<usize>,
+}
+
+impl Default for Resources {
+    /// All cores, and a quarter of the memory of the machine or container.
+    fn default() -> Self {
+        let mut system = sysinfo::System::new();
+        system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+        let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+        Self {
+            memory: (system.total_memory().min(container) / 4).max(MIN_MEMORY),
+            threads: std::thread::available_parallelism().map_or(1, usize::from),
+            temp_dir: None,
+            progress: None,
+            task_memory: None,
+        }
+    }
+}
+
+impl Resources {
+    /// The bytes that are left for data.
+    pub fn data_memory(&self) -> u64 {
+        self.memory.saturating_sub(PROCESS_MEMORY)
+    }
+
+    /// What remains when `what` holds `bytes` throughout. Too little is refused.
+    pub fn without(&self, bytes: u64, what: &str) -> Result<Self> {
+        let needed = bytes + PROCESS_MEMORY + MIN_TASK_MEMORY;
+        if self.memory < needed {
+            let mebibytes = needed.div_ceil(16 << 20) * 16;
+            return Err(Error::Capacity(format!(
+                "{what} needs more memory; use --memory {mebibytes}M or more"
+            )));
+        }
+        Ok(Self { memory: self.memory - bytes, ..self.clone() })
+    }
+
+    /// The number of workers, and the bytes that each may hold.
+    pub(crate) fn divide(&self) -> (usize, usize) {
+        let workers = (self.data_memory() / MIN_TASK_MEMORY).min(self.threads as u64).max(1);
+        let share = (self.data_memory() / workers).min(MAX_TASK_MEMORY);
+        (workers as usize, self.task_memory.unwrap_or(share as usize))
+    }
+}
+
+/// Makes glibc hand large freed buffers back at once. Left alone, it raises this threshold to 32 MiB and
+/// keeps the buffers of one stage resident throughout the next.
+#[allow(unsafe_code)]
+pub(crate) fn return_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: both calls take plain integers and lock the allocator themselves.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 512 << 10);
+        libc::malloc_trim(0);
+    }
+}
+
+/// Reads a budget such as `256M`, `4G` or `1.5GiB`. The units are powers of 1024.
+///
+/// ```
+/// assert_eq!(mwu_runtime::parse_size("1.5g").unwrap(), 3 << 29);
+/// assert!(mwu_runtime::parse_size("63M").is_err());
+/// ```
+pub fn parse_size(text: &str) -> Result<u64> {
+    let lower = text.trim().to_ascii_lowercase();
+    let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
+    let unit = unit.strip_suffix("ib").or(unit.strip_suffix('b')).unwrap_or(unit);
+    let power = ["", "k", "m", "g", "t"].iter().position(|&known| known == unit);
+    match (number.trim().parse::<f64>(), power) {
+        (Ok(number), Some(power)) => match (number * 1024f64.powi(power as i32)) as u64 {
+            bytes if bytes >= MIN_MEMORY => Ok(bytes),
+            _ => Err(Error::Usage("the least memory is 64M".into())),
+        },
+        _ => Err(Error::Usage("write a size such as 256M or 4G".into())),
+    }
+}
+
+/// Writes a number of bytes for people.
+pub fn format_size(bytes: u64) -> String {
+    match (bytes.max(1).ilog2() / 10).min(4) as usize {
+        0 => format!("{bytes} B"),
+        power => {
+            format!(
+                "{:.1} {}iB",
+                bytes as f64 / (1u64 << (10 * power)) as f64,
+                ["K", "M", "G", "T"][power - 1]
+            )
+        }
+    }
+}

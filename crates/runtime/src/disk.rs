@@ -1,0 +1,136 @@
+//! Every write of the engine passes through here, so that tests can fail each one in turn.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use crate::{Error, IoContext, Result, format_size};
+
+/// A file that appears under its name whole or not at all. A task that runs twice, even at the same
+/// time, therefore leaves what one run leaves.
+pub struct NewFile {
+    writer: BufWriter<File>,
+    temporary: TempPath,
+    path: PathBuf,
+    len: u64,
+}
+
+impl NewFile {
+    pub fn create(path: &Path) -> Result<Self> {
+        use std::os::unix::fs::PermissionsExt;
+        fault().at(path)?;
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".mwu-partial-").permissions(fs::Permissions::from_mode(0o666));
+        // The library's own error would name the temporary file, which the user never asked for.
+        let made = builder.tempfile_in(parent(path)).map_err(|error| error.kind());
+        let (file, temporary) = made.at(path)?.into_parts();
+        Ok(Self {
+            writer: BufWriter::with_capacity(64 << 10, file),
+            temporary,
+            path: path.to_owned(),
+            len: 0,
+        })
+    }
+
+    pub fn put(&mut self, bytes: &[u8]) -> Result<()> {
+        self.len += bytes.len() as u64;
+        fault().and_then(|()| self.writer.write_all(bytes)).at(&self.path)
+    }
+
+    /// The number of bytes put so far.
+    pub fn position(&self) -> u64 {
+        self.len
+    }
+
+    /// Where the bytes are until [`finish`](Self::finish).
+    pub fn temporary_path(&self) -> &Path {
+        &self.temporary
+    }
+
+    /// Makes the bytes survive a power cut.
+    pub fn sync(&mut self) -> Result<()> {
+        self.writer.flush().at(&self.path)?;
+        sync(self.writer.get_ref(), &self.path)
+    }
+
+    /// Gives the file its name.
+    pub fn finish(self) -> Result<File> {
+        let file = self.writer.into_inner().at(&self.path)?;
+        fault().at(&self.path)?;
+        self.temporary.persist(&self.path).at(&self.path)?;
+        Ok(file)
+    }
+}
+
+/// Makes a file's bytes survive a power cut.
+pub fn sync(file: &File, path: &Path) -> Result<()> {
+    fault().and_then(|()| file.sync_all()).at(path)
+}
+
+/// Makes the names in a folder survive a power cut.
+pub fn sync_folder(path: &Path) -> Result<()> {
+    sync(&File::open(path).at(path)?, path)
+}
+
+/// The folder that holds `path`.
+pub fn parent(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Refuses work that will write more to `folder` than its disk has room for.
+pub fn require_space(folder: &Path, bytes: u64, flag: &str) -> Result<()> {
+    let disk = rustix::fs::statvfs(folder).at(folder)?;
+    let free = disk.f_bavail.saturating_mul(disk.f_frsize);
+    // Some network file systems report no size at all.
+    if disk.f_blocks > 0 && free < bytes {
+        return Err(Error::Capacity(format!(
+            "{}: about {} more will be written, but the disk has {} free; free some space, or choose \
+             another disk with {flag}",
+            parent(folder).display(),
+            format_size(bytes),
+            format_size(free),
+        )));
+    }
+    Ok(())
+}
+
+#[cfg(not(feature = "faults"))]
+fn fault() -> io::Result<()> {
+    Ok(())
+}
+
+/// `MWU_FAULT=kill:N` kills the process at its Nth write. With `full:N` the disk is full from then on.
+#[cfg(feature = "faults")]
+fn fault() -> io::Result<()> {
+    use std::sync::LazyLock;
+    use std::sync::atomic::{AtomicU64, Ordering};
+    static WRITES: AtomicU64 = AtomicU64::new(0);
+    static PLAN: LazyLock<Option<(bool, u64)>> = LazyLock::new(|| {
+        let plan = std::env::var("MWU_FAULT").ok()?;
+        let (kind, write) = plan.split_once(':')?;
+        Some((kind == "kill", write.parse().ok()?))
+    });
+    match *PLAN {
+        Some((kill, write)) if WRITES.fetch_add(1, Ordering::Relaxed) >= write => {
+            if kill {
+                std::process::abort()
+            } else {
+                Err(io::ErrorKind::StorageFull.into())
+            }
+        }
+        _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_disk_that_is_too_small_is_named_with_the_flag() {
+        let folder = tempfile::tempdir().unwrap();
+        assert!(super::require_space(folder.path(), 1, "-o").is_ok());
+        let message = super::require_space(folder.path(), 1 << 60, "-o").unwrap_err().to_string();
+        assert!(message.contains("TiB more will be written") && message.ends_with("-o"), "{message}");
+    }
+}

@@ -1,0 +1,102 @@
+//! Files that must not outlive the run that made them.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::{IoContext, Result};
+
+const PREFIX: &str = ".mwu-scratch-";
+const LOCK: &str = "lock";
+
+static PROVISIONAL: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn provisional() -> MutexGuard<'static, Vec<PathBuf>> {
+    PROVISIONAL.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn remove(path: &Path) {
+    // After an interrupt, workers may still be adding files while the folder is emptied.
+    for _ in 0..100 {
+        if fs::remove_dir_all(path).or_else(|_| fs::remove_file(path)).is_ok() || !path.exists() {
+            return;
+        }
+    }
+}
+
+/// Removes every [`Provisional`] path and calls `exit`, before any other thread can keep or drop one.
+pub fn abandon_all(exit: impl FnOnce()) {
+    let paths = provisional();
+    paths.iter().rev().for_each(|path| remove(path));
+    exit();
+}
+
+/// A file or folder that is removed on drop and on an interrupt, unless it is kept.
+pub struct Provisional(PathBuf);
+
+impl Provisional {
+    pub fn new(path: &Path) -> Self {
+        provisional().push(path.to_owned());
+        Self(path.to_owned())
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Keeps `paths` if `commit` succeeds. No interrupt comes between the two.
+    pub fn keep<T>(paths: &[Self], commit: impl FnOnce() -> Result<T>) -> Result<T> {
+        let mut registered = provisional();
+        let value = commit()?;
+        registered.retain(|path| paths.iter().all(|kept| kept.0 != *path));
+        Ok(value)
+    }
+}
+
+impl Drop for Provisional {
+    fn drop(&mut self) {
+        let mut registered = provisional();
+        if let Some(at) = registered.iter().position(|path| *path == self.0) {
+            remove(&registered.remove(at));
+        }
+    }
+}
+
+/// A folder for scratch files. Its owner holds a lock inside it, so a later run can tell the folder of a
+/// killed process from one in use, and removes it.
+pub struct Scratch {
+    folder: Provisional,
+    _lock: File,
+}
+
+impl Scratch {
+    /// Makes the folder in `chosen`, or else in `default`, or where that cannot be written, in the
+    /// system's temporary folder.
+    pub fn create(chosen: Option<&Path>, default: &Path) -> Result<Self> {
+        match chosen {
+            Some(parent) => Self::create_in(parent),
+            None => Self::create_in(default).or_else(|_| Self::create_in(&std::env::temp_dir())),
+        }
+    }
+
+    fn create_in(parent: &Path) -> Result<Self> {
+        for entry in fs::read_dir(parent).at(parent)?.flatten() {
+            let abandoned =
+                |path: PathBuf| File::open(path.join(LOCK)).is_ok_and(|lock| lock.try_lock_shared().is_ok());
+            if entry.file_name().to_string_lossy().starts_with(PREFIX) && abandoned(entry.path()) {
+                remove(&entry.path());
+            }
+        }
+        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent).map_err(|error| error.kind());
+        let folder = Provisional::new(&folder.at(parent)?.keep());
+        // The lock takes its name only once it is held.
+        let unnamed = folder.path().join("new");
+        let lock = File::create(&unnamed).at(&unnamed)?;
+        lock.lock().and_then(|()| fs::rename(&unnamed, folder.path().join(LOCK))).at(&unnamed)?;
+        Ok(Self { folder, _lock: lock })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+}

@@ -1,0 +1,150 @@
+//! Dias (2003): Mutual Expectation of words and of tags, combined, and elected by GenLocalMaxs.
+//!
+//! `Count` writes every repeated word-tag ngram to a table. `election` then scores each and lets it meet
+//! its competitors, and `List` spells out those that none has beaten.
+
+mod election;
+mod masks;
+
+use std::sync::Arc;
+
+use mwu_index_core::ngrams::{
+    Chunk, Ngram, Occurrences, Partitions, Scope, Table, TableWriter, TagKey, Visitor,
+};
+use mwu_index_core::{Mask, Snapshot, TagId, Tags, WordId};
+use mwu_runtime::bytes::{Put, Take};
+use mwu_runtime::{Job, Result, Stage, Tally, Workspace};
+use serde::{Deserialize, Serialize};
+
+use self::election::{Election, Rules};
+use self::masks::Role;
+use crate::measures::log_combined;
+use crate::row_writer::{RowWriter, Unit};
+use crate::rows::Sorted;
+use crate::{ExtractOptions, Value};
+
+pub(crate) const COLUMNS: &[&str] = &["unit", "tags", "freq", "score", "me_words", "me_tags"];
+
+pub(crate) fn extract(job: &Job, snapshot: &Arc<Snapshot>, options: &ExtractOptions) -> Result<Vec<Sorted>> {
+    let list = List(elect(job, snapshot, options, &[options.alpha.unwrap_or(0.5)])?);
+    job.run(&list, &list.0.table.sizes())
+}
+
+/// Holds an election for each of `alphas`, from one count.
+fn elect(job: &Job, snapshot: &Arc<Snapshot>, options: &ExtractOptions, alphas: &[f64]) -> Result<Election> {
+    let window = options.window.unwrap_or(7);
+    let rules = Arc::new(Rules {
+        snapshot: snapshot.clone(),
+        alphas: alphas.iter().map(|&alpha| if snapshot.is_tagged() { alpha } else { 1.0 }).collect(),
+        window,
+        keep_punctuation: options.keep_punctuation,
+        roles: masks::roles(window, options.gaps),
+    });
+    let scope = Scope {
+        masks: Mask::all(window).filter(|&mask| rules.role(mask) != Role::Unused).collect(),
+        min_freq: options.min_freq.unwrap_or(2),
+        keep_punctuation: options.keep_punctuation,
+    };
+    let count = Count { partitions: Partitions::write(job, snapshot, scope)?, rules: rules.clone() };
+    let table = Arc::new(Table::new(job.run(&count, count.partitions.sizes())?));
+    count.partitions.discard(job)?;
+    Election::hold(job, rules, table)
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Count {
+    partitions: Partitions,
+    rules: Arc<Rules>,
+}
+
+struct Counter<'a> {
+    rules: &'a Rules,
+    min_freq: u64,
+    taggings: Tally<{ size_of::<TagKey>() }>,
+    table: TableWriter,
+}
+
+impl Visitor for Counter<'_> {
+    #[inline]
+    fn visit(&mut self, ngram: &Ngram, occurrences: &Occurrences) -> Result<bool> {
+        let role = self.rules.role(ngram.mask);
+        let mut is_repeated = false;
+        occurrences.for_each_tagging(&mut self.taggings, |tags, freq| {
+            is_repeated |= freq >= self.min_freq;
+            if freq < self.min_freq || role == Role::Unused {
+                return Ok(());
+            }
+            self.table.push(ngram, tags, occurrences.count(), |payload| {
+                if role == Role::Listed {
+                    payload.put_var(freq);
+                }
+            })
+        })?;
+        Ok(is_repeated)
+    }
+}
+
+impl Stage for Count {
+    const STEP: &str = "Counting ngrams";
+    const UNIT: &str = "words";
+    type Report = Vec<Chunk>;
+
+    fn run(&self, partition: usize, workspace: &Workspace) -> Result<Vec<Chunk>> {
+        let mut counter = Counter {
+            rules: &self.rules,
+            min_freq: self.partitions.scope().min_freq,
+            taggings: Tally::new(workspace, workspace.memory / 8),
+            table: TableWriter::new(workspace, partition)?,
+        };
+        self.partitions.walk(partition, workspace, &mut counter)?;
+        counter.table.finish()
+    }
+}
+
+struct Elected {
+    ngram: Ngram,
+    tags: Tags,
+    freq: u64,
+    score: f64,
+    log_expectations: [f64; 2],
+}
+
+impl Unit for Elected {
+    fn words(&self) -> &[WordId] {
+        &self.ngram.words[..self.ngram.mask.span()]
+    }
+
+    fn tags(&self) -> &[TagId] {
+        &self.tags[..self.ngram.mask.span()]
+    }
+
+    fn rank(&self) -> f64 {
+        self.score
+    }
+
+    fn cells(&self, put: impl FnMut(Value)) {
+        let [words, tags] = self.log_expectations.map(|log| Value::Number(log.exp()));
+        let tags = if self.tags[0] == TagId::NONE { Value::Empty } else { tags };
+        [Value::Count(self.freq), Value::Number(self.score), words, tags].into_iter().for_each(put);
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct List(Election);
+
+impl Stage for List {
+    const STEP: &str = "Electing units";
+    const UNIT: &str = "ngrams";
+    type Report = Sorted;
+
+    fn run(&self, chunk: usize, workspace: &Workspace) -> Result<Sorted> {
+        let rules = &self.0.rules;
+        let mut rows = RowWriter::new(&rules.snapshot, chunk, workspace)?;
+        self.0.for_each_winner(chunk, workspace, |node, log_expectations @ [words, tags], _| {
+            let (freq, score) =
+                ({ node.payload }.take_var(), log_combined(words, tags, rules.alphas[0]).exp());
+            rows.push(Elected { ngram: *node.ngram, tags: *node.tags, freq, score, log_expectations })
+        })?;
+        rows.finish()
+    }
+}
