@@ -6,7 +6,7 @@ use crate::{Format, ReadOptions};
 
 /// The separator that most items hold, and the share of items that hold it.
 fn tag_separator(sample: &str) -> (u8, f64) {
-    let items: Vec<&str> = sample.split(is_space).filter(|item| !item.is_empty()).take(200).collect();
+    let items: Vec<&str> = sample.split(is_space).filter(|item| !item.is_empty()).take(100).collect();
     let count = |separator| items.iter().filter(|item| !split_tag(item, separator).1.is_empty()).count();
     let (tagged, separator) = (count(b'_'), b'_').max((count(b'/') + 1, b'/'));
     (separator, (tagged - usize::from(separator == b'/')) as f64 / items.len().max(1) as f64)

@@ -5,8 +5,9 @@ use icu_properties::CodePointMapData;
 use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 
 /// Whether a token has neither a letter nor a digit.
+#[inline]
 pub fn is_punctuation(token: &str) -> bool {
-    !token.chars().any(is_letter_or_digit)
+    !token.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric) && !token.chars().any(is_letter_or_digit)
 }
 
 pub(crate) fn is_letter_or_digit(c: char) -> bool {

@@ -71,15 +71,20 @@ impl Resources {
     }
 }
 
-/// Makes glibc hand large freed buffers back at once. Left alone, it raises this threshold to 32 MiB and
-/// keeps the buffers of one stage resident throughout the next.
+/// Sets how much freed memory glibc may keep for a task with `task_memory` bytes. Left alone, it keeps
+/// buffers of up to 32 MiB, which breaks a small budget; if it keeps none, page faults take an eighth of the
+/// time.
 #[allow(unsafe_code)]
-pub(crate) fn return_freed_memory() {
+pub(crate) fn limit_freed_memory(task_memory: usize) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: both calls take plain integers and lock the allocator themselves.
+    // SAFETY: these calls take plain integers and lock the allocator themselves.
     unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 512 << 10);
-        libc::malloc_trim(0);
+        let threshold = (task_memory / 32).clamp(256 << 10, 32 << 20) as i32;
+        libc::mallopt(libc::M_MMAP_THRESHOLD, threshold);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 4 * threshold);
+        if task_memory < 1 << 30 {
+            libc::malloc_trim(0);
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::budget::return_freed_memory;
+use crate::budget::limit_freed_memory;
 use crate::{Error, Resources, Result, Scratch, Spill, SpillWriter};
 
 /// Hears how far the work has come.
@@ -147,7 +147,7 @@ impl Job {
 
     /// Runs `work` on every worker at once. The first failure stops the others.
     pub fn on_each_worker(&self, work: impl Fn() -> Result<()> + Sync) -> Result<()> {
-        return_freed_memory();
+        limit_freed_memory(self.workspace.memory);
         let failure = Mutex::new(None);
         std::thread::scope(|scope| {
             for _ in 0..self.workers {

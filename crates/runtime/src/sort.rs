@@ -13,17 +13,18 @@ use crate::{Frames, Result, Spill, SpillWriter, Workspace};
 /// The size of a run's frames, and so the memory that each run takes in a merge.
 const FRAME: usize = 32 << 10;
 
-/// The first bytes of a record as a number, which settles most comparisons.
-fn prefix(record: &[u8]) -> u64 {
-    record.first_chunk().map_or_else(
-        || {
-            record
-                .iter()
-                .zip(1..)
-                .fold(0, |value, (&byte, place)| value | u64::from(byte) << (64 - 8 * place))
-        },
-        |&bytes| u64::from_be_bytes(bytes),
-    )
+/// The first bytes of a record as numbers, which settle most comparisons.
+type Prefix = (u64, u64);
+
+#[inline]
+fn prefix(record: &[u8]) -> Prefix {
+    let bytes = record.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; 16];
+        padded[..record.len()].copy_from_slice(record);
+        padded
+    });
+    let number = u128::from_be_bytes(bytes);
+    ((number >> 64) as u64, number as u64)
 }
 
 /// Sorted records in a scratch file.
@@ -40,7 +41,7 @@ pub struct Sorter {
     memory: usize,
     bytes: Vec<u8>,
     /// Prefix, start and end of each record.
-    records: Vec<(u64, u32, u32)>,
+    records: Vec<(Prefix, u32, u32)>,
     runs: Vec<Run>,
 }
 
@@ -59,12 +60,15 @@ impl Sorter {
         let start = self.bytes.len();
         write(&mut self.bytes);
         self.records.push((prefix(&self.bytes[start..]), start as u32, self.bytes.len() as u32));
-        if self.bytes.len().max(16 * self.records.len()) >= self.memory { self.write_run() } else { Ok(()) }
+        if self.bytes.len().max(24 * self.records.len()) >= self.memory { self.write_run() } else { Ok(()) }
     }
 
     fn write_run(&mut self) -> Result<()> {
-        let record = |&(_, start, end): &(u64, u32, u32)| &self.bytes[start as usize..end as usize];
-        self.records.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| record(a).cmp(record(b))));
+        let record = |&(_, start, end): &(Prefix, u32, u32)| &self.bytes[start as usize..end as usize];
+        self.records.sort_unstable_by_key(|&((high, low), ..)| u128::from(high) << 64 | u128::from(low));
+        for tied in self.records.chunk_by_mut(|a, b| a.0 == b.0) {
+            tied.sort_unstable_by_key(record);
+        }
         let stream = self.writer.add_stream();
         for entry in &self.records {
             self.writer.put(stream, |frame| frame.put_bytes(record(entry)))?;
@@ -94,7 +98,7 @@ struct Cursor {
     frames: Frames,
     frame: Vec<u8>,
     record: Range<usize>,
-    prefix: u64,
+    prefix: Prefix,
 }
 
 impl Cursor {
@@ -163,7 +167,7 @@ impl Merge {
         let mut cursors = BinaryHeap::new();
         for run in runs {
             let frames = run.spill.frames(run.stream)?;
-            let mut cursor = Cursor { frames, frame: Vec::new(), record: 0..0, prefix: 0 };
+            let mut cursor = Cursor { frames, frame: Vec::new(), record: 0..0, prefix: (0, 0) };
             if cursor.advance()? {
                 cursors.push(cursor);
             }

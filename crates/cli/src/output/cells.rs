@@ -20,23 +20,25 @@ pub(super) fn put_number(number: f64, digits: i32, out: &mut Vec<u8>) {
         return out.push(b'0');
     }
     out.extend((number < 0.0).then_some(b'-'));
-    let scale = number.abs().log10().floor() as i32 + 1 - digits;
+    // The power of ten is guessed from that of two, and is at most one too low.
+    let exponent = (((number.abs().to_bits() >> 52) as i32 - 1023) * 78_913) >> 18;
+    let scaled = number.abs() * 10f64.powi(digits - 1 - exponent);
+    let is_low = scaled >= 10f64.powi(digits);
+    let scale = exponent + i32::from(is_low) + 1 - digits;
     let mut buffer = itoa::Buffer::new();
-    let all = buffer.format((number.abs() * 10f64.powi(-scale)).round() as u64);
+    let all = buffer.format((if is_low { scaled / 10.0 } else { scaled } + 0.5) as u64);
     let (significant, point) = (all.trim_end_matches('0').as_bytes(), all.len() as i32 + scale);
-    match point {
-        -3..=0 => out.extend(b"0.000"[..(2 - point) as usize].iter().chain(significant)),
-        1..=15 => {
-            let (whole, fraction) = significant.split_at(significant.len().min(point as usize));
-            out.extend(whole.iter().chain(std::iter::repeat_n(&b'0', point as usize - whole.len())));
-            out.extend(fraction.first().map(|_| &b'.').into_iter().chain(fraction));
-        }
-        _ => {
-            out.push(significant[0]);
-            out.extend(significant.get(1).map(|_| &b'.').into_iter().chain(&significant[1..]));
-            out.push(b'e');
-            out.extend(itoa::Buffer::new().format(point - 1).as_bytes());
-        }
+    let is_plain = (-3..=15).contains(&point);
+    let whole = if is_plain { point.max(0) as usize } else { 1 };
+    out.extend_from_slice(&significant[..whole.min(significant.len())]);
+    out.extend_from_slice(&b"000000000000000"[..whole.max(1) - whole.min(significant.len())]);
+    if significant.len() > whole {
+        out.extend_from_slice(&b".000"[..if is_plain { 1 - point.min(0) } else { 1 } as usize]);
+        out.extend_from_slice(&significant[whole..]);
+    }
+    if !is_plain {
+        out.push(b'e');
+        out.extend_from_slice(buffer.format(point - 1).as_bytes());
     }
 }
 

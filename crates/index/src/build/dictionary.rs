@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 
+use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use mwu_runtime::Result;
 
@@ -9,13 +10,35 @@ use crate::store::file::FileWriter;
 use crate::store::shard::{Class, home};
 
 /// What an entry costs beside its text, at the peak: while the table doubles, or while entries are sorted.
-const ENTRY_MEMORY: usize = 64;
+const ENTRY_MEMORY: usize = 88;
 
 #[derive(Clone, Copy)]
 struct Entry {
+    /// The first eight bytes, which are all of most entries, and which sort as the entries do.
+    prefix: u64,
     start: u32,
     end: u32,
     id: u32,
+}
+
+/// No text holds a zero byte, so padding with them keeps short entries apart.
+#[inline]
+fn prefix(class: Class, text: &[u8]) -> u64 {
+    let (len, byte) = (text.len().min(7), |at: usize| u64::from(text[at]) << (48 - 8 * at));
+    let four = |at: usize| {
+        u64::from(u32::from_be_bytes(text[at..at + 4].try_into().expect("four bytes"))) << (24 - 8 * at)
+    };
+    (class as u64) << 56
+        | match len {
+            0 => 0,
+            1..4 => byte(0) | byte(len / 2) | byte(len - 1),
+            _ => four(0) | four(len - 4),
+        }
+}
+
+#[inline]
+fn hash(hasher: &RandomState, prefix: u64, text: &[u8]) -> u64 {
+    if text.len() < 7 { hasher.hash_one(prefix) } else { hasher.hash_one(text) }
 }
 
 impl Entry {
@@ -29,7 +52,7 @@ impl Entry {
 pub(super) struct Dictionary {
     text: Vec<u8>,
     table: HashTable<Entry>,
-    hasher: foldhash::fast::RandomState,
+    hasher: RandomState,
 }
 
 impl Dictionary {
@@ -43,38 +66,35 @@ impl Dictionary {
 
     #[inline]
     pub fn id(&mut self, class: Class, text: &str) -> u32 {
-        let hash = self.hasher.hash_one(text.as_bytes());
+        let (text, prefix) = (text.as_bytes(), prefix(class, text.as_bytes()));
+        let hash = hash(&self.hasher, prefix, text);
         let is_it =
-            |entry: &Entry| entry.of(&self.text).split_first() == Some((&(class as u8), text.as_bytes()));
+            |entry: &Entry| entry.prefix == prefix && (text.len() < 7 || entry.of(&self.text)[1..] == *text);
         match self.table.find(hash, is_it) {
             Some(entry) => entry.id,
-            None => self.insert(hash, class, text),
+            None => self.insert(prefix, class, text),
         }
     }
 
     #[cold]
-    fn insert(&mut self, hash: u64, class: Class, text: &str) -> u32 {
+    fn insert(&mut self, prefix: u64, class: Class, text: &[u8]) -> u32 {
         let start = self.text.len() as u32;
         self.text.push(class as u8);
-        self.text.extend_from_slice(text.as_bytes());
-        let entry = Entry { start, end: self.text.len() as u32, id: self.len() as u32 + 1 };
-        self.table.insert_unique(hash, entry, |entry| self.hasher.hash_one(&entry.of(&self.text)[1..]));
+        self.text.extend_from_slice(text);
+        let entry = Entry { prefix, start, end: self.text.len() as u32, id: self.len() as u32 + 1 };
+        let hash = |entry: &Entry| hash(&self.hasher, entry.prefix, &entry.of(&self.text)[1..]);
+        self.table.insert_unique(hash(&entry), entry, hash);
         entry.id
     }
 
     /// Renumbers `ids` in the order of their entries.
     pub fn sort(self, ids: &mut [u32]) -> Sorted {
-        let prefix = |entry: Entry| {
-            let (bytes, mut first) = (entry.of(&self.text), [0; 8]);
-            first[..bytes.len().min(8)].copy_from_slice(&bytes[..bytes.len().min(8)]);
-            u64::from_be_bytes(first)
-        };
-        let mut entries: Vec<(u64, Entry)> =
-            self.table.into_iter().map(|entry| (prefix(entry), entry)).collect();
-        entries
-            .sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.of(&self.text).cmp(b.1.of(&self.text))));
+        let mut entries: Vec<Entry> = self.table.into_iter().collect();
+        entries.sort_unstable_by(|a, b| {
+            a.prefix.cmp(&b.prefix).then_with(|| a.of(&self.text).cmp(b.of(&self.text)))
+        });
         let mut new_id = vec![0; entries.len() + 1];
-        for (id, (_, entry)) in (1..).zip(&entries) {
+        for (id, entry) in (1..).zip(&entries) {
             new_id[entry.id as usize] = id;
         }
         ids.iter_mut().for_each(|id| *id = new_id[*id as usize]);
@@ -84,12 +104,12 @@ impl Dictionary {
 
 pub(super) struct Sorted {
     text: Vec<u8>,
-    entries: Vec<(u64, Entry)>,
+    entries: Vec<Entry>,
 }
 
 impl Sorted {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
-        self.entries.iter().map(|(_, entry)| entry.of(&self.text))
+        self.entries.iter().map(|entry| entry.of(&self.text))
     }
 
     /// The least id that is not punctuation.

@@ -12,6 +12,8 @@ use crate::store::shard::Layer;
 const FREQUENT_SHARE: usize = 8192;
 /// Mask indexes that are built in one pass, each taking up to four bytes a position.
 const MASKS_AT_ONCE: usize = 3;
+/// Few enough positions that the text around them stays in the nearest cache.
+const BATCH: usize = 256;
 
 pub(super) fn write(
     file: &mut FileWriter,
@@ -36,7 +38,7 @@ pub(super) fn write(
     file.column(entries, &dictionary.hash_table())?;
     drop(dictionary);
 
-    let mut suffixes = suffix_array(&mut ids);
+    let mut suffixes = suffix_array(&mut ids, entries + 1);
     file.column(ids.len(), &suffixes)?;
 
     let bucket = |id: u32| starts[id as usize] as usize..starts[id as usize + 1] as usize;
@@ -62,67 +64,80 @@ fn accumulate(counts: &mut [u32]) {
 }
 
 /// The positions of `ids`, sorted by what follows each. The sort borrows `ids` and restores it.
-fn suffix_array(ids: &mut [u32]) -> Vec<u32> {
-    let mut suffixes = vec![0u32; ids.len()];
+fn suffix_array(ids: &mut [u32], alphabet: usize) -> Vec<u32> {
+    // With room for six arrays of buckets, at the top and in its recursion, libsais takes its fastest path.
+    let mut suffixes = vec![0u32; 2 * ids.len() + 6 * alphabet];
     SuffixArrayConstruction::for_text_mut(bytemuck::cast_slice_mut::<u32, i32>(ids))
         .in_borrowed_buffer(bytemuck::cast_slice_mut::<u32, i32>(&mut suffixes))
         .single_threaded()
         .run()
         .expect("ids and positions fit 31 bits");
+    suffixes.truncate(ids.len());
     suffixes
 }
 
-/// The text as a mask index sees it: each frequent id as its rank, and all else as one of two values.
+/// The text as the mask indexes see it. Each position holds the rank of its id among the frequent ones, and
+/// above that a bit for each gap over which a mask index joins it to an earlier position.
 struct Ranks {
-    text: Vec<u16>,
+    text: Vec<u32>,
     frequent: usize,
 }
 
 impl Ranks {
-    const INFREQUENT: u16 = u16::MAX - 1;
-    const BOUNDARY: u16 = u16::MAX;
+    const INFREQUENT: u32 = 0xfffe;
+    const BOUNDARY: u32 = 0xffff;
 
-    fn new(ids: Vec<u32>, entries: usize, first_word: u32, frequent: &[u32]) -> Self {
-        let mut rank = vec![Self::INFREQUENT; entries + 1];
-        rank[..first_word as usize].fill(Self::BOUNDARY);
-        (0..).zip(frequent).for_each(|(place, &id)| rank[id as usize] = place);
-        Self { text: ids.iter().map(|&id| rank[id as usize]).collect(), frequent: frequent.len() }
+    fn new(mut text: Vec<u32>, entries: usize, first_word: u32, frequent: &[u32]) -> Self {
+        let mut ranks = vec![Self::INFREQUENT as u16; entries + 1];
+        ranks[..first_word as usize].fill(Self::BOUNDARY as u16);
+        (0..).zip(frequent).for_each(|(rank, &id)| ranks[id as usize] = rank);
+        // Bit `gap` says that a frequent id stands `gap` words before the previous position.
+        let mut behind = 0u32;
+        for id in &mut text {
+            let rank = u32::from(ranks[*id as usize]);
+            let is_frequent = u32::from(rank < Self::INFREQUENT);
+            *id = rank | (behind & is_frequent.wrapping_neg()) << 16;
+            behind = (behind << 1 | is_frequent) & u32::from(rank != Self::BOUNDARY).wrapping_neg();
+        }
+        Self { text, frequent: frequent.len() }
     }
 
-    /// Calls `each` with the gap, the rank and the position of every frequent id that stands `first` to
-    /// `last` words before the one before `position`.
+    /// Calls `each` with the rank and the position of every id that a mask index joins to one of `ends` over
+    /// `gap` words. Which ones it joins cannot be predicted, so they are first picked without a branch.
     #[inline]
-    fn look_back(
-        &self,
-        position: usize,
-        first: usize,
-        last: usize,
-        mut each: impl FnMut(usize, usize, usize),
-    ) {
-        for (gap, start) in (0..=last).zip((0..position).rev()) {
-            match self.text[start] {
-                Self::BOUNDARY => return,
-                rank if gap >= first && rank != Self::INFREQUENT => each(gap - first, rank.into(), start),
-                _ => {}
-            }
+    fn joined(&self, ends: impl Iterator<Item = u32>, gap: usize, mut each: impl FnMut(usize, u32)) {
+        let (mut picked, mut len) = ([0; BATCH], 0);
+        for end in ends {
+            picked[len % BATCH] = end;
+            len += (self.text[end as usize] >> (16 + gap) & 1) as usize;
+        }
+        for start in picked[..len].iter().map(|end| end - gap as u32 - 1) {
+            each(self.text[start as usize] as u16 as usize, start);
         }
     }
 
     /// Walking the suffixes in order, and stepping back over the gap, fills each bucket already sorted.
     fn write_masks(&self, file: &mut FileWriter, first: usize, last: usize, suffixes: &[u32]) -> Result<()> {
-        let mut starts = vec![vec![0; self.frequent + 1]; last - first + 1];
-        for position in (0..self.text.len()).filter(|&position| self.text[position] < Self::INFREQUENT) {
-            self.look_back(position, first, last, |mask, rank, _| starts[mask][rank + 1] += 1);
+        let (mut starts, len) = (vec![vec![0; self.frequent + 1]; last - first + 1], self.text.len() as u32);
+        for (gap, starts) in (first..).zip(&mut starts) {
+            for batch in (0..len).step_by(BATCH) {
+                self.joined(batch..len.min(batch + BATCH as u32), gap, |rank, _| starts[rank + 1] += 1);
+            }
+            accumulate(starts);
         }
-        starts.iter_mut().for_each(|starts| accumulate(starts));
         let mut next = starts.clone();
         let mut positions: Vec<Vec<u32>> =
             starts.iter().map(|starts| vec![0; starts[self.frequent] as usize]).collect();
-        for &suffix in suffixes {
-            self.look_back(suffix as usize, first, last, |mask, rank, position| {
-                positions[mask][next[mask][rank] as usize] = position as u32;
-                next[mask][rank] += 1;
-            });
+        for batch in suffixes.chunks(BATCH) {
+            std::hint::black_box(
+                batch.iter().fold(0, |prefetch, &suffix| prefetch ^ self.text[suffix as usize]),
+            );
+            for ((gap, next), positions) in (first..).zip(&mut next).zip(&mut positions) {
+                self.joined(batch.iter().copied(), gap, |rank, start| {
+                    positions[next[rank] as usize] = start;
+                    next[rank] += 1;
+                });
+            }
         }
         starts.iter().zip(&positions).try_for_each(|(starts, positions)| {
             file.column(self.text.len(), starts)?;

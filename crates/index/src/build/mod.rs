@@ -89,6 +89,7 @@ pub(crate) fn build(
     manifest.shards.extend(built.shards);
     let snapshot = Arc::new(Snapshot { root: root.to_owned(), manifest });
     let vocabulary = vocabulary::merge(&job, &snapshot, &target)?;
+    built.syncs.into_iter().try_for_each(|mut syncs| syncs.wait())?;
     writer.commit(&Manifest { vocabulary, ..snapshot.manifest.clone() }, durable)?;
     Ok(BuildReport { survey: reader.survey().clone(), skipped: built.skipped })
 }

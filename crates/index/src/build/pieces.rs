@@ -19,6 +19,8 @@ const BLOCK_MEMORY: usize = 512;
 pub(super) struct Built {
     pub shards: Vec<ShardEntry>,
     pub skipped: Skipped,
+    /// Of the last shards, which may still be on their way to the disk.
+    pub syncs: Vec<Syncs>,
 }
 
 struct Piece {
@@ -80,6 +82,7 @@ pub(super) fn build(job: &Job, reader: &mut Reader, target: &Target, keep_case: 
     let source = Mutex::new(Source { reader, pieces: 0, text: 0, closed: false });
     // Each finished piece; and the bytes of input and of index that they add up to.
     let done = Mutex::new((Vec::new(), 0, 0));
+    let pending = Mutex::new(Vec::new());
     job.on_each_worker(|| {
         let mut syncs = Syncs::new(target.durable);
         while let Some(piece) = { source.lock().expect("no read panics").next(job) }? {
@@ -95,15 +98,19 @@ pub(super) fn build(job: &Job, reader: &mut Reader, target: &Target, keep_case: 
                 disk::require_space(&target.root, (0.8 * expected) as u64, "-o")?;
             }
         }
-        syncs.wait()
+        pending.lock().expect("no push panics").push(syncs);
+        Ok(())
     })?;
     let (mut pieces, ..) = done.into_inner().expect("no push panics");
     pieces.sort_by_key(|&(number, _)| number);
-    Ok(pieces.into_iter().fold(Built::default(), |mut all, (_, built)| {
-        all.shards.extend(built.shards);
-        all.skipped += built.skipped;
-        all
-    }))
+    Ok(pieces.into_iter().fold(
+        Built { syncs: pending.into_inner().expect("no push panics"), ..Built::default() },
+        |mut all, (_, built)| {
+            all.shards.extend(built.shards);
+            all.skipped += built.skipped;
+            all
+        },
+    ))
 }
 
 fn build_piece(
@@ -127,5 +134,5 @@ fn build_piece(
     }
     let shards = collector.finish()?;
     workspace.advance(piece.input);
-    Ok(Built { shards, skipped })
+    Ok(Built { shards, skipped, syncs: Vec::new() })
 }

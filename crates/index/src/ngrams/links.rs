@@ -1,19 +1,22 @@
 //! Links each ngram of a table to its parts, without a random look-up on disk.
 //!
 //! A part is found in the chunk that holds it. Most lie in the chunk of the whole; for the others a
-//! request is sent there. Since every part is known to be in the table, a 64-bit fingerprint names it
+//! request is sent there. Since every part is known to be in the table, a fingerprint names it
 //! exactly as long as no two ngrams of its chunk share one. That is checked, and a new seed is tried if not.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use mwu_runtime::bytes::{Put, Take};
 use mwu_runtime::{Job, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
+use super::table::MAX_CHUNK;
 use super::{Ngram, Node, Table};
-use crate::{MAX_WINDOW, Mask, Tags, WordId};
+use crate::{MAX_WINDOW, Mask, TagId, Tags, WordId};
 
 const REQUESTS: &str = "requests";
+const BATCH: usize = 128;
 
 /// An ngram of a table.
 #[derive(Clone, Copy)]
@@ -31,6 +34,7 @@ pub struct Link {
     pub kept: Mask,
     /// The part's index in this chunk.
     pub part: u32,
+    fingerprint: u64,
 }
 
 /// The links of a [`Table`], ready to be read chunk by chunk.
@@ -43,7 +47,7 @@ pub struct Links {
     by_tags: bool,
     /// The first word of each chunk.
     first_words: Vec<WordId>,
-    seed: u64,
+    hasher: Hasher,
 }
 
 impl Table {
@@ -56,11 +60,12 @@ impl Table {
         by_tags: bool,
         make: impl Fn(Links) -> S,
     ) -> Result<Vec<R>> {
-        // Under seed 0 all fingerprints are equal, so runs that tests force tiny take the second try.
+        // Under seed 0 a fingerprint is a plain sum, so runs that tests force tiny take the second try.
         let mut seed = u64::from(job.workspace().memory >= 1 << 20);
         loop {
             let first_words = self.chunks.iter().map(|chunk| chunk.first.0.words[0]).collect();
-            let links = Links { table: self.clone(), parts: parts.to_vec(), by_tags, first_words, seed };
+            let hasher = Hasher::new(seed, parts.len().ilog2() as usize + 1, by_tags);
+            let links = Links { table: self.clone(), parts: parts.to_vec(), by_tags, first_words, hasher };
             job.run(&links, &self.sizes())?;
             let reports = job.run(&make(links), &self.sizes())?;
             job.discard(REQUESTS, self.chunks())?;
@@ -72,44 +77,45 @@ impl Table {
     }
 }
 
-#[inline]
-fn mix(a: u64, b: u64) -> u64 {
-    let product = u128::from(a) * u128::from(b);
-    product as u64 ^ (product >> 64) as u64
+/// A fingerprint is a polynomial in a random odd number, with a term for each offset, so that a part's is a
+/// sum of the whole's terms, moved to offset 0.
+#[derive(Serialize, Deserialize)]
+struct Hasher {
+    window: usize,
+    tag_weight: u64,
+    powers: [u64; MAX_WINDOW],
+    inverse_powers: [u64; MAX_WINDOW],
+}
+
+impl Hasher {
+    fn new(seed: u64, window: usize, by_tags: bool) -> Self {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let base = if seed == 0 { 1 } else { random.u64(..) << 3 | 5 };
+        // Newton's iteration doubles the number of right bits.
+        let inverse = (0..5).fold(base, |x, _| x.wrapping_mul(2u64.wrapping_sub(base.wrapping_mul(x))));
+        Self {
+            window,
+            tag_weight: if by_tags { random.u64(..) | 1 } else { 0 },
+            powers: std::array::from_fn(|offset| base.wrapping_pow(offset as u32 + 1)),
+            inverse_powers: std::array::from_fn(|offset| inverse.wrapping_pow(offset as u32)),
+        }
+    }
+
+    /// Empty offsets add nothing. The loop has the same length for all masks, which spares a branch miss.
+    #[inline]
+    fn fingerprint(&self, node: &Node, kept: Mask) -> u64 {
+        let sum = (0..self.window.min(MAX_WINDOW)).fold(0, |sum: u64, offset| {
+            let tag = u64::from(node.tags[offset].0).wrapping_mul(self.tag_weight);
+            let term = tag.wrapping_add(node.ngram.words[offset].0.into()).wrapping_mul(self.powers[offset]);
+            sum.wrapping_add(term & u64::from(kept.has(offset)).wrapping_neg())
+        });
+        sum.wrapping_mul(self.inverse_powers[kept.first()])
+    }
 }
 
 impl Links {
     pub fn table(&self) -> &Table {
         &self.table
-    }
-
-    /// A number for the token at each offset.
-    #[inline]
-    fn terms(&self, node: &Node) -> [u64; MAX_WINDOW] {
-        let mut terms = [0; MAX_WINDOW];
-        for offset in node.ngram.mask.offsets() {
-            let tag = if self.by_tags { node.tags[offset].0 } else { 0 };
-            let token = u64::from(node.ngram.words[offset].0) | u64::from(tag) << 32;
-            terms[offset] = mix(token ^ 0x243f_6a88_85a3_08d3, self.seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
-        }
-        terms
-    }
-
-    #[inline]
-    fn fingerprint(terms: &[u64; MAX_WINDOW], kept: Mask) -> u64 {
-        const WEIGHTS: [u64; MAX_WINDOW] = {
-            let (mut weights, mut offset, mut state) = ([0; MAX_WINDOW], 0, 1u64);
-            while offset < MAX_WINDOW {
-                state = (state ^ state >> 29)
-                    .wrapping_mul(0xbf58_476d_1ce4_e5b9)
-                    .wrapping_add(0x94d0_49bb_1331_11eb);
-                (weights[offset], offset) = (state | 1, offset + 1);
-            }
-            weights
-        };
-        kept.offsets().fold(0, |sum, offset| {
-            sum.wrapping_add(terms[offset].wrapping_mul(WEIGHTS[offset - kept.first()]))
-        })
     }
 
     /// The chunk that holds a part of `node`, which is in chunk `here`.
@@ -120,7 +126,7 @@ impl Links {
             next if self.first_words[here] <= word && next.is_none_or(|&next| word < next) => here,
             _ => self.first_words.partition_point(|&first| first <= word) - 1,
         };
-        if self.first_words[chunk] < word || self.table.chunks[chunk].starts_word {
+        if self.first_words[chunk] < word || self.table.chunks[chunk].earlier_with_word == 0 {
             chunk
         } else {
             self.home_within_word(chunk, node, kept)
@@ -129,23 +135,21 @@ impl Links {
 
     /// As [`home`](Self::home), where the ngrams of the part's first word end in chunk `last`.
     fn home_within_word(&self, last: usize, node: &Node, kept: Mask) -> usize {
-        let (mut ngram, mut tags) = (Ngram::default(), Tags::default());
-        for offset in kept.offsets() {
-            ngram.fill(offset - kept.first(), node.ngram.words[offset]);
-            tags[offset - kept.first()] = node.tags[offset];
-        }
-        let is_reached = |(first, first_tags): &(Ngram, Tags)| {
-            first
-                .words
-                .cmp(&ngram.words)
-                .then_with(|| if self.by_tags { first_tags.cmp(&tags) } else { std::cmp::Ordering::Equal })
-                .is_le()
+        let order = |(first, first_tags): &(Ngram, Tags)| {
+            let from = |offset: usize| Some(offset + kept.first()).filter(|&offset| kept.has(offset));
+            let words = (0..MAX_WINDOW)
+                .map(|offset| from(offset).map_or(WordId::NONE, |offset| node.ngram.words[offset]));
+            let tags =
+                (0..MAX_WINDOW).map(|offset| from(offset).map_or(TagId::NONE, |offset| node.tags[offset]));
+            let by_tags =
+                || if self.by_tags { first_tags.iter().copied().cmp(tags) } else { Ordering::Equal };
+            first.words.iter().copied().cmp(words).then_with(by_tags)
         };
-        let start = self.first_words[..last].partition_point(|&first| first < ngram.words[0]);
-        start + self.table.chunks[start..=last].partition_point(|chunk| is_reached(&chunk.first)) - 1
+        let start = last - self.table.chunks[last].earlier_with_word;
+        start + self.table.chunks[start + 1..=last].partition_point(|chunk| order(&chunk.first).is_le())
     }
 
-    /// Shows `each` every ngram of a chunk, and makes ready to find parts among them, in 40 bytes an ngram.
+    /// Shows `each` every ngram of a chunk, and makes ready to find parts among them, in 32 bytes an ngram.
     /// Returns nothing if two fingerprints are equal.
     pub fn load<'a>(
         &'a self,
@@ -155,7 +159,7 @@ impl Links {
     ) -> Result<Option<Loaded<'a>>> {
         let mut fingerprints = Vec::with_capacity(self.table.len(chunk));
         self.table.for_each(chunk, workspace, |node| {
-            fingerprints.push(Self::fingerprint(&self.terms(node), node.ngram.mask));
+            fingerprints.push(self.hasher.fingerprint(node, node.ngram.mask));
             each(node);
             Ok(())
         })?;
@@ -180,7 +184,7 @@ impl Stage for Links {
                 let home = self.home(chunk, node, kept);
                 if home != chunk {
                     output.put(home, |record| {
-                        record.put_u64(Self::fingerprint(&self.terms(node), kept));
+                        record.put_u64(self.hasher.fingerprint(node, kept));
                         record.put_u32(node.index << 8 | number as u32);
                         record.put_var(node.count << 10 | node.ngram.mask.index() as u64);
                     })?;
@@ -192,52 +196,58 @@ impl Stage for Links {
     }
 }
 
-/// A hash table from fingerprint to index, with linear probing. An entry is the two halves of the
-/// fingerprint, and the index plus one.
-struct Fingerprints(Vec<[u32; 3]>);
+/// A hash table from fingerprint to index, with linear probing. The high bits of a fingerprint choose the
+/// place. An entry holds its low bits, above the index plus one.
+struct Fingerprints(Vec<u64>);
 
 impl Fingerprints {
+    const INDEX_BITS: u32 = MAX_CHUNK.ilog2() + 1;
+
+    /// A look-up passes only entries that its insertion passed, so a table that could be built is exact.
     fn new(fingerprints: &[u64]) -> Option<Self> {
-        let mut table = Self(vec![[0; 3]; 2 * fingerprints.len() + 1]);
-        for (number, &fingerprint) in (1..).zip(fingerprints) {
-            let place = table.place(fingerprint);
-            if std::mem::replace(
-                &mut table.0[place],
-                [fingerprint as u32, (fingerprint >> 32) as u32, number],
-            )[2] != 0
-            {
-                return None;
+        let mut table = Self(vec![0; 3 * fingerprints.len() + 1]);
+        for (first, batch) in (1..).step_by(BATCH).zip(fingerprints.chunks(BATCH)) {
+            table.prefetch(batch.iter());
+            for (number, &fingerprint) in (first..).zip(batch) {
+                let place = table.place(fingerprint);
+                if std::mem::replace(&mut table.0[place], fingerprint << Self::INDEX_BITS | number) != 0 {
+                    return None;
+                }
             }
         }
         Some(table)
     }
 
     #[inline]
+    fn home(&self, fingerprint: u64) -> usize {
+        ((u128::from(fingerprint) * self.0.len() as u128) >> 64) as usize
+    }
+
+    /// A loop that only loads lets its cache misses overlap.
+    #[inline]
+    fn prefetch<'a>(&self, fingerprints: impl Iterator<Item = &'a u64>) {
+        std::hint::black_box(fingerprints.fold(0, |sum, &fingerprint| sum ^ self.0[self.home(fingerprint)]));
+    }
+
+    #[inline]
     fn place(&self, fingerprint: u64) -> usize {
-        let mut place = ((u128::from(fingerprint) * self.0.len() as u128) >> 64) as usize;
-        while let [low, high, 1..=u32::MAX] = self.0[place]
-            && u64::from(low) | u64::from(high) << 32 != fingerprint
+        let mut place = self.home(fingerprint);
+        while let entry @ 1.. = self.0[place]
+            && (entry ^ fingerprint << Self::INDEX_BITS) >> Self::INDEX_BITS != 0
         {
             place = if place + 1 == self.0.len() { 0 } else { place + 1 };
         }
         place
     }
 
-    /// Finds the parts of a batch of links. The first loop only loads, so that its cache misses overlap.
-    fn resolve(
-        &self,
-        batch: &mut Vec<(u64, Link)>,
-        each: &mut impl FnMut(&Link) -> Result<()>,
-    ) -> Result<()> {
-        let home = |fingerprint: u64| ((u128::from(fingerprint) * self.0.len() as u128) >> 64) as usize;
-        std::hint::black_box(
-            batch.iter().fold(0, |sum, (fingerprint, _)| sum ^ self.0[home(*fingerprint)][2]),
-        );
-        for (fingerprint, link) in batch.iter_mut() {
-            link.part =
-                self.0[self.place(*fingerprint)][2].checked_sub(1).expect("every part is in the table");
+    /// Finds the parts of a batch of links.
+    fn resolve(&self, batch: &mut Vec<Link>, each: &mut impl FnMut(&[Link]) -> Result<()>) -> Result<()> {
+        self.prefetch(batch.iter().map(|link| &link.fingerprint));
+        for link in batch.iter_mut() {
+            let number = self.0[self.place(link.fingerprint)] as u32 & ((1 << Self::INDEX_BITS) - 1);
+            link.part = number.checked_sub(1).expect("every part is in the table");
         }
-        batch.drain(..).try_for_each(|(_, link)| each(&link))
+        each(batch).map(|()| batch.clear())
     }
 }
 
@@ -250,23 +260,19 @@ pub struct Loaded<'a> {
 }
 
 impl Loaded<'_> {
-    /// Calls `each` with every link whose part is in this chunk.
-    pub fn for_each_link(self, mut each: impl FnMut(&Link) -> Result<()>) -> Result<()> {
+    /// Calls `each` with all links whose parts are in this chunk, a batch at a time.
+    pub fn for_each_link(self, mut each: impl FnMut(&[Link]) -> Result<()>) -> Result<()> {
         let Self { links, chunk, fingerprints, workspace } = self;
         let mut batch = Vec::new();
         let mut add = |fingerprint, whole, whole_mask, whole_count, kept| {
-            batch.push((fingerprint, Link { whole, whole_mask, whole_count, kept, part: 0 }));
-            if batch.len() == 256 { fingerprints.resolve(&mut batch, &mut each) } else { Ok(()) }
+            batch.push(Link { whole, whole_mask, whole_count, kept, part: 0, fingerprint });
+            if batch.len() == BATCH { fingerprints.resolve(&mut batch, &mut each) } else { Ok(()) }
         };
         links.table.for_each(chunk, workspace, |node| {
             let (parts, whole) = (&links.parts[node.ngram.mask.index()], NodeId { chunk, index: node.index });
-            if parts.is_empty() {
-                return Ok(());
-            }
-            let terms = links.terms(node);
             let mut local = parts.iter().filter(|&&kept| links.home(chunk, node, kept) == chunk);
             local.try_for_each(|&kept| {
-                add(Links::fingerprint(&terms, kept), whole, node.ngram.mask, node.count, kept)
+                add(links.hasher.fingerprint(node, kept), whole, node.ngram.mask, node.count, kept)
             })
         })?;
         workspace.receive(REQUESTS, links.table.chunks(), chunk, |sender, record| {

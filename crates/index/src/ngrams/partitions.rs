@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::refine::{Refiner, Source, Visitor};
 use super::window::{Layout, Packed};
 use crate::scan::MARGIN;
+use crate::store::vocabulary::is_rare;
 use crate::{Mask, Snapshot, WordId};
 
 const WINDOWS: &str = "windows";
 /// A corpus is split into about this many partitions even if memory would allow fewer, so that workers
 /// share the work evenly and each partition's data stays near the processor.
-const PARTITIONS: u64 = 256;
-const LEAST_PARTITION: u64 = 1 << 15;
+const PARTITIONS: u64 = 128;
+const LEAST_PARTITION: u64 = 1 << 16;
 
 /// Which ngrams to visit.
 #[derive(Clone, Serialize, Deserialize)]
@@ -53,7 +54,7 @@ impl Partitions {
         let least = if scope.keep_punctuation { WordId::NONE } else { snapshot.first_word()? };
         let (mut bounds, mut sizes) = (Vec::new(), Vec::<u64>::new());
         snapshot.for_each_frequency(|word, count| match sizes.last_mut() {
-            _ if word < least || count < scope.min_freq => {}
+            _ if word < least || is_rare(count, scope.min_freq) => {}
             Some(size) if *size + count <= target => *size += count,
             _ => {
                 bounds.push(word);
@@ -99,6 +100,32 @@ impl Partitions {
     }
 }
 
+/// Finds a word's partition: by a table over ranges of ids, and a search only where a range is shared.
+struct Router<'a> {
+    bounds: &'a [WordId],
+    shift: u32,
+    /// The partition of the first id of each range.
+    coarse: Vec<u32>,
+}
+
+impl<'a> Router<'a> {
+    fn new(bounds: &'a [WordId]) -> Self {
+        let last = bounds[bounds.len() - 1].0;
+        let shift = last.ilog2().saturating_sub(14);
+        let partition = |range: u32| {
+            bounds[1..].partition_point(|bound| u64::from(bound.0) <= u64::from(range) << shift) as u32
+        };
+        Self { bounds, shift, coarse: (0..=(last >> shift) + 1).map(partition).collect() }
+    }
+
+    #[inline]
+    fn route(&self, word: WordId) -> u32 {
+        let range = ((word.0 >> self.shift) as usize).min(self.coarse.len() - 2);
+        let (low, high) = (self.coarse[range] as usize, self.coarse[range + 1] as usize);
+        (low + self.bounds[low + 1..=high].partition_point(|&bound| bound <= word)) as u32
+    }
+}
+
 impl Stage for Partitions {
     const STEP: &str = "Partitioning";
     const UNIT: &str = "tokens";
@@ -114,7 +141,7 @@ impl Stage for Partitions {
         let mut output = workspace.spill(WINDOWS, shard).create(bounds.len(), buffers)?;
         let (mut words, mut tags) = (Vec::new(), Vec::new());
         let (mut packed_words, mut packed_tags) = (Packed::default(), Packed::default());
-        let window = scope.window();
+        let (window, router, mut starts) = (scope.window(), Router::new(bounds), Vec::new());
         for block in word_scan.blocks((workspace.memory / 256).min(1 << 16)) {
             workspace.check()?;
             word_scan.read(&block, &mut words)?;
@@ -123,18 +150,19 @@ impl Stage for Partitions {
                 scan.read(&block, &mut tags)?;
                 packed_tags.fill(layout.tag, tags.iter().map(|tag| tag.0.into()));
             }
-            let mut boundary = 0;
-            for start in MARGIN..MARGIN + block.len() {
-                if boundary <= start {
-                    boundary =
-                        start + words[start..].iter().take_while(|&&word| word != WordId::NONE).count();
-                }
-                // Boundaries and rare words come before every bound.
-                let Some(partition) = bounds.partition_point(|&bound| bound <= words[start]).checked_sub(1)
-                else {
-                    continue;
-                };
-                let len = window.min(boundary - start);
+            // The words that start a window, and its length, are found without a branch.
+            starts.resize(words.len(), (0, 0, 0));
+            let (mut first, mut len) = (words.len(), 0);
+            for (start, &word) in words.iter().enumerate().skip(MARGIN).rev() {
+                len = window.min(len + 1) * usize::from(word != WordId::NONE);
+                starts[first - 1] = (start as u32, len as u8, 0);
+                first -= usize::from((word > WordId::RARE) & (start < MARGIN + block.len()));
+            }
+            for (start, _, partition) in &mut starts[first..] {
+                *partition = router.route(words[*start as usize]);
+            }
+            for &(start, len, partition) in &starts[first..] {
+                let (start, len, partition) = (start as usize, len.into(), partition as usize);
                 output.put(partition, |record| {
                     record.push(len as u8);
                     packed_words.copy(start, len, record);

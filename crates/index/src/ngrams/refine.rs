@@ -86,6 +86,13 @@ impl Occurrences<'_> {
             return each(&Tags::default(), self.count());
         }
         let filter = &self.refiner.tag_filters[self.mask.index()];
+        if let Held::InMemory(bytes, items) = self.held {
+            let tags = |&item: &u64| layout.window(&bytes[item as u32 as usize..]).tags(filter);
+            let first = tags(&items[0]);
+            if items[1..].iter().all(|item| tags(item) == first) {
+                return each(&layout.tags(&first), self.count());
+            }
+        }
         self.for_each(|window| tally.add(window.tags(filter)))?;
         tally.drain(|key, count| each(&layout.tags(key), count))
     }
@@ -154,14 +161,29 @@ impl<'a> Refiner<'a> {
         offset: usize,
         visitor: &mut impl Visitor,
     ) -> Result<()> {
-        // An item becomes its word above its start. Those with a word move to the front, without a branch.
+        let word_of = |item: u64| self.layout.window(&bytes[item as u32 as usize..]).word(offset);
+        // Most groups are pairs, and most pairs part here.
+        if let [a, b] = *items
+            && self.min_freq == 2
+        {
+            if word_of(a) == word_of(b) && word_of(a) > WordId::RARE {
+                ngram.fill(offset, word_of(a));
+                let mut pair = [(a as u32).min(b as u32).into(), (a as u32).max(b as u32).into()];
+                for next in self.visit(ngram, Held::InMemory(bytes, &pair), visitor)? {
+                    self.split(bytes, &mut pair, ngram, next, visitor)?;
+                }
+                ngram.clear(offset);
+            }
+            return Ok(());
+        }
+        // An item becomes its word above its start. Those with a word then move to the front, without a
+        // branch. In one loop, each cache miss would wait for the move before it.
+        items.iter_mut().for_each(|item| *item = u64::from(word_of(*item).0) << 32 | u64::from(*item as u32));
         let mut live = 0;
         for index in 0..items.len() {
-            let start = items[index] as u32;
-            let word = self.layout.window(&bytes[start as usize..]).word(offset);
-            items[index] = items[live];
-            items[live] = u64::from(word.0) << 32 | u64::from(start);
-            live += usize::from(word > WordId::RARE);
+            let has_word = items[index] >> 32 > WordId::RARE.0.into();
+            items.swap(index, live);
+            live += usize::from(has_word);
         }
         if (live as u64) < self.min_freq {
             return Ok(());

@@ -5,15 +5,18 @@ use mwu_runtime::bytes::{Put, Take};
 use mwu_runtime::{Job, Result, SpillWriter, Workspace};
 use serde::{Deserialize, Serialize};
 
-use crate::{MAX_WINDOW, Mask, TagId, Tags, WordId};
+use crate::{MAX_WINDOW, Mask, Tags, WordId};
 
 const TABLE: &str = "ngrams";
 /// What the stages after the table may hold for each ngram of a chunk.
 const NODE_MEMORY: usize = 192;
 /// Look-ups in a larger chunk miss the processor's cache.
-const MAX_CHUNK: usize = 1 << 21;
+pub(super) const MAX_CHUNK: usize = (1 << 20) - 1;
 /// How many of a chunk's tag patterns are reported, to split all patterns evenly.
 const SAMPLES: usize = 16;
+
+/// Tags as bytes, which hash and compare in one step.
+type PackedTags = [u8; 2 * MAX_WINDOW];
 
 /// Words under a mask. Ngrams sort by their words, offset by offset, and a gap before any word.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -56,8 +59,8 @@ pub struct Chunk {
     /// Its nodes are in this stream, and its patterns in the next.
     stream: usize,
     pub(super) first: (Ngram, Tags),
-    /// Whether no earlier chunk has an ngram with the same first word.
-    pub(super) starts_word: bool,
+    /// How many earlier chunks have ngrams with the same first word.
+    pub(super) earlier_with_word: usize,
     len: usize,
     pub(super) patterns: usize,
     pub(super) samples: Vec<Tags>,
@@ -70,9 +73,8 @@ pub struct TableWriter {
     limit: usize,
     chunks: Vec<Chunk>,
     previous: Ngram,
-    patterns: HashMap<Tags, u32>,
-    last_pattern: (Tags, u32),
-    record: Vec<u8>,
+    patterns: HashMap<PackedTags, u32>,
+    last_pattern: (PackedTags, u32),
 }
 
 impl TableWriter {
@@ -84,12 +86,12 @@ impl TableWriter {
             chunks: Vec::new(),
             previous: Ngram::default(),
             patterns: HashMap::new(),
-            last_pattern: (Tags::default(), 0),
-            record: Vec::new(),
+            last_pattern: Default::default(),
         })
     }
 
-    /// Adds an ngram that sorts after all earlier ones, by its words and then its tags.
+    /// Adds an ngram that sorts after all earlier ones, by its words and then its tags. `payload` may append
+    /// up to 255 bytes.
     #[inline]
     pub fn push(
         &mut self,
@@ -103,28 +105,28 @@ impl TableWriter {
             self.start_chunk(ngram, tags)?;
         }
         let chunk = self.chunks.last_mut().expect("one was started");
-        if chunk.len == 0 || *tags != self.last_pattern.0 {
+        let packed: PackedTags = bytemuck::cast(*tags);
+        if chunk.len == 0 || packed != self.last_pattern.0 {
             let next = self.patterns.len() as u32;
-            self.last_pattern = (*tags, *self.patterns.entry(*tags).or_insert(next));
+            self.last_pattern = (packed, *self.patterns.entry(packed).or_insert(next));
             if self.last_pattern.1 == next {
                 chunk.patterns += 1;
-                self.output.put(chunk.stream + 1, |record| {
-                    record.extend(tags.map(|tag| tag.0.to_be_bytes()).as_flattened())
-                })?;
+                self.output.put(chunk.stream + 1, |record| record.extend_from_slice(&packed))?;
             }
         }
         chunk.len += 1;
-        self.record.clear();
-        payload(&mut self.record);
         // Only the words that differ from those at the same offsets of the ngram before are written.
-        let differs = |&offset: &usize| ngram.words[offset] != self.previous.words[offset];
-        let from = ngram.mask.offsets().find(differs).unwrap_or(MAX_WINDOW);
+        let differs = |offset: usize| u16::from(ngram.words[offset] != self.previous.words[offset]) << offset;
+        let from = Mask((0..MAX_WINDOW).map(differs).sum::<u16>() & ngram.mask.0).with(MAX_WINDOW).first();
         self.output.put(chunk.stream, |record| {
             record.extend_from_slice(&(ngram.mask.0 | (from as u16) << 12).to_le_bytes());
             ngram.mask.starting_at(from).offsets().for_each(|offset| record.put_u32(ngram.words[offset].0));
             record.put_var(self.last_pattern.1.into());
             record.put_var(count);
-            record.put_bytes(&self.record);
+            record.push(0);
+            let start = record.len();
+            payload(record);
+            record[start - 1] = u8::try_from(record.len() - start).expect("a payload is short");
         })?;
         self.previous = *ngram;
         Ok(())
@@ -134,13 +136,17 @@ impl TableWriter {
     fn start_chunk(&mut self, ngram: &Ngram, tags: &Tags) -> Result<()> {
         self.end_chunk()?;
         let (stream, _) = (self.output.add_stream(), self.output.add_stream());
-        let starts_word = std::mem::take(&mut self.previous).words[0] != ngram.words[0];
+        let earlier_with_word = match self.chunks.last() {
+            _ if std::mem::take(&mut self.previous).words[0] != ngram.words[0] => 0,
+            Some(last) if last.first.0.words[0] == ngram.words[0] => last.earlier_with_word + 1,
+            _ => 1,
+        };
         let (partition, first) = (self.partition, (*ngram, *tags));
         self.chunks.push(Chunk {
             partition,
             stream,
             first,
-            starts_word,
+            earlier_with_word,
             len: 0,
             patterns: 0,
             samples: Vec::new(),
@@ -151,8 +157,13 @@ impl TableWriter {
     fn end_chunk(&mut self) -> Result<()> {
         let Some(chunk) = self.chunks.last_mut() else { return Ok(()) };
         let step = chunk.patterns.div_ceil(SAMPLES);
-        let sampled = |&(_, id): &(Tags, u32)| id as usize % step == step / 2;
-        chunk.samples = self.patterns.drain().filter(sampled).map(|(tags, _)| tags).collect();
+        let sampled = |&(_, id): &(PackedTags, u32)| id as usize % step == step / 2;
+        chunk.samples = self
+            .patterns
+            .drain()
+            .filter(sampled)
+            .map(|(tags, _)| bytemuck::cast::<PackedTags, Tags>(tags))
+            .collect();
         self.output.close(chunk.stream).and_then(|()| self.output.close(chunk.stream + 1))
     }
 
@@ -195,7 +206,7 @@ impl Table {
         let Chunk { partition, stream, patterns, .. } = self.chunks[chunk];
         let mut patterns = Vec::with_capacity(patterns);
         workspace.spill(TABLE, partition).read_records(stream + 1, |record| {
-            patterns.push(std::array::from_fn(|_| TagId(u16::from_be_bytes(record.take_array()))));
+            patterns.push(bytemuck::cast::<PackedTags, Tags>(record.take_array()));
             Ok(())
         })?;
         Ok(patterns)
@@ -214,13 +225,15 @@ impl Table {
         workspace.spill(TABLE, partition).read_records(stream, |record| {
             let header = u16::from_le_bytes(record.take_array());
             let mask = Mask(header & 0xfff);
-            Mask(ngram.mask.0 & !mask.0).offsets().for_each(|offset| ngram.words[offset] = WordId::NONE);
+            for (offset, word) in ngram.words.iter_mut().enumerate() {
+                word.0 &= u32::from(mask.has(offset)).wrapping_neg();
+            }
             mask.starting_at((header >> 12).into())
                 .offsets()
                 .for_each(|offset| ngram.words[offset] = WordId(record.take_u32()));
             ngram.mask = mask;
-            let (pattern, count, payload) =
-                (record.take_var() as usize, record.take_var(), record.take_bytes());
+            let (pattern, count, len) = (record.take_var() as usize, record.take_var(), record.take_u8());
+            let payload = record.split_off(..len.into()).expect("a whole record");
             each(&Node { index, ngram: &ngram, tags: &patterns[pattern], pattern, count, payload })?;
             index += 1;
             Ok(())

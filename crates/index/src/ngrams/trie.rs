@@ -11,7 +11,9 @@ use crate::TagId;
 use crate::scan::{MARGIN, Scan};
 
 /// A position is stored above this many bits, which say how many tokens there are before a boundary.
+/// Every list of positions has those that reach furthest first.
 const REACH_BITS: u32 = 4;
+const MAX_REACH: u32 = (1 << REACH_BITS) - 1;
 
 struct Level {
     /// Where the level looks, and which tag there the level below has taken.
@@ -22,7 +24,7 @@ struct Level {
     counts: Vec<u32>,
     /// The tags whose counts are not zero.
     seen: Vec<u16>,
-    /// The tag at each of the parent's positions.
+    /// The tag at each of the parent's positions that reaches the offset.
     keys: Vec<u16>,
     is_grouped: bool,
     /// The parent's positions by tag, and where each tag's positions end.
@@ -34,17 +36,23 @@ impl Level {
     fn count(&mut self, positions: &[u32], tags: &[TagId]) {
         self.seen.drain(..).for_each(|tag| self.counts[usize::from(tag)] = 0);
         let offset = self.offset as u32;
+        let reaching = positions.partition_point(|position| position & MAX_REACH > offset);
         self.keys.clear();
-        self.keys.extend(positions.iter().map(|&position| {
-            let tag = tags[((position >> REACH_BITS) + offset) as usize].0;
-            if position & ((1 << REACH_BITS) - 1) > offset { tag } else { 0 }
-        }));
-        for &tag in &self.keys {
-            let count = &mut self.counts[usize::from(tag)];
-            if *count == 0 {
-                self.seen.push(tag);
+        self.keys.extend(
+            positions[..reaching].iter().map(|position| tags[((position >> REACH_BITS) + offset) as usize].0),
+        );
+        let counts = &mut self.counts[..];
+        if 2 * reaching < counts.len() {
+            for &tag in &self.keys {
+                if counts[usize::from(tag)] == 0 {
+                    self.seen.push(tag);
+                }
+                counts[usize::from(tag)] += 1;
             }
-            *count += 1;
+        } else {
+            // With many positions, one look at each tag is cheaper than a branch at each position.
+            self.keys.iter().for_each(|&tag| counts[usize::from(tag)] += 1);
+            self.seen.extend((0..).zip(counts).filter(|(_, count)| **count > 0).map(|(tag, _)| tag));
         }
         self.is_grouped = false;
     }
@@ -55,11 +63,12 @@ impl Level {
             self.ends[usize::from(tag)] = start;
             start += self.counts[usize::from(tag)];
         }
-        self.grouped.resize(self.grouped.len().max(positions.len()), 0);
+        self.grouped.resize(self.grouped.len().max(self.keys.len()), 0);
+        let (ends, grouped) = (&mut self.ends[..], &mut self.grouped[..]);
         for (&tag, &position) in self.keys.iter().zip(positions) {
-            let end = &mut self.ends[usize::from(tag)];
-            self.grouped[*end as usize] = position;
-            *end += 1;
+            let end = ends[usize::from(tag)];
+            ends[usize::from(tag)] = end + 1;
+            grouped[end as usize] = position;
         }
         self.is_grouped = true;
     }
@@ -76,7 +85,7 @@ pub(super) struct PatternCounter {
 impl PatternCounter {
     /// The most bytes held for each position of a block.
     pub fn position_memory(window: usize) -> usize {
-        6 + 6 * window
+        7 + 6 * window
     }
 
     pub fn new(tags: usize, window: usize) -> Self {
@@ -96,15 +105,21 @@ impl PatternCounter {
 
     pub fn load(&mut self, scan: &Scan<TagId>, block: &Range<usize>) -> Result<()> {
         scan.read(block, &mut self.tags)?;
-        self.positions.clear();
         self.valid = 0;
-        let mut reach = 0;
-        for position in (MARGIN..self.tags.len()).rev() {
-            reach =
-                if self.tags[position] == TagId::NONE { 0 } else { (reach + 1).min((1 << REACH_BITS) - 1) };
-            if reach > 0 && position < MARGIN + block.len() {
-                self.positions.push((position as u32) << REACH_BITS | reach);
-            }
+        let (window, mut reach) = (self.levels.len() as u8, 0);
+        let mut reaches = vec![0; self.tags.len()];
+        for (place, &tag) in reaches.iter_mut().zip(&self.tags).rev() {
+            reach = window.min(reach + 1) * u8::from(tag != TagId::NONE);
+            *place = reach;
+        }
+        let own = || (MARGIN as u32..).zip(&reaches[MARGIN..MARGIN + block.len()]);
+        let mut starts = [0; MAX_REACH as usize + 1];
+        own().for_each(|(_, &reach)| starts[usize::from(reach)] += 1);
+        starts.iter_mut().rev().fold(0, |start, count| start + std::mem::replace(count, start));
+        self.positions.resize(block.len(), 0);
+        for (position, &reach) in own() {
+            self.positions[starts[usize::from(reach)]] = position << REACH_BITS | u32::from(reach);
+            starts[usize::from(reach)] += 1;
         }
         Ok(())
     }

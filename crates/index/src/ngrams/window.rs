@@ -7,7 +7,7 @@ use mwu_runtime::bytes::width_of;
 use serde::{Deserialize, Serialize};
 
 use crate::store::shard::Layer;
-use crate::{MAX_WINDOW, Mask, Snapshot, TagId, Tags, WordId};
+use crate::{MAX_WINDOW, Mask, Snapshot, Tags, WordId};
 
 /// Bytes that must follow the last record of a buffer, since fields are read with loads of a fixed size.
 pub(super) const PADDING: usize = 64;
@@ -59,11 +59,14 @@ impl Layout {
         filter
     }
 
+    #[inline]
     pub fn tags(self, key: &TagKey) -> Tags {
-        std::array::from_fn(|offset| match self.tag {
-            1 => TagId(key[offset].into()),
-            _ => TagId(u16::from_be_bytes([key[2 * offset], key[2 * offset + 1]])),
-        })
+        // Whole registers in and out: narrow stores that are read back as one would stall.
+        let wide: [u16; KEY / 2] = match self.tag {
+            1 => key.first_chunk().expect("half of the key").map(u16::from),
+            _ => bytemuck::cast::<_, [u16; KEY / 2]>(*key).map(u16::from_be),
+        };
+        bytemuck::cast(*wide.first_chunk::<MAX_WINDOW>().expect("the key has room to spare"))
     }
 }
 
@@ -76,15 +79,13 @@ pub(super) struct Packed {
 
 impl Packed {
     /// Big-endian, so that the bytes sort as the values do.
-    pub fn fill(&mut self, width: usize, values: impl Iterator<Item = u32>) {
-        self.bytes.clear();
+    pub fn fill(&mut self, width: usize, values: impl ExactSizeIterator<Item = u32>) {
         self.width = width;
-        for value in values {
-            let end = self.bytes.len() + width;
-            self.bytes.extend_from_slice(&(value << (32 - 8 * width)).to_be_bytes());
-            self.bytes.truncate(end);
+        self.bytes.resize(values.len() * width + PADDING, 0);
+        let bytes = &mut self.bytes[..];
+        for (index, value) in values.enumerate() {
+            bytes[index * width..][..4].copy_from_slice(&(value << (32 - 8 * width)).to_be_bytes());
         }
-        self.bytes.extend([0; PADDING]);
     }
 
     /// A copy of fixed size, cut back afterwards, is faster than one of the right size.
@@ -123,10 +124,12 @@ impl<'a> Window<'a> {
         WordId(if offset < self.len() { word } else { 0 })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn tags(self, filter: &TagKey) -> TagKey {
-        let tags: &TagKey =
-            self.bytes[1 + self.len() * self.layout.word..][..KEY].try_into().expect("padded");
-        std::array::from_fn(|index| tags[index] & filter[index])
+        let tags = &self.bytes[1 + self.len() * self.layout.word..][..KEY];
+        let eight =
+            |bytes: &[u8], at: usize| u64::from_ne_bytes(bytes[at..at + 8].try_into().expect("eight bytes"));
+        let part = |at| eight(tags, at) & eight(filter, at);
+        bytemuck::cast([part(0), part(8), part(16)])
     }
 }

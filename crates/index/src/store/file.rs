@@ -118,7 +118,18 @@ impl FileWriter {
     /// Writes a whole column of values that do not exceed `max`.
     pub fn column(&mut self, max: usize, values: &[u32]) -> Result<()> {
         self.begin(max as u64);
-        values.iter().try_for_each(|&value| self.push(value.into()))?;
+        let width = self.width;
+        for batch in values.chunks(1 << 16) {
+            // Each value overwrites the spare bytes of the one before.
+            self.buffer.resize(batch.len() * width + 4, 0);
+            let buffer = &mut self.buffer[..];
+            (0..)
+                .step_by(width)
+                .zip(batch)
+                .for_each(|(at, value)| buffer[at..at + 4].copy_from_slice(&value.to_le_bytes()));
+            self.buffer.truncate(batch.len() * width);
+            self.flush()?;
+        }
         self.end()
     }
 

@@ -49,6 +49,7 @@ pub(crate) enum Class {
 }
 
 impl Class {
+    #[inline]
     pub fn of(word: &str) -> Self {
         if mwu_corpus::is_punctuation(word) { Self::Punctuation } else { Self::Word }
     }

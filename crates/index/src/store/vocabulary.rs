@@ -23,6 +23,11 @@ mod part {
     pub const MEMBER_COUNTS: usize = 5;
 }
 
+/// Whether a word with this count reads as [`WordId::RARE`]. Shards know counts only up to 255.
+pub(crate) fn is_rare(count: u64, min_freq: u64) -> bool {
+    count < min_freq.min(255)
+}
+
 /// The tags of an index, as they were written.
 pub struct Tagset {
     names: Vec<String>,
@@ -141,7 +146,7 @@ impl Snapshot {
                 if member >= part.entries as usize {
                     return Err(members.out_of_range());
                 }
-                let is_rare = (counts.get(index)? as u64) < min_freq.min(255);
+                let is_rare = is_rare(counts.get(index)? as u64, min_freq);
                 ids.push(if is_rare { WordId::RARE.0 } else { first + member as u32 });
                 index += 1;
                 Ok(())

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use mwu_index_core::ngrams::{Links, Node, NodeId, PatternCounts, Table};
+use mwu_index_core::ngrams::{Link, Links, Node, NodeId, PatternCounts, Table};
 use mwu_index_core::{Mask, Snapshot};
 use mwu_runtime::bytes::{Put, Take};
 use mwu_runtime::{Job, Result, SpillWriter, Stage, Workspace};
@@ -160,7 +160,7 @@ impl Stage for Gather {
         let own = streams(table.chunks()).0;
         let mut output = workspace.exchange(GATHERED, chunk, own + 1)?;
         let mut sums = vec![[0; 2]; nodes.len()];
-        loaded.for_each_link(|link| {
+        let mut gather = |link: &Link| {
             let (part, counts) = (NodeId { chunk, index: link.part }, counts(link.part));
             if link.whole.chunk == chunk {
                 add(&mut sums[link.whole.index as usize], counts);
@@ -178,6 +178,12 @@ impl Stage for Gather {
                 note_rivalry(&mut output, part, link.whole, true)?;
             }
             Ok(())
+        };
+        loaded.for_each_link(|links| {
+            std::hint::black_box(
+                links.iter().fold(0, |prefetch, link| prefetch ^ nodes[link.part as usize].0),
+            );
+            links.iter().try_for_each(&mut gather)
         })?;
         for (index, &(.., mask)) in (0..).zip(&nodes).filter(|(_, node)| rules.role(node.2) >= Role::Scored) {
             output.put(own, |record| {
