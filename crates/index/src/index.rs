@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use mwu_corpus::Input;
@@ -132,17 +131,7 @@ impl Index {
 
     /// Reads every byte, in little memory, and fails with the name of a file that has changed.
     pub fn verify(&self) -> Result<()> {
-        let (job, next) = (self.job()?, AtomicUsize::new(0));
-        let files: Vec<_> = self.snapshot.manifest.files().collect();
-        job.begin("Verifying", Some(files.iter().map(|file| file.bytes).sum()), "bytes");
-        job.on_each_worker(|| {
-            while let Some(file) = files.get(next.fetch_add(1, Ordering::Relaxed)) {
-                job.workspace().check()?;
-                self.snapshot.open(file, Access::Read)?.verify()?;
-                job.workspace().advance(file.bytes);
-            }
-            Ok(())
-        })
+        self.snapshot.verify(&self.job()?, self.snapshot.manifest.files().collect())
     }
 
     /// A shard for random access. It is mapped if the budget can hold all of it, and stays so if the budget

@@ -61,7 +61,7 @@ impl<const N: usize> Tally<N> {
         if !self.many.is_empty() {
             self.few.extend(std::mem::take(&mut self.many));
         }
-        self.few.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        self.few.sort_unstable_by_key(|entry| entry.0);
         self.few.drain(..).try_for_each(|(key, count)| each(&key, count))
     }
 

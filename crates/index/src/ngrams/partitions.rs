@@ -47,6 +47,7 @@ pub struct Partitions {
 impl Partitions {
     /// Reads the corpus once, and writes some 15 to 25 bytes of scratch for each word.
     pub fn write(job: &Job, snapshot: &Arc<Snapshot>, scope: Scope) -> Result<Self> {
+        snapshot.verify_vocabulary(job)?;
         let layout = Layout::new(snapshot);
         let words = snapshot.size(scope.keep_punctuation);
         let capacity = Refiner::capacity(layout, scope.window(), job.workspace());
@@ -90,7 +91,7 @@ impl Partitions {
             (0..self.snapshot.manifest.shards.len()).map(|shard| workspace.spill(WINDOWS, shard)).collect();
         let limit = self.snapshot.id_limit(crate::store::shard::Layer::Words);
         let words = self.bounds[partition].0..self.bounds.get(partition + 1).map_or(limit, |word| word.0);
-        let source = Source { files, stream: partition, len: self.sizes[partition] };
+        let source = Source { files, stream: partition, filled: Mask(0), len: self.sizes[partition] };
         Refiner::new(self.layout, &self.scope, limit, workspace).walk(&source, words, visitor)
     }
 

@@ -21,6 +21,8 @@ pub trait Visitor {
 pub(super) struct Source {
     pub files: Vec<Spill>,
     pub stream: usize,
+    /// Only windows with a word at each of these offsets belong to it.
+    pub filled: Mask,
     pub len: u64,
 }
 
@@ -32,10 +34,11 @@ impl Source {
                 refiner.workspace.check()?;
                 frame.clone_into(&mut padded);
                 padded.extend([0; PADDING]);
-                refiner
-                    .layout
-                    .starts(&padded)
-                    .try_for_each(|start| each(refiner.layout.window(&padded[start..])))
+                let windows =
+                    refiner.layout.starts(&padded).map(|start| refiner.layout.window(&padded[start..]));
+                let belongs =
+                    |window: &Window| self.filled.offsets().all(|offset| window.word(offset) > WordId::RARE);
+                windows.filter(belongs).try_for_each(&mut each)
             })
         })
     }
@@ -215,7 +218,16 @@ impl<'a> Refiner<'a> {
             return self.split(&bytes, &mut items, ngram, offset, visitor);
         }
         let histogram = Histogram::new(self, source, offset, words)?;
-        if histogram.seen.len() == 1 && histogram.total() == source.len {
+        if histogram.seen.len() == 1 && histogram.total() > self.capacity {
+            // One word, which needs no copy to stand alone.
+            let filled =
+                if histogram.total() < source.len { source.filled.with(offset) } else { source.filled };
+            let source = &Source {
+                files: source.files.clone(),
+                stream: source.stream,
+                filled,
+                len: histogram.total(),
+            };
             if source.len >= self.min_freq {
                 ngram.fill(offset, WordId(histogram.seen.start));
                 for next in self.visit(ngram, Held::OnDisk(source), visitor)? {
@@ -242,7 +254,7 @@ impl<'a> Refiner<'a> {
             ranges.into_iter().enumerate().filter(|(_, range)| range.1 >= self.min_freq)
         {
             self.split_source(
-                &Source { files: vec![spill.clone()], stream, len },
+                &Source { files: vec![spill.clone()], stream, filled: Mask(0), len },
                 ngram,
                 offset,
                 words,

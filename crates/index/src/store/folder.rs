@@ -55,7 +55,16 @@ pub(crate) struct Writer {
     /// The folder of the new files, below the root.
     pub generation: String,
     made: Vec<Provisional>,
-    _lock: File,
+    _lock: WriteLock,
+}
+
+/// Closing the file would not release it while a child that the host program has forked holds a copy.
+struct WriteLock(File);
+
+impl Drop for WriteLock {
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
 }
 
 impl Writer {
@@ -93,7 +102,7 @@ impl Writer {
         let generation = format!("{GENERATION}{}", last + 1);
         made.insert(0, Provisional::new(&root.join(&generation)));
         fs::create_dir(made[0].path()).at(made[0].path())?;
-        Ok(Self { root: root.to_owned(), generation, made, _lock: lock })
+        Ok(Self { root: root.to_owned(), generation, made, _lock: WriteLock(lock) })
     }
 
     pub fn has_index(&self) -> bool {

@@ -1,9 +1,10 @@
 //! The one file that says what an index consists of.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mwu_runtime::disk::NewFile;
-use mwu_runtime::{Error, IoContext, Result};
+use mwu_runtime::{Error, IoContext, Job, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -180,6 +181,24 @@ impl Snapshot {
     pub fn size(&self, keep_punctuation: bool) -> u64 {
         let totals = self.totals();
         if keep_punctuation { totals.tokens } else { totals.words }
+    }
+
+    /// Compares the checksums of the vocabulary, which an extraction reads only piecemeal.
+    pub fn verify_vocabulary(&self, job: &Job) -> Result<()> {
+        self.verify(job, self.manifest.vocabulary.iter().map(|part| &part.file).collect())
+    }
+
+    pub(crate) fn verify(&self, job: &Job, files: Vec<&FileEntry>) -> Result<()> {
+        let next = AtomicUsize::new(0);
+        job.begin("Verifying", Some(files.iter().map(|file| file.bytes).sum()), "bytes");
+        job.on_each_worker(|| {
+            while let Some(file) = files.get(next.fetch_add(1, Ordering::Relaxed)) {
+                job.workspace().check()?;
+                self.open(file, Access::Read)?.verify()?;
+                job.workspace().advance(file.bytes);
+            }
+            Ok(())
+        })
     }
 
     pub(crate) fn open(&self, file: &FileEntry, access: Access) -> Result<StoreFile> {

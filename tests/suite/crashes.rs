@@ -1,0 +1,117 @@
+//! Kills, full disks and interrupts leave the old index or the new one, whole.
+
+use std::io::Write;
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use crate::common::{Sandbox, column};
+
+const OLD: &str = "old/JJ news/NN\nold/JJ news/NN travels/VBZ\n";
+const NEW: &str = "good/JJ news/NN\nsome/DT good/JJ news/NN at/IN last/JJ\n";
+
+/// How often the index `i` has the old and the new text, after checking every byte of it.
+fn state(sandbox: &Sandbox) -> Option<String> {
+    sandbox.path("i/manifest.json").exists().then(|| {
+        sandbox.ok("verify i");
+        column(&sandbox.ok("count i 'old news' 'good news'"), "freq").join(" ")
+    })
+}
+
+/// Fails each write of a build in turn, until the build needs no more writes than that.
+fn fail_each_write(fault: &str, flag: &str, before: Option<&str>, after: &str) {
+    let build = format!("build new.txt -o i {flag} --task-memory 1200 --threads 1");
+    let mut outcomes = [0, 0];
+    for write in 0.. {
+        let sandbox = Sandbox::new();
+        sandbox.write("old.txt", OLD).write("new.txt", NEW);
+        if before.is_some() {
+            sandbox.ok("build old.txt -o i");
+        }
+        let output = sandbox.command(&build).env("MWU_FAULT", format!("{fault}:{write}")).output().unwrap();
+        if output.status.success() {
+            break;
+        }
+        let found = state(&sandbox);
+        let is_committed = found.as_deref() == Some(after);
+        assert!(is_committed || found.as_deref() == before, "write {write}: {found:?}");
+        outcomes[usize::from(is_committed)] += 1;
+        if fault == "full" {
+            let message = String::from_utf8(output.stderr).unwrap();
+            assert!(output.status.code() == Some(1) && message.contains("free some space"), "{message}");
+            assert_eq!(sandbox.list("").len(), 2 + usize::from(found.is_some()), "write {write}");
+        }
+        sandbox.ok(if is_committed { "build new.txt -o i --force" } else { &build });
+        assert_eq!(state(&sandbox).unwrap(), if is_committed { "0 2" } else { after }, "write {write}");
+        assert_eq!(sandbox.list(""), ["i", "new.txt", "old.txt"], "write {write}");
+        let manifest = sandbox.read("i/manifest.json");
+        assert!(
+            sandbox.files("i").iter().all(|file| file == "i/manifest.json" || manifest.contains(&file[2..]))
+        );
+    }
+    assert!(outcomes[0] > 50 && outcomes[1] > 0, "{outcomes:?}");
+}
+
+#[test]
+fn a_build_survives_every_fault() {
+    ["kill", "full"].into_iter().for_each(|fault| fail_each_write(fault, "", None, "0 2"));
+}
+
+#[test]
+fn a_forced_rebuild_survives_every_fault() {
+    ["kill", "full"].into_iter().for_each(|fault| fail_each_write(fault, "--force", Some("2 0"), "0 2"));
+}
+
+#[test]
+fn an_append_survives_every_fault() {
+    ["kill", "full"].into_iter().for_each(|fault| fail_each_write(fault, "--append", Some("2 0"), "2 2"));
+}
+
+#[test]
+fn a_full_disk_leaves_no_scratch_and_the_old_list() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old.txt", OLD).write("units.tsv", "old list").ok("build old.txt -o i");
+    let extract =
+        |write| sandbox.command("extract i -o units.tsv").env("MWU_FAULT", format!("full:{write}")).output();
+    let failures = (0..).take_while(|&write| !extract(write).unwrap().status.success()).inspect(|_| {
+        assert_eq!(sandbox.list(""), ["i", "old.txt", "units.tsv"]);
+        assert_eq!(sandbox.read("units.tsv"), "old list");
+    });
+    assert!(failures.count() > 10);
+}
+
+/// Starts a command that reads standard input, and waits until it has made its scratch folder.
+fn start_waiting(sandbox: &Sandbox, line: &str) -> Child {
+    let child = sandbox.command(line).stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    while !sandbox
+        .list("")
+        .iter()
+        .any(|name| name.starts_with(".mwu-scratch") && sandbox.path(name).join("lock").exists())
+    {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    child
+}
+
+#[test]
+fn an_interrupt_leaves_nothing() {
+    for line in ["build - -o i", "extract - -o units.tsv"] {
+        let sandbox = Sandbox::new();
+        let mut child = start_waiting(&sandbox, line);
+        let _open = child.stdin.take();
+        sandbox.shell(&format!("kill -INT {}", child.id()));
+        assert_eq!(child.wait().unwrap().code(), Some(130));
+        assert_eq!(sandbox.list(""), [""; 0]);
+    }
+}
+
+#[test]
+fn a_second_writer_is_refused_and_readers_are_not() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old.txt", OLD).ok("build old.txt -o i");
+    let mut first = start_waiting(&sandbox, "build - -o i --force");
+    sandbox.fails("build old.txt -o i --append", 1, &["another build"]);
+    assert_eq!(state(&sandbox).unwrap(), "2 0");
+    first.stdin.take().unwrap().write_all(NEW.as_bytes()).unwrap();
+    assert!(first.wait().unwrap().success());
+    assert_eq!(state(&sandbox).unwrap(), "0 2");
+}

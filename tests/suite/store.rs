@@ -1,0 +1,96 @@
+//! The stored files: damage, versions, and readers beside writers.
+
+use std::fs;
+
+use mwu_index_core::Index;
+use mwu_runtime::Resources;
+use mwu_selector::{ExtractOptions, Method};
+
+use crate::common::Sandbox;
+use crate::properties::cells;
+
+const TEXT: &str = "Green/JJ tea/NN ,/, green/JJ tea/NN or/CC black/JJ tea/NN\n";
+
+fn built() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.txt", TEXT).ok("build c.txt -o i");
+    sandbox
+}
+
+#[test]
+fn opening_names_a_file_that_is_cut_short_or_missing() {
+    let sandbox = built();
+    assert_eq!(sandbox.files("i").len(), 8);
+    for file in sandbox.files("i") {
+        let bytes = fs::read(sandbox.path(&file)).unwrap();
+        for len in [0, bytes.len() / 2, bytes.len() - 1] {
+            sandbox.write(&file, &bytes[..len]).fails("count i tea", 1, &[&file, "damaged"]);
+        }
+        fs::remove_file(sandbox.path(&file)).unwrap();
+        sandbox.fails("info i", 1, &[if file.ends_with("json") { "build again" } else { &file }]);
+        sandbox.write(&file, bytes);
+    }
+}
+
+#[test]
+fn verify_names_a_file_with_any_byte_changed_and_no_query_panics() {
+    let sandbox = built();
+    let helas = ExtractOptions { method: Method::Helas, ..Default::default() };
+    let open = || Index::open(&sandbox.path("i"), &Resources { threads: 1, ..Resources::default() });
+    let (expected, mut random) = (cells(&open().unwrap(), &helas), fastrand::Rng::with_seed(5));
+    for file in sandbox.files("i") {
+        let bytes = fs::read(sandbox.path(&file)).unwrap();
+        for at in 0..bytes.len() {
+            let mut damaged = bytes.clone();
+            damaged[at] ^= 1 << random.u8(..8);
+            sandbox.write(&file, damaged);
+            let message = open().and_then(|index| index.verify()).unwrap_err().to_string();
+            assert!(message.contains(&file), "byte {at} of {file}: {message}");
+            let Ok(index) = open() else { continue };
+            for query in ["green tea", "tea _ black", "/JJ _ /CC", "_ tea/NN"] {
+                let _ = index.parse_query(query, false).and_then(|query| index.count(&[query]));
+            }
+            // An extraction compares the checksums of all that it reads.
+            if mwu_selector::extract(&index, &helas).is_ok() {
+                assert_eq!(cells(&index, &helas), expected, "byte {at} of {file}");
+            }
+        }
+        sandbox.write(&file, bytes);
+    }
+}
+
+#[test]
+fn a_later_format_is_refused_by_its_number() {
+    let sandbox = built();
+    sandbox
+        .write("i/manifest.json", sandbox.read("i/manifest.json").replace("\"version\":1", "\"version\":7"));
+    sandbox.fails("info i", 1, &["version 7", "upgrade"]);
+}
+
+#[test]
+fn force_replaces_a_damaged_index() {
+    let sandbox = built();
+    sandbox.write("i/manifest.json", "").ok("build c.txt -o i --force");
+    assert_eq!(sandbox.count("green tea"), 2);
+}
+
+#[test]
+fn a_reader_keeps_its_index_through_a_rebuild() {
+    let sandbox = built();
+    let index = Index::open(&sandbox.path("i"), &Resources::default()).unwrap();
+    sandbox.ok("build HARBOUR -o i --force");
+    assert_eq!(index.count(&[index.parse_query("green tea", false).unwrap()]).unwrap(), [2]);
+    index.verify().unwrap();
+    drop(index);
+    sandbox.ok("build c.txt -o i --force");
+    assert_eq!(sandbox.list("i"), ["generation-3", "manifest.json", "read.lock", "write.lock"]);
+}
+
+#[test]
+fn an_append_leaves_the_old_shards_alone() {
+    let sandbox = built();
+    let shard = sandbox.path("i/generation-1/00001-0.words");
+    let written = shard.metadata().unwrap().modified().unwrap();
+    sandbox.ok("build c.txt -o i --append");
+    assert_eq!((shard.metadata().unwrap().modified().unwrap(), sandbox.count("green tea")), (written, 4));
+}

@@ -1,0 +1,115 @@
+"""Check the release binary against the reference data in ../shared.
+
+python3 tools/check_shared.py [--shared DIR] [--downloads DIR] [CHECK...]
+"""
+
+import argparse
+import gzip
+import math
+import subprocess
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+# The frequency and the score of each unit with its tags.
+Units = dict[tuple[str, str], tuple[int, float]]
+
+
+@dataclass(frozen=True)
+class Setting:
+    binary: Path
+    shared: Path
+    downloads: Path
+    work: Path
+
+    def run(self, *arguments: str | Path) -> str:
+        command = [self.binary, *arguments, "--quiet"]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    def index(self, corpus: Path, *flags: str) -> Path:
+        path = Path(tempfile.mkdtemp(dir=self.work))
+        self.run("build", corpus, "-o", path, *flags)
+        return path
+
+    @property
+    def brown(self) -> Path:
+        return self.shared / "corpora/brown"
+
+
+def expect(found: object, wanted: object, what: str) -> None:
+    if found != wanted:
+        raise AssertionError(f"{what}: expected {wanted}, found {found}")
+
+
+def units(tsv: str) -> Units:
+    rows = [line.split("\t") for line in tsv.splitlines()[1:]]
+    found = {(row[0], row[1]): (int(row[2]), float(row[3])) for row in rows}
+    expect(len(found), len(rows), "distinct rows")
+    return found
+
+
+def expect_units(found: Units, wanted: Units) -> None:
+    expect(sorted(found.keys() ^ wanted.keys())[:5], [], "units in only one list")
+    for unit, (freq, score) in wanted.items():
+        if found[unit][0] != freq or not math.isclose(found[unit][1], score, rel_tol=1e-6):
+            raise AssertionError(f"{unit}: expected {freq, score}, found {found[unit]}")
+
+
+def helas_equals_the_reference(setting: Setting) -> None:
+    wanted = units(
+        gzip.decompress((setting.shared / "expected/brown-helas-gaps.tsv.gz").read_bytes()).decode()
+    )
+    expect(len(wanted), 121_766, "rows of the reference")
+    flags = ["--method", "helas", "--gaps"]
+    found = setting.run("extract", setting.index(setting.brown), *flags)
+    expect_units(units(found), wanted)
+    for resources in (["--memory", "64M"], ["--threads", "1"], ["--task-memory", "2000000"]):
+        expect(
+            setting.run("extract", setting.brown, *flags, *resources) == found, True, f"same with {resources}"
+        )
+
+
+def helas_gives_the_documented_figures(setting: Setting) -> None:
+    lines, left = [], 249_578
+    for path in sorted(setting.brown.iterdir()):
+        for line in path.read_text().splitlines():
+            lines.append(line.split()[:left])
+            left -= len(lines[-1])
+    corpus = setting.work / "first.txt"
+    corpus.write_text("".join(" ".join(line) + "\n" for line in lines if line))
+    index = setting.index(corpus, "--keep-case")
+    for alpha, wanted in {"0": 22_791, "0.3": 19_515, "0.5": 17_130, "0.8": 15_678, "1": 15_494}.items():
+        found = setting.run("extract", index, "--method", "helas", "--keep-punctuation", "--alpha", alpha)
+        expect(len(units(found)), wanted, f"units at alpha {alpha}")
+
+
+CHECKS: list[Callable[[Setting], None]] = [helas_equals_the_reference, helas_gives_the_documented_figures]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("names", nargs="*", help="run only the checks whose names hold one of these")
+    parser.add_argument("--binary", type=Path, default=ROOT / "target/release/mwu-index")
+    parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared")
+    parser.add_argument("--downloads", type=Path, default=ROOT / "target/downloads")
+    args = parser.parse_args()
+    checks = [
+        check for check in CHECKS if not args.names or any(name in check.__name__ for name in args.names)
+    ]
+    failed = 0
+    for check in checks:
+        with tempfile.TemporaryDirectory() as work:
+            try:
+                check(Setting(args.binary, args.shared, args.downloads, Path(work)))
+                print(f"ok      {check.__name__}", flush=True)
+            except (AssertionError, subprocess.CalledProcessError) as error:
+                print(f"FAILED  {check.__name__}: {error}", flush=True)
+                failed += 1
+    print(f"shared: {len(checks) - failed} passed, {failed} failed")
+    raise SystemExit(failed > 0 or not checks)
+
+
+if __name__ == "__main__":
+    main()
