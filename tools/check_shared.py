@@ -12,6 +12,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from measure import measure
+
 ROOT = Path(__file__).resolve().parent.parent
 # The frequency and the score of each unit with its tags.
 Units = dict[tuple[str, str], tuple[int, float]]
@@ -36,6 +38,12 @@ class Setting:
     @property
     def brown(self) -> Path:
         return self.shared / "corpora/brown"
+
+    def download(self, script: str, name: str) -> Path:
+        """A file that one of the shared scripts fetches."""
+        if not (self.downloads / name).exists():
+            subprocess.run([self.shared / "corpora" / script, self.downloads], check=True)
+        return self.downloads / name
 
 
 def expect(found: object, wanted: object, what: str) -> None:
@@ -85,7 +93,49 @@ def helas_gives_the_documented_figures(setting: Setting) -> None:
         expect(len(units(found)), wanted, f"units at alpha {alpha}")
 
 
-CHECKS: list[Callable[[Setting], None]] = [helas_equals_the_reference, helas_gives_the_documented_figures]
+def corpora_build_without_flags(setting: Setting) -> None:
+    corpora = setting.shared / "corpora"
+    masc = gzip.decompress((corpora / "masc.txt.gz").read_bytes())
+    tokens = {
+        setting.brown: 1_161_192,
+        setting.download("get-peoples-daily", "199801.txt"): 1_121_447,
+        corpora / "masc.txt.gz": len(masc.decode().split()),
+    }
+    for path in [*corpora.glob("ud/*"), *corpora.glob("annotated/*.cupt")]:
+        tokens[path] = sum(line.split("\t")[0].isdigit() for line in path.read_text().split("\n"))
+    for path in corpora.glob("vertical/*"):
+        tokens[path] = sum("\t" in line for line in path.read_text().split("\n"))
+    for path, wanted in tokens.items():
+        info = dict(line.split("\t") for line in setting.run("info", setting.index(path)).splitlines())
+        expect(int(info["tokens"]), wanted, f"tokens of {path.name}")
+        expect(10 < int(info["tags"]) < 500, True, f"{info['tags']} tags in {path.name}")
+
+
+def raw_chinese_gives_real_units(setting: Setting) -> None:
+    lines = setting.download("get-peoples-daily", "199801.txt").read_text().splitlines()
+    raw = setting.work / "raw.txt"
+    raw.write_text("\n".join("".join(item.rpartition("/")[0] for item in line.split()) for line in lines))
+    found = {unit for unit, _ in units(setting.run("extract", raw, "--top", "1000"))}
+    expect({"领导 干部", "经济 发展", "金融 机构"} - found, set(), "missing units")
+
+
+def five_million_words_fit_in_64_mib(setting: Setting) -> None:
+    corpus, output = setting.work / "distinct.txt", setting.work / "units.tsv"
+    with open(corpus, "w") as file:
+        for start in range(0, 5_000_000, 500_000):
+            print(*(f"w{number}" for number in range(start, start + 500_000)), "\nblue moon", file=file)
+    run = measure([setting.binary, "extract", corpus, "--memory", "64M", "--quiet", "-o", output])
+    expect([(unit, freq) for (unit, _), (freq, _) in units(output.read_text()).items()], [("blue moon", 10)], "units")
+    expect(run.peak_mib <= 64, True, f"a peak of {run.peak_mib:.0f} MiB")
+
+
+CHECKS: list[Callable[[Setting], None]] = [
+    helas_equals_the_reference,
+    helas_gives_the_documented_figures,
+    corpora_build_without_flags,
+    raw_chinese_gives_real_units,
+    five_million_words_fit_in_64_mib,
+]
 
 
 def main() -> None:

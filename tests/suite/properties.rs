@@ -140,3 +140,30 @@ fn appending_equals_one_build() {
         assert_eq!(appended.snapshot().totals(), whole.snapshot().totals(), "seed {seed}");
     }
 }
+
+#[test]
+fn dedupe_equals_a_corpus_without_repeats() {
+    for seed in 0..25 {
+        let random = &mut Rng::with_seed(seed);
+        let (mut corpus, folder) = (Corpus::random(random, 25), tempfile::tempdir().unwrap());
+        corpus.documents.extend_from_within(..corpus.documents.len().div_ceil(2));
+        let (path, mut options, mut inputs) =
+            (folder.path().join("index"), corpus.options(), corpus.inputs());
+        options.dedupe = true;
+        for batch in [inputs.drain(..random.usize(1..inputs.len())).collect(), inputs] {
+            Index::build(batch, &path, &options, &random_resources(random)).unwrap();
+            (options.existing, options.dedupe) = (Existing::Append, false);
+        }
+        let mut seen = std::collections::HashSet::new();
+        for document in &mut corpus.documents {
+            document.retain(|sentence| {
+                seen.insert(sentence.iter().map(|(word, _)| word.clone()).collect::<Vec<_>>())
+            });
+        }
+        let (deduped, plain) =
+            (Index::open(&path, &Resources::default()).unwrap(), corpus.index(&Resources::default()));
+        let options = ExtractOptions { method: Method::Helas, keep_punctuation: true, ..Default::default() };
+        assert_eq!(deduped.snapshot().totals(), plain.snapshot().totals(), "seed {seed}");
+        assert_eq!(cells(&deduped, &options), cells(&plain, &options), "seed {seed}");
+    }
+}

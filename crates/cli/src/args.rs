@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use mwu_corpus::{Format, ReadOptions};
+use mwu_corpus::{Columns, Encoding, Format, Language, ReadOptions};
 use mwu_index_core::{BuildOptions, Existing};
 use mwu_runtime::Resources;
 use mwu_selector::{ExtractOptions, Method};
@@ -114,17 +114,59 @@ fn parse_format(name: &str) -> Result<FormatChoice, String> {
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Input")]
 pub struct InputArgs {
-    /// auto, tokens or tagged
+    /// auto, text, tokens, tagged, conllu, vertical, pku or jsonl
     #[arg(long, value_name = "FORMAT", default_value = "auto", value_parser = parse_format)]
     format: FormatChoice,
+    /// Such as gbk or windows-1252 [default: UTF-8, or what a byte order mark says]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<Encoding>,
+    /// Language of raw text; zh is also tagged [default: by its script]
+    #[arg(long, value_name = "CODE")]
+    language: Option<Language>,
+    /// More words for segmenting raw Chinese: a word a line, with an optional frequency and tag
+    #[arg(long, value_name = "FILE", alias = "user-dict")]
+    dictionary: Option<PathBuf>,
     /// Keep upper and lower case apart
     #[arg(long)]
     keep_case: bool,
+    /// Count lemmas, so that "gave up" and "gives up" are one unit
+    #[arg(long)]
+    lemmas: bool,
+    /// Take CoNLL-U's XPOS tags instead of UPOS
+    #[arg(long)]
+    xpos: bool,
+    /// Columns of vertical input, such as word,lemma,tag or _,word,_,tag or word=1,tag=5
+    #[arg(long, value_name = "NAMES", allow_hyphen_values = true)]
+    columns: Option<Columns>,
+    /// Field of a JSON record that holds its text [default: text]
+    #[arg(long, value_name = "NAME")]
+    text_field: Option<String>,
+    /// Leave out files and folders whose name or path matches; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Pass over malformed lines and overlong tokens, and say how many
+    #[arg(long)]
+    skip_errors: bool,
+    /// Count repeated sentences once
+    #[arg(long)]
+    dedupe: bool,
 }
 
 impl InputArgs {
     pub fn options(&self, existing: Existing) -> BuildOptions {
-        BuildOptions { read: ReadOptions { format: self.format.0 }, keep_case: self.keep_case, existing }
+        let read = ReadOptions {
+            format: self.format.0,
+            encoding: self.encoding.unwrap_or_default(),
+            language: self.language,
+            dictionary: self.dictionary.clone(),
+            lemmas: self.lemmas,
+            xpos: self.xpos,
+            columns: self.columns,
+            text_field: self.text_field.clone(),
+            exclude: self.exclude.clone(),
+            skip_errors: self.skip_errors,
+        };
+        BuildOptions { read, keep_case: self.keep_case, dedupe: self.dedupe, existing }
     }
 }
 
@@ -228,6 +270,9 @@ pub struct CountArgs {
     /// Read queries from this file, one a line; - for standard input
     #[arg(long, value_name = "FILE")]
     pub queries: Option<PathBuf>,
+    /// The encoding of that file [default: UTF-8, or what a byte order mark says]
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<Encoding>,
     /// Let words, tags and gaps match punctuation
     #[arg(long)]
     pub keep_punctuation: bool,
@@ -242,6 +287,9 @@ pub struct InfoArgs {
     /// List the tags with their frequencies instead
     #[arg(long)]
     pub tags: bool,
+    /// List the documents with their sizes instead
+    #[arg(long, conflicts_with = "tags")]
+    pub documents: bool,
     #[command(flatten)]
     pub output: OutputArgs,
 }

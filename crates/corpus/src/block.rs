@@ -9,6 +9,9 @@ use crate::formats::{self, Dialect};
 use crate::source::count_lines;
 use crate::{Error, MAX_TAG, MAX_TOKEN, Result};
 
+/// A longer name of a document is cut short.
+const MAX_NAME: usize = 1024;
+
 /// One token, as its input wrote it.
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
@@ -34,11 +37,14 @@ pub trait Sink {
 pub struct Skipped {
     /// Tokens of tagged input that have no tag.
     pub untagged_tokens: u64,
+    /// Malformed lines and overlong tokens that were passed over.
+    pub errors: u64,
 }
 
 impl AddAssign for Skipped {
     fn add_assign(&mut self, other: Self) {
         self.untagged_tokens += other.untagged_tokens;
+        self.errors += other.errors;
     }
 }
 
@@ -46,6 +52,9 @@ impl AddAssign for Skipped {
 pub(crate) struct Origin {
     pub name: String,
     pub dialect: Dialect,
+    pub is_tagged: bool,
+    pub lemmas: bool,
+    pub skip_errors: bool,
 }
 
 /// Text from one input, cut where no token is split.
@@ -55,6 +64,10 @@ pub struct Block {
     pub(crate) first_line: u64,
     pub(crate) starts_input: bool,
     pub(crate) ends_input: bool,
+    /// The document that the last PKU line before it named.
+    pub(crate) previous_document: String,
+    /// Whether something too long to read was dropped just before it.
+    pub(crate) dropped: bool,
 }
 
 impl Block {
@@ -64,7 +77,7 @@ impl Block {
 
     /// Whether its tokens carry tags.
     pub fn is_tagged(&self) -> bool {
-        self.origin.dialect.is_tagged()
+        self.origin.is_tagged
     }
 
     pub fn parse(&self, sink: &mut impl Sink) -> Result<Skipped> {
@@ -72,7 +85,11 @@ impl Block {
             sink.end_sentence();
             sink.document(&self.origin.name);
         }
-        let mut output = Output { block: self, sink, skipped: Skipped::default() };
+        if self.dropped {
+            sink.end_sentence();
+        }
+        let skipped = Skipped { errors: self.dropped.into(), ..Skipped::default() };
+        let mut output = Output { block: self, sink, skipped };
         formats::parse(self, &mut output)?;
         if self.ends_input {
             output.sink.end_sentence();
@@ -89,9 +106,21 @@ pub(crate) struct Output<'a, S> {
 }
 
 impl<S: Sink> Output<'_, S> {
-    /// Passes on a token that was read from `place`, a part of the block's text.
+    /// Starts a document, under the name of the input if it has none of its own.
+    pub fn document(&mut self, name: Option<&str>) {
+        let name = name.map(str::trim).filter(|name| !name.is_empty()).unwrap_or(&self.block.origin.name);
+        self.sink.end_sentence();
+        self.sink.document(&name[..name.floor_char_boundary(MAX_NAME)].replace(char::is_control, " "));
+    }
+
+    /// Passes on a token that was read from `place`, a part of the block's text. An empty lemma or tag is none.
     #[inline]
-    pub fn token(&mut self, token: Token, place: &str) -> Result<()> {
+    pub fn token(&mut self, form: &str, lemma: &str, tag: &str, place: &str) -> Result<()> {
+        let token = Token {
+            form,
+            word: if self.block.origin.lemmas && !lemma.is_empty() { lemma } else { form },
+            tag,
+        };
         if token.form.len().max(token.word.len()) > MAX_TOKEN {
             return self.malformed(place, &format!("a token is longer than {} KiB", MAX_TOKEN >> 10));
         }
@@ -106,8 +135,18 @@ impl<S: Sink> Output<'_, S> {
     /// Reports a fault at `place`, a part of the block's text.
     #[cold]
     pub fn malformed(&mut self, place: &str, problem: &str) -> Result<()> {
+        if self.block.origin.skip_errors {
+            // What stood on either side must not become adjacent.
+            self.sink.end_sentence();
+            self.skipped.errors += 1;
+            return Ok(());
+        }
         let offset = place.as_ptr().addr() - self.block.text.as_ptr().addr();
         let line = self.block.first_line + count_lines(&self.block.text[..offset]);
-        Err(Error::at_line(&self.block.origin.name, line, format!("{problem}; mend it or check --format")))
+        Err(Error::at_line(
+            &self.block.origin.name,
+            line,
+            format!("{problem}; mend it, check --format, or use --skip-errors"),
+        ))
     }
 }

@@ -1,24 +1,163 @@
-//! What a file's first lines say about its format.
+//! What a file's name and first lines say about its format.
 
-use crate::formats::Dialect;
 use crate::formats::spaced::{is_space, split_tag};
-use crate::{Format, ReadOptions};
+use crate::formats::{Dialect, conllu, jsonl, pku, vertical};
+use crate::text::{Segmenter, is_unspaced, looks_chinese};
+use crate::{Error, Format, Language, ReadOptions, Result};
+
+fn items(sample: &str) -> impl Iterator<Item = &str> + Clone {
+    sample.split(is_space).filter(|item| !item.is_empty())
+}
 
 /// The separator that most items hold, and the share of items that hold it.
 fn tag_separator(sample: &str) -> (u8, f64) {
-    let items: Vec<&str> = sample.split(is_space).filter(|item| !item.is_empty()).take(100).collect();
-    let count = |separator| items.iter().filter(|item| !split_tag(item, separator).1.is_empty()).count();
-    let (tagged, separator) = (count(b'_'), b'_').max((count(b'/') + 1, b'/'));
-    (separator, (tagged - usize::from(separator == b'/')) as f64 / items.len().max(1) as f64)
+    let items: Vec<&str> = items(sample).take(100).collect();
+    let is_tagged = |item: &str, separator| {
+        (1..=60).contains(&split_tag(item, separator).1.len()) && !item.contains("://")
+    };
+    let [slashes, underscores] =
+        [b'/', b'_'].map(|separator| items.iter().filter(|item| is_tagged(item, separator)).count());
+    (
+        if slashes >= underscores { b'/' } else { b'_' },
+        slashes.max(underscores) as f64 / items.len().max(1) as f64,
+    )
 }
 
-pub(crate) fn dialect(sample: &str, options: &ReadOptions) -> Result<Dialect, String> {
-    let (separator, share) = tag_separator(sample);
-    match options.format {
-        Some(Format::Tokens) => Ok(Dialect::Tokens),
-        Some(Format::Tagged) => Ok(Dialect::Tagged { separator }),
-        None if share >= 0.75 => Ok(Dialect::Tagged { separator }),
-        None if share < 0.4 => Ok(Dialect::Tokens),
-        None => Err("only some tokens look tagged; use --format tagged or --format tokens".into()),
+/// Whether words and punctuation already stand apart.
+fn is_tokenised(sample: &str) -> bool {
+    let count = |test: fn(&str) -> bool| items(sample).take(2000).filter(|item| test(item)).count();
+    let apart = count(|item| matches!(item, "," | "." | "!" | "?" | "，" | "。" | "、"));
+    let joined = count(|item| {
+        item.contains(char::is_alphanumeric)
+            && item.ends_with([',', '.', '!', '?', ';', ':', ')', '"', '”', '।', '،'])
+    });
+    let unsegmented = count(|item| {
+        item.chars().filter(|&c| is_unspaced(c)).count() > 7
+            || (item.len() > 3 && item.contains(['，', '。']))
+    });
+    // Short lines of Chinese have no spaces to show that they are segmented.
+    let has_spaces = crate::formats::lines(sample).take(200).any(|line| items(line).count() > 1);
+    apart >= 3 * joined
+        && 20 * unsegmented < count(|_| true)
+        && (has_spaces || !items(sample).take(200).any(|item| item.contains(is_unspaced)))
+}
+
+fn format(name: &str, sample: &str) -> Result<Format, String> {
+    let name = name.to_lowercase();
+    let name =
+        [".gz", ".zst", ".xz", ".bz2"].iter().find_map(|codec| name.strip_suffix(codec)).unwrap_or(&name);
+    let tagged_share = tag_separator(sample).1;
+    Ok(match name.rsplit_once('.').map_or("", |(_, extension)| extension) {
+        "conllu" | "cupt" | "conllup" => Format::Conllu,
+        "jsonl" | "ndjson" | "json" => Format::Jsonl,
+        "vrt" | "vert" | "tt" => Format::Vertical,
+        "pku" => Format::Pku,
+        _ if conllu::is_likely(sample) => Format::Conllu,
+        _ if jsonl::is_likely(sample) => Format::Jsonl,
+        _ if tagged_share >= 0.75 => {
+            if pku::is_likely(sample) {
+                Format::Pku
+            } else {
+                Format::Tagged
+            }
+        }
+        _ if vertical::is_likely(sample) => Format::Vertical,
+        "tok" => Format::Tokens,
+        extension @ ("html" | "htm" | "xml" | "rtf" | "csv" | "tsv") => {
+            return Err(format!(
+                ".{extension} is no corpus format; extract its text, leave it out with --exclude GLOB, or read it as it is with --format text"
+            ));
+        }
+        _ if tagged_share >= 0.4 => {
+            return Err("only some tokens look tagged; use --format tagged, tokens or text".into());
+        }
+        _ if is_tokenised(sample) => Format::Tokens,
+        _ => Format::Text,
+    })
+}
+
+/// Finds the dialect of each file, and loads the Chinese model once one needs it.
+pub(crate) struct Detector {
+    pub options: ReadOptions,
+    memory: u64,
+    chinese: Option<Segmenter>,
+}
+
+impl Detector {
+    pub fn new(options: ReadOptions, memory: u64) -> Self {
+        Self { options, memory, chinese: None }
+    }
+
+    pub fn dialect(&mut self, name: &str, sample: &str) -> Result<Dialect> {
+        let refuse = |problem: String| Error::in_file(name, problem);
+        let options = &self.options;
+        let chosen = options
+            .format
+            .or(options.columns.map(|_| Format::Vertical))
+            .or(options.text_field.as_ref().map(|_| Format::Jsonl));
+        let dialect = match chosen.map_or_else(|| format(name, sample), Ok).map_err(refuse)? {
+            // One short file of a raw Chinese corpus may have nothing to show that it is raw.
+            Format::Tokens
+                if chosen.is_none()
+                    && options.language == Some(Language::Chinese)
+                    && !looks_chinese(sample) =>
+            {
+                Dialect::Text(self.segmenter(name, sample)?)
+            }
+            Format::Text => Dialect::Text(self.segmenter(name, sample)?),
+            Format::Tokens => Dialect::Tokens,
+            Format::Tagged | Format::Pku if tag_separator(sample).1 < 0.2 => {
+                return Err(refuse(
+                    "it has no tags; leave it out with --exclude GLOB, or check --format".into(),
+                ));
+            }
+            Format::Tagged => Dialect::Tagged { separator: tag_separator(sample).0 },
+            Format::Conllu => Dialect::Conllu(conllu::Layout::new(sample, options.xpos).map_err(refuse)?),
+            Format::Vertical => {
+                Dialect::Vertical(vertical::Layout::new(sample, options.columns).map_err(refuse)?)
+            }
+            Format::Pku => Dialect::Pku,
+            Format::Jsonl => {
+                let field = options.text_field.clone().unwrap_or("text".into());
+                Dialect::Jsonl {
+                    segmenter: self.segmenter(name, &jsonl::sample_text(sample, &field))?,
+                    field,
+                }
+            }
+        };
+        if self.options.lemmas && !dialect.has_lemmas() {
+            return Err(refuse(format!(
+                "read as {}, it has no lemmas; leave out --lemmas, or check --columns",
+                dialect.describe()
+            )));
+        }
+        Ok(dialect)
+    }
+
+    fn segmenter(&mut self, name: &str, text: &str) -> Result<Segmenter> {
+        if !self
+            .options
+            .language
+            .map_or_else(|| looks_chinese(text), |language| language == Language::Chinese)
+        {
+            return Ok(Segmenter::Dictionary);
+        }
+        if self.chinese.is_none() {
+            let loaded =
+                Segmenter::chinese(self.options.dictionary.as_deref(), self.options.encoding, self.memory)?;
+            let too_large = |bytes| {
+                format!(
+                    "segmenting Chinese needs --memory {}M or more",
+                    crate::budget_for(bytes).div_ceil(1 << 20)
+                )
+            };
+            self.chinese = Some(loaded.map_err(|bytes| Error::in_file(name, too_large(bytes)))?);
+        }
+        Ok(self.chinese.clone().expect("just loaded"))
+    }
+
+    /// Whether a user dictionary was given, but no input had a use for it.
+    pub fn ignored_dictionary(&self) -> bool {
+        self.options.dictionary.is_some() && self.chinese.is_none()
     }
 }

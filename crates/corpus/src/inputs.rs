@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use globset::{Glob, GlobSet};
 use walkdir::WalkDir;
 
 use crate::{Error, Result};
@@ -50,32 +51,49 @@ fn is_aside(path: &Path) -> bool {
         || ["readme", "license", "licence", "copying", "thumbs.db", "desktop.ini", "__macosx"].contains(&stem)
 }
 
-/// The files at or under `root`, in the order of their names.
-pub(crate) fn walk(root: &Path) -> impl Iterator<Item = Result<Entry>> + Send + use<> {
-    let name = root.display().to_string();
-    let mut entries = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
-    std::iter::from_fn(move || {
-        loop {
-            let entry = match entries.next()? {
-                Ok(entry) => entry,
-                Err(error) => {
-                    let name = error.path().map_or(name.clone(), |path| path.display().to_string());
-                    let error = error.into_io_error().unwrap_or(std::io::Error::other("links form a loop"));
-                    return Some(Err(Error::unopened(&name, &error)));
+/// Lists the files of inputs, without those that the user excludes.
+pub(crate) struct Walker(GlobSet);
+
+impl Walker {
+    pub fn new(exclude: &[String]) -> Result<Self> {
+        let globs = exclude.iter().map(|pattern| Glob::new(pattern.trim_end_matches('/')));
+        let globs = globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new);
+        globs.map(Self).map_err(|error| Error::in_file("--exclude", error.to_string()))
+    }
+
+    /// The files at or under `root`, in the order of their names.
+    pub fn walk(&self, root: &Path) -> impl Iterator<Item = Result<Entry>> + Send + use<> {
+        let (excluded, base) = (self.0.clone(), root.to_owned());
+        let is_excluded = move |path: &Path| {
+            let names = [Some(path), path.strip_prefix(&base).ok(), path.file_name().map(Path::new)];
+            names.into_iter().flatten().any(|name| excluded.is_match(name))
+        };
+        let name = root.display().to_string();
+        let mut entries = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
+        std::iter::from_fn(move || {
+            loop {
+                let entry = match entries.next()? {
+                    Ok(entry) => entry,
+                    Err(error) => {
+                        let name = error.path().map_or(name.clone(), |path| path.display().to_string());
+                        let error =
+                            error.into_io_error().unwrap_or(std::io::Error::other("links form a loop"));
+                        return Some(Err(Error::unopened(&name, &error)));
+                    }
+                };
+                let is_folder = entry.file_type().is_dir();
+                let is_index = is_folder && entry.path().join("write.lock").exists();
+                if is_excluded(entry.path()) || (entry.depth() > 0 && (is_index || is_aside(entry.path()))) {
+                    if is_folder {
+                        entries.skip_current_dir();
+                    }
+                    if !entry.file_name().as_encoded_bytes().starts_with(b".mwu-") {
+                        return Some(Ok(Entry::Skipped(entry.into_path())));
+                    }
+                } else if !is_folder {
+                    return Some(Ok(Entry::File(entry.into_path())));
                 }
-            };
-            let is_folder = entry.file_type().is_dir();
-            let is_index = is_folder && entry.path().join("write.lock").exists();
-            if entry.depth() > 0 && (is_index || is_aside(entry.path())) {
-                if is_folder {
-                    entries.skip_current_dir();
-                }
-                if !entry.file_name().as_encoded_bytes().starts_with(b".mwu-") {
-                    return Some(Ok(Entry::Skipped(entry.into_path())));
-                }
-            } else if !is_folder {
-                return Some(Ok(Entry::File(entry.into_path())));
             }
-        }
-    })
+        })
+    }
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 
 use crate::formats::spaced::is_space;
 use crate::source::Source;
-use crate::{Error, Input, Result};
+use crate::{Encoding, Error, Input, Result};
 
 /// The most bytes in a line of a list.
 const MAX_LINE: usize = 1 << 20;
@@ -19,13 +19,13 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn open(input: Input) -> Result<Self> {
+    pub fn open(input: Input, encoding: Encoding) -> Result<Self> {
         let name = input.name();
         let bytes = match input {
             Input::Path(path) => Box::new(File::open(path).map_err(|error| Error::unopened(&name, &error))?),
             Input::Stream(_, bytes) => bytes,
         };
-        Ok(Self { source: Source::new(name, bytes), start: 0, last: 0 })
+        Ok(Self { source: Source::new(name, bytes, encoding, 16 << 20)?, start: 0, last: 0 })
     }
 
     pub fn next_line(&mut self) -> Result<Option<String>> {

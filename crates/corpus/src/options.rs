@@ -1,20 +1,39 @@
 use std::fmt;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-/// How a file writes its tokens.
+/// How a file writes its tokens. docs/input.md has the rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
+    /// Raw prose.
+    Text,
     /// A sentence a line, split at white space.
     Tokens,
     /// A sentence a line, of `word/TAG` or `word_TAG`.
     Tagged,
+    /// CoNLL-U, and CoNLL-U Plus.
+    Conllu,
+    /// A token a line, in columns.
+    Vertical,
+    /// The tagged Chinese of Peking University.
+    Pku,
+    /// A JSON object a line, each a document of raw prose.
+    Jsonl,
 }
 
 impl Format {
-    pub const ALL: [(&str, Self); 2] = [("tokens", Self::Tokens), ("tagged", Self::Tagged)];
+    pub const ALL: [(&str, Self); 7] = [
+        ("text", Self::Text),
+        ("tokens", Self::Tokens),
+        ("tagged", Self::Tagged),
+        ("conllu", Self::Conllu),
+        ("vertical", Self::Vertical),
+        ("pku", Self::Pku),
+        ("jsonl", Self::Jsonl),
+    ];
 }
 
 impl fmt::Display for Format {
@@ -33,9 +52,109 @@ impl FromStr for Format {
     }
 }
 
-/// How to read the inputs.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// Which columns of vertical input hold what, counted from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Columns {
+    pub word: usize,
+    pub tag: Option<usize>,
+    pub lemma: Option<usize>,
+}
+
+impl FromStr for Columns {
+    type Err = String;
+
+    /// Reads `word,lemma,tag`, where `_` skips a column, or `word=2,tag=4`.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let wrong = || "name the columns in order, such as word,lemma,tag or _,word,_,tag".to_owned();
+        let mut found = [None; 3];
+        for (place, item) in text.to_lowercase().split(',').enumerate() {
+            let (name, column) = match item.split_once('=') {
+                Some((name, number)) => {
+                    (name, number.trim().parse::<usize>().ok().and_then(|number| number.checked_sub(1)))
+                }
+                None => (item, Some(place)),
+            };
+            let role = match name.trim() {
+                "word" | "form" => 0,
+                "tag" | "pos" => 1,
+                "lemma" => 2,
+                "" | "_" | "-" | "id" => continue,
+                _ => return Err(wrong()),
+            };
+            if found[role].replace(column.ok_or_else(wrong)?).is_some() {
+                return Err(wrong());
+            }
+        }
+        Ok(Self { word: found[0].ok_or_else(wrong)?, tag: found[1], lemma: found[2] })
+    }
+}
+
+/// The name of a character encoding.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Encoding(pub(crate) &'static encoding_rs::Encoding);
+
+impl Default for Encoding {
+    fn default() -> Self {
+        Self(encoding_rs::UTF_8)
+    }
+}
+
+impl FromStr for Encoding {
+    type Err = String;
+
+    fn from_str(label: &str) -> Result<Self, String> {
+        let find = |label: &str| encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
+        let found = find(label).or_else(|| find(&label.replace(['-', '_'], "")));
+        found
+            .map(Self)
+            .ok_or_else(|| "use a name such as utf-8, utf-16le, windows-1252, gbk, big5 or shift_jis".into())
+    }
+}
+
+/// A language, as far as it matters to raw text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Language {
+    /// Segmented and tagged by a model.
+    Chinese,
+    /// Split at spaces and punctuation, and by dictionary in scripts that have no spaces.
+    Other,
+}
+
+impl FromStr for Language {
+    type Err = String;
+
+    fn from_str(code: &str) -> Result<Self, String> {
+        match code.to_lowercase().split(['-', '_']).next().unwrap_or_default() {
+            "zh" | "zho" | "cmn" | "chinese" => Ok(Self::Chinese),
+            name if name.len() >= 2
+                && name != "cn"
+                && name.bytes().all(|byte| byte.is_ascii_alphabetic()) =>
+            {
+                Ok(Self::Other)
+            }
+            _ => Err("use a language code such as en, de, ja or zh".into()),
+        }
+    }
+}
+
+/// How to read the inputs. What is left out is found from each file's name and first lines.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ReadOptions {
-    /// Without one, each file's name and first lines decide.
     pub format: Option<Format>,
+    /// A byte order mark overrides it.
+    pub encoding: Encoding,
+    pub language: Option<Language>,
+    /// More words for the Chinese segmenter: a word a line, with an optional frequency and tag.
+    pub dictionary: Option<PathBuf>,
+    /// Count lemmas instead of forms.
+    pub lemmas: bool,
+    /// Take CoNLL-U's XPOS instead of its UPOS.
+    pub xpos: bool,
+    pub columns: Option<Columns>,
+    /// The field of a JSON record that holds its text, if not `text`.
+    pub text_field: Option<String>,
+    /// Patterns of the names or paths to leave out.
+    pub exclude: Vec<String>,
+    /// Pass over malformed lines and overlong tokens.
+    pub skip_errors: bool,
 }

@@ -2,38 +2,54 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::Read;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::block::Origin;
-use crate::inputs::{Entry, walk};
+use crate::decompress::Bytes;
+use crate::detect::Detector;
+use crate::formats::{Dialect, pku};
+use crate::inputs::{Entry, Walker};
 use crate::source::Source;
-use crate::{Block, Error, Format, Input, MAX_TOKEN, ReadOptions, Result, detect};
+use crate::{Block, Error, Input, MAX_RECORD, MAX_TOKEN, ReadOptions, Result};
 
 /// The text in a block. It is fixed, so that no resource can change where the cuts fall.
 const BLOCK: usize = 256 << 10;
 /// How many skipped files are named.
 const NAMED: usize = 5;
+/// Inputs of more bytes than this take long enough that each file is looked at before any is read.
+const LARGE: u64 = 64 << 20;
 
 /// What the inputs turned out to be.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Survey {
-    /// The number of files in each format.
-    pub formats: BTreeMap<Format, u64>,
+    /// The number of files that were taken for each format.
+    pub formats: BTreeMap<String, u64>,
     /// The number of files and folders that are no part of the corpus.
     pub skipped: u64,
     /// The first of them.
     pub skipped_names: Vec<String>,
+    /// Whether a user dictionary was given, but no input was raw Chinese.
+    pub ignored_dictionary: bool,
+}
+
+/// The input that is being read.
+struct Open {
+    source: Source,
+    origin: Arc<Origin>,
+    /// The document of the last PKU line.
+    document: String,
 }
 
 /// Reads inputs in order, with one file open at a time.
 pub struct Reader {
-    options: ReadOptions,
+    detector: Detector,
+    walker: Walker,
+    memory: u64,
     inputs: std::vec::IntoIter<Input>,
     files: Box<dyn Iterator<Item = Result<Entry>> + Send>,
-    current: Option<(Source, Arc<Origin>)>,
+    current: Option<Open>,
     /// Whether all inputs must have tags or none may, and the name of what settled that.
     model: Option<(bool, String)>,
     size: Option<u64>,
@@ -42,34 +58,36 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// Fails at once if a path is missing.
-    pub fn new(inputs: Vec<Input>, options: ReadOptions) -> Result<Self> {
-        let mut size = Some(0);
-        for input in &inputs {
-            let Input::Path(root) = input else {
-                size = None;
-                continue;
-            };
-            for entry in walk(root) {
-                if let Entry::File(path) = entry? {
-                    let file = path
-                        .metadata()
-                        .map_err(|error| Error::unopened(&path.display().to_string(), &error))?;
-                    size = size.filter(|_| file.is_file()).map(|size| size + file.len());
-                }
+    /// Fails at once if a path is missing. Decompression, the Chinese model and the longest record must each
+    /// fit in `memory` bytes.
+    pub fn new(inputs: Vec<Input>, options: ReadOptions, memory: u64) -> Result<Self> {
+        let walker = Walker::new(&options.exclude)?;
+        let roots: Vec<_> = inputs
+            .iter()
+            .filter_map(|input| if let Input::Path(root) = input { Some(root.clone()) } else { None })
+            .collect();
+        let mut size = (roots.len() == inputs.len()).then_some(0);
+        for entry in roots.iter().flat_map(|root| walker.walk(root)) {
+            if let Entry::File(path) = entry? {
+                let file =
+                    path.metadata().map_err(|error| Error::unopened(&path.display().to_string(), &error))?;
+                size = size.filter(|_| file.is_file()).map(|size| size + file.len());
             }
         }
-        let (inputs, files) = (inputs.into_iter(), Box::new(std::iter::empty()));
-        Ok(Self {
-            options,
-            inputs,
-            files,
+        let mut reader = Self {
+            detector: Detector::new(options, memory),
+            walker,
+            memory,
+            inputs: Vec::from_iter(roots.into_iter().map(Input::Path)).into_iter(),
+            files: Box::new(std::iter::empty()),
             current: None,
             model: None,
             size,
             consumed: 0,
             survey: Survey::default(),
-        })
+        };
+        while size > Some(LARGE) && reader.open_next()?.is_some() {}
+        Ok(Self { inputs: inputs.into_iter(), survey: Survey::default(), ..reader })
     }
 
     /// Refuses inputs that differ from `model` in having tags.
@@ -82,30 +100,42 @@ impl Reader {
         self.size
     }
 
-    /// The bytes read so far.
+    /// The bytes read so far, before decompression.
     pub fn consumed(&self) -> u64 {
         self.consumed
     }
 
-    pub fn survey(&self) -> &Survey {
-        &self.survey
+    pub fn survey(&self) -> Survey {
+        Survey { ignored_dictionary: self.detector.ignored_dictionary(), ..self.survey.clone() }
+    }
+
+    /// A record is held several times over: as it is read, in its block, and decoded.
+    fn max_record(&self) -> usize {
+        (self.memory as usize / 4).clamp(BLOCK, MAX_RECORD)
     }
 
     pub fn next_block(&mut self) -> Result<Option<Block>> {
-        let starts_input = self.current.is_none();
+        let (starts_input, max_record) = (self.current.is_none(), self.max_record());
         if starts_input {
             self.current = self.open_next()?;
         }
-        let Some((source, origin)) = &mut self.current else { return Ok(None) };
-        source.fill(BLOCK)?;
-        let cut = if source.ended { Some(source.text.len()) } else { origin.dialect.cut(&source.text) };
-        let too_long =
-            || format!("a token is longer than {} KiB; mend it or check --format", MAX_TOKEN >> 10);
-        let cut = cut.ok_or_else(|| source.error_at(0, too_long()))?;
-        let (first_line, ends_input) = (source.line, source.ended);
-        let block =
-            Block { origin: origin.clone(), text: source.take(cut), first_line, starts_input, ends_input };
-        self.consumed += std::mem::take(&mut source.consumed);
+        let Some(Open { source, origin, document }) = &mut self.current else { return Ok(None) };
+        let (cut, dropped) = find_cut(source, origin, max_record)?;
+        let (first_line, ends_input) = (source.line, source.ended && cut == source.text.len());
+        let (text, previous_document) = (source.take(cut), document.clone());
+        if let Dialect::Pku = origin.dialect {
+            pku::last_document(&text).unwrap_or(&previous_document).clone_into(document);
+        }
+        let block = Block {
+            origin: origin.clone(),
+            text,
+            first_line,
+            starts_input,
+            ends_input,
+            previous_document,
+            dropped,
+        };
+        self.consumed += source.take_consumed();
         if ends_input {
             self.current = None;
         }
@@ -113,30 +143,41 @@ impl Reader {
     }
 
     /// Opens the next input that holds any text.
-    fn open_next(&mut self) -> Result<Option<(Source, Arc<Origin>)>> {
+    fn open_next(&mut self) -> Result<Option<Open>> {
         while let Some((name, bytes)) = self.next_stream()? {
-            let mut source = Source::new(name.clone(), bytes);
+            let mut source = Source::new(name.clone(), bytes, self.detector.options.encoding, self.memory)?;
             source.fill(BLOCK)?;
+            // The language of JSON shows only in a whole record.
+            while source.text.starts_with('{')
+                && !source.ended
+                && !source.text.contains('\n')
+                && source.text.len() <= self.max_record()
+            {
+                source.fill(source.text.len() * 5 / 4)?;
+            }
             if source.ended && source.text.trim().is_empty() {
                 continue;
             }
-            let dialect = detect::dialect(&source.text, &self.options)
-                .map_err(|problem| Error::in_file(&name, problem))?;
-            *self.survey.formats.entry(dialect.format()).or_default() += 1;
-            let origin = Arc::new(Origin { name, dialect });
-            let (tagged, model) =
-                self.model.get_or_insert_with(|| (origin.dialect.is_tagged(), origin.name.clone()));
-            if *tagged != origin.dialect.is_tagged() {
-                let (with, without) = if *tagged { (&*model, &origin.name) } else { (&origin.name, &*model) };
-                let problem = format!("it has no tags, but {with} has; leave one out, or set --format");
+            let dialect = self.detector.dialect(&name, &source.text)?;
+            let (is_tagged, described) = (dialect.is_tagged(), format!("{name} ({})", dialect.describe()));
+            let (tagged, model) = self.model.get_or_insert_with(|| (is_tagged, described.clone()));
+            if *tagged != is_tagged {
+                let (with, without) = if *tagged { (&*model, &described) } else { (&described, &*model) };
+                let flag = if with.contains("(Chinese ") { "--language" } else { "--format" };
+                let problem = format!(
+                    "it has no tags, but {with} has; leave one out with --exclude GLOB, or set {flag}"
+                );
                 return Err(Error::in_file(without, problem));
             }
-            return Ok(Some((source, origin)));
+            *self.survey.formats.entry(dialect.describe()).or_default() += 1;
+            let ReadOptions { lemmas, skip_errors, .. } = self.detector.options;
+            let origin = Arc::new(Origin { name, dialect, is_tagged, lemmas, skip_errors });
+            return Ok(Some(Open { source, origin, document: String::new() }));
         }
         Ok(None)
     }
 
-    fn next_stream(&mut self) -> Result<Option<(String, Box<dyn Read + Send>)>> {
+    fn next_stream(&mut self) -> Result<Option<(String, Bytes)>> {
         loop {
             match self.files.next().transpose()? {
                 Some(Entry::File(path)) => {
@@ -151,11 +192,52 @@ impl Reader {
                     }
                 }
                 None => match self.inputs.next() {
-                    Some(Input::Path(root)) => self.files = Box::new(walk(&root)),
+                    Some(Input::Path(root)) => self.files = Box::new(self.walker.walk(&root)),
                     Some(Input::Stream(name, bytes)) => return Ok(Some((name, bytes))),
                     None => return Ok(None),
                 },
             }
         }
+    }
+}
+
+/// Where the next block ends, and whether a token or record before it was dropped for its length.
+fn find_cut(source: &mut Source, origin: &Origin, max_record: usize) -> Result<(usize, bool)> {
+    let has_records = origin.dialect.has_records();
+    let limit = if has_records { max_record } else { BLOCK };
+    let mut len = BLOCK;
+    loop {
+        source.fill(len)?;
+        let is_too_long = has_records
+            && memchr::memchr2(b'\n', b'\r', source.text.as_bytes()).unwrap_or(source.text.len()) > limit;
+        match origin.dialect.cut(&source.text) {
+            _ if is_too_long => break,
+            _ if source.ended => return Ok((source.text.len(), false)),
+            Some(cut) => return Ok((cut, false)),
+            None if source.text.len() > limit => break,
+            None => len = (2 * source.text.len()).min(limit + 1),
+        }
+    }
+    if !origin.skip_errors {
+        let (what, remedy) = match (has_records, max_record < MAX_RECORD) {
+            (false, _) => (format!("a token is longer than {} KiB", MAX_TOKEN >> 10), "check --format"),
+            (true, is_budget) => (
+                format!("a line is longer than {} KiB", limit >> 10),
+                if is_budget { "raise --memory" } else { "split it" },
+            ),
+        };
+        return Err(source.error_at(0, format!("{what}; {remedy}, or use --skip-errors")));
+    }
+    loop {
+        match source.text.find(|c: char| c == '\n' || (!has_records && c.is_whitespace())) {
+            Some(end) => source.text.replace_range(..end, ""),
+            None if source.ended => source.text.clear(),
+            None => {
+                source.text.clear();
+                source.fill(BLOCK)?;
+                continue;
+            }
+        }
+        return Ok((0, true));
     }
 }

@@ -1,17 +1,21 @@
 //! One input, as text.
 
 use std::io::{self, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use encoding_rs::{Decoder, DecoderResult, UTF_8};
+use encoding_rs::{Decoder, DecoderResult};
 
-use crate::{Error, Result};
+use crate::decompress::{self, Bytes};
+use crate::{Encoding, Error, Result};
 
 const READ: usize = 64 << 10;
 
 /// Decodes a stream, and counts its lines so that errors can name them.
 pub(crate) struct Source {
     pub name: String,
-    bytes: Box<dyn Read + Send>,
+    bytes: Bytes,
+    codec: Option<&'static str>,
     decoder: Decoder,
     /// Text that is decoded but not yet taken.
     pub text: String,
@@ -19,8 +23,16 @@ pub(crate) struct Source {
     pub line: u64,
     /// Whether `text` reaches the end of the input.
     pub ended: bool,
-    /// Bytes read since the last look.
-    pub consumed: u64,
+    consumed: Arc<AtomicU64>,
+}
+
+/// Counts the bytes that are read from behind a decompressor.
+struct Counted(Bytes, Arc<AtomicU64>);
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&len| _ = self.1.fetch_add(len as u64, Ordering::Relaxed))
+    }
 }
 
 /// The line ends in `text`: LF, CRLF or CR.
@@ -31,16 +43,18 @@ pub(crate) fn count_lines(text: &str) -> u64 {
 }
 
 impl Source {
-    pub fn new(name: String, bytes: Box<dyn Read + Send>) -> Self {
-        Self {
-            name,
-            bytes,
-            decoder: UTF_8.new_decoder(),
-            text: String::new(),
-            line: 1,
-            ended: false,
-            consumed: 0,
-        }
+    /// A decompressor may use `memory` bytes.
+    pub fn new(name: String, bytes: Bytes, encoding: Encoding, memory: u64) -> Result<Self> {
+        let consumed = Arc::new(AtomicU64::new(0));
+        let opened = decompress::open(Box::new(Counted(bytes, consumed.clone())), memory);
+        let (bytes, codec) = opened.map_err(|error| Error::unopened(&name, &error))?;
+        let decoder = encoding.0.new_decoder();
+        Ok(Self { name, bytes, codec, decoder, text: String::new(), line: 1, ended: false, consumed })
+    }
+
+    /// The bytes read since the last call.
+    pub fn take_consumed(&self) -> u64 {
+        self.consumed.swap(0, Ordering::Relaxed)
     }
 
     /// Reads until `text` holds `len` bytes, or all that is left.
@@ -51,28 +65,43 @@ impl Source {
             bytes.reserve(READ);
             let read = (&mut self.bytes).take(READ as u64).read_to_end(&mut bytes);
             read.map_err(|error| self.unreadable(&error))?;
-            self.consumed += bytes.len() as u64;
             self.ended = bytes.len() < READ;
             let room = self.decoder.max_utf8_buffer_length_without_replacement(bytes.len());
             self.text.reserve(room.expect("a read is small"));
             let before = self.text.len();
             let (result, _) =
                 self.decoder.decode_to_string_without_replacement(&bytes, &mut self.text, self.ended);
-            if let Some(nul) = memchr::memchr(0, &self.text.as_bytes()[before..]) {
-                return Err(
-                    self.error_at(before + nul, "a NUL byte, so this is a binary file; leave it out".into())
-                );
+            let is_malformed = result != DecoderResult::InputEmpty;
+            let nul = memchr::memchr(0, &self.text.as_bytes()[before..]).map(|at| before + at);
+            let encoding = self.decoder.encoding();
+            if nul.is_some() || (is_malformed && encoding.is_ascii_compatible() && bytes.contains(&0)) {
+                let problem = "this is a binary file; leave it out with --exclude GLOB, or if it is UTF-16, \
+                               use --encoding utf-16le";
+                return Err(self.error_at(nul.unwrap_or(self.text.len()), problem.into()));
             }
-            if result != DecoderResult::InputEmpty {
-                let encoding = self.decoder.encoding().name();
-                return Err(self.error_at(self.text.len(), format!("bytes that are not {encoding}")));
+            if is_malformed {
+                let column = self.text.rsplit(['\n', '\r']).next().unwrap_or_default().chars().count() + 1;
+                let problem = format!(
+                    "the bytes at character {column} are not {}; name the encoding with --encoding, such as \
+                     gbk or windows-1252",
+                    encoding.name()
+                );
+                return Err(self.error_at(self.text.len(), problem));
             }
         }
         Ok(())
     }
 
     fn unreadable(&self, error: &io::Error) -> Error {
-        self.error_at(self.text.len(), error.to_string())
+        let problem = match self.codec {
+            // Neither library has a type for this.
+            Some(codec) if error.to_string().contains("memory") => {
+                format!("its {codec} window is too large; raise --memory, or decompress it into a pipe")
+            }
+            Some(codec) => format!("the {codec} data is cut short or damaged ({error}); get a whole copy"),
+            None => error.to_string(),
+        };
+        self.error_at(self.text.len(), problem)
     }
 
     /// An error on the line that holds byte `offset` of `text`.
@@ -84,6 +113,7 @@ impl Source {
     pub fn take(&mut self, len: usize) -> String {
         let taken = self.text[..len].to_owned();
         self.text.drain(..len);
+        self.text.shrink_to(1 << 20);
         self.line += count_lines(&taken);
         taken
     }

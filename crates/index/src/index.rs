@@ -36,6 +36,8 @@ pub struct Info {
     /// Distinct tags.
     pub tags: usize,
     pub keep_case: bool,
+    pub lemmas: bool,
+    pub dedupe: bool,
     pub shards: usize,
     pub bytes: u64,
     pub format_version: u32,
@@ -123,6 +125,8 @@ impl Index {
             vocabulary: (self.snapshot.id_limit(Layer::Words) - WordId::FIRST).into(),
             tags: self.tagset()?.iter().len(),
             keep_case: manifest.settings.keep_case,
+            lemmas: manifest.settings.lemmas,
+            dedupe: manifest.settings.dedupe,
             shards: manifest.shards.len(),
             bytes: manifest.files().map(|file| file.bytes).sum(),
             format_version: crate::store::VERSION,

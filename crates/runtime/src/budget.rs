@@ -51,18 +51,6 @@ impl Resources {
         self.memory.saturating_sub(PROCESS_MEMORY)
     }
 
-    /// What remains when `what` holds `bytes` throughout. Too little is refused.
-    pub fn without(&self, bytes: u64, what: &str) -> Result<Self> {
-        let needed = bytes + PROCESS_MEMORY + MIN_TASK_MEMORY;
-        if self.memory < needed {
-            let mebibytes = needed.div_ceil(16 << 20) * 16;
-            return Err(Error::Capacity(format!(
-                "{what} needs more memory; use --memory {mebibytes}M or more"
-            )));
-        }
-        Ok(Self { memory: self.memory - bytes, ..self.clone() })
-    }
-
     /// The number of workers, and the bytes that each may hold.
     pub(crate) fn divide(&self) -> (usize, usize) {
         let workers = (self.data_memory() / MIN_TASK_MEMORY).min(self.threads as u64).max(1);
@@ -82,6 +70,7 @@ pub(crate) fn limit_freed_memory(task_memory: usize) {
         let threshold = (task_memory / 32).clamp(256 << 10, 32 << 20) as i32;
         libc::mallopt(libc::M_MMAP_THRESHOLD, threshold);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 4 * threshold);
+        libc::mallopt(libc::M_TOP_PAD, threshold / 4);
         if task_memory < 1 << 30 {
             libc::malloc_trim(0);
         }

@@ -24,10 +24,14 @@ impl<const N: usize> Tally<N> {
 
     #[inline]
     pub fn add(&mut self, key: [u8; N]) -> Result<()> {
-        if let Some(entry) = self.few.iter_mut().find(|entry| entry.0 == key) {
-            entry.1 += 1;
-        } else if self.few.len() < FEW {
-            self.few.push((key, 1));
+        if self.many.is_empty() {
+            match self.few.iter_mut().find(|entry| entry.0 == key) {
+                Some(entry) => entry.1 += 1,
+                None => self.few.push((key, 1)),
+            }
+            if self.few.len() > FEW {
+                self.many.extend(self.few.drain(..));
+            }
         } else {
             *self.many.entry(key).or_insert(0) += 1;
             // A table that doubles holds over three times its entries for a moment; the sorter has half.
@@ -52,15 +56,19 @@ impl<const N: usize> Tally<N> {
         })
     }
 
-    /// Calls `each` with every key and its count, in the order of the keys.
+    /// Calls `each` with every key counted `least` times or more, and its count, in the order of the keys.
     #[inline]
-    pub fn drain(&mut self, mut each: impl FnMut(&[u8; N], u64) -> Result<()>) -> Result<()> {
+    pub fn drain(&mut self, least: u64, mut each: impl FnMut(&[u8; N], u64) -> Result<()>) -> Result<()> {
         if self.spilled.is_some() {
-            return self.drain_spilled(&mut each);
+            return self
+                .drain_spilled(&mut |key, count| if count >= least { each(key, count) } else { Ok(()) });
         }
         if !self.many.is_empty() {
-            self.few.extend(std::mem::take(&mut self.many));
+            self.few.extend(self.many.drain());
+            // Draining takes as long as the table is large, and most tallies are small.
+            self.many.shrink_to(256);
         }
+        self.few.retain(|&(_, count)| count >= least);
         self.few.sort_unstable_by_key(|entry| entry.0);
         self.few.drain(..).try_for_each(|(key, count)| each(&key, count))
     }
@@ -79,18 +87,6 @@ impl<const N: usize> Tally<N> {
             }
         }
         current.map_or(Ok(()), |(key, count)| each(&key, count))
-    }
-
-    /// Drains the tally, and returns its commonest key with its count: of equally common ones, the least.
-    pub fn commonest(&mut self) -> Result<([u8; N], u64)> {
-        let mut best = ([0; N], 0);
-        self.drain(|key, count| {
-            if count > best.1 {
-                best = (*key, count);
-            }
-            Ok(())
-        })?;
-        Ok(best)
     }
 }
 
@@ -118,7 +114,7 @@ mod tests {
                 found.push((*key, count));
                 Ok(())
             };
-            tally.drain(collect).unwrap();
+            tally.drain(1, collect).unwrap();
             assert_eq!(found, Vec::from_iter(expected));
         }
     }

@@ -90,6 +90,18 @@ fn summarise(report: &BuildReport, index: &Index, context: &Context) -> Result<(
     if report.skipped.untagged_tokens > 0 {
         note(format!("Kept {} without a tag.", counted(report.skipped.untagged_tokens, "token")));
     }
+    if report.skipped.errors > 0 {
+        note(format!(
+            "Skipped {} (malformed lines or overlong tokens).",
+            counted(report.skipped.errors, "error")
+        ));
+    }
+    if report.duplicates > 0 {
+        note(format!("Dropped {}.", counted(report.duplicates, "repeated sentence")));
+    }
+    if survey.ignored_dictionary {
+        note("No input was raw Chinese, so --dictionary was not used.".into());
+    }
     let totals = info.totals;
     let sizes = [
         (totals.documents, "document"),

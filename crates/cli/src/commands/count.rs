@@ -52,7 +52,7 @@ pub(super) fn run(args: &CountArgs, context: &Context) -> Result<()> {
         batch.add(text, index.parse_query(text, args.keep_punctuation)?, context)?;
     }
     if let Some(path) = &args.queries {
-        let mut lines = mwu_corpus::Lines::open(path.as_path().into())?;
+        let mut lines = mwu_corpus::Lines::open(path.as_path().into(), args.encoding.unwrap_or_default())?;
         while let Some(line) = lines.next_line()? {
             let query = index.parse_query(&line, args.keep_punctuation).map_err(|error| match error {
                 Error::Usage(problem) => lines.error(problem).into(),

@@ -17,6 +17,13 @@ pub(super) fn run(args: &InfoArgs, context: &Context) -> Result<()> {
         tags.into_iter().try_for_each(|(tag, count)| output.row([Value::Text(tag), Value::Count(count)]))?;
         return output.finish();
     }
+    if args.documents {
+        output.header(&["document", "tokens"])?;
+        index
+            .snapshot()
+            .for_each_document(|name, tokens| output.row([Value::Text(name), Value::Count(tokens)]))?;
+        return output.finish();
+    }
     let info = index.info()?;
     let yes_or_no = |flag| Value::Text(if flag { "yes" } else { "no" });
     output.header(&["name", "value"])?;
@@ -28,6 +35,8 @@ pub(super) fn run(args: &InfoArgs, context: &Context) -> Result<()> {
         ("vocabulary", Value::Count(info.vocabulary)),
         ("tags", Value::Count(info.tags as u64)),
         ("keep_case", yes_or_no(info.keep_case)),
+        ("lemmas", yes_or_no(info.lemmas)),
+        ("dedupe", yes_or_no(info.dedupe)),
         ("shards", Value::Count(info.shards as u64)),
         ("bytes", Value::Count(info.bytes)),
         ("bytes_per_token", Value::Number((100 * info.bytes / info.totals.tokens.max(1)) as f64 / 100.0)),

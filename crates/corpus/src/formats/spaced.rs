@@ -1,7 +1,7 @@
 //! `tokens` and `tagged`: a sentence a line, split at white space.
 
 use crate::block::Output;
-use crate::{Result, Sink, Token};
+use crate::{Result, Sink};
 
 /// Whether `c` separates tokens. A byte order mark does, since files are joined with theirs left in.
 pub(crate) fn is_space(c: char) -> bool {
@@ -56,7 +56,7 @@ pub(super) fn parse(text: &str, separator: Option<u8>, output: &mut Output<impl 
     for_each_item(text, |item| match item {
         Some(item) => {
             let (form, tag) = separator.map_or((item, ""), |separator| split_tag(item, separator));
-            output.token(Token { form, word: form, tag }, item)
+            output.token(form, "", tag, item)
         }
         None => {
             output.sink.end_sentence();

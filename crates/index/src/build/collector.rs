@@ -122,11 +122,12 @@ impl<'a> Collector<'a> {
         self.shards
     }
 
+    #[cold]
     fn check_limits(&mut self) {
         let fullness = self.draft.fullness(self.memory);
         self.nearly_full = fullness >= 15;
         // Few enough that even the longest tokens add little.
-        self.unchecked = if self.nearly_full { 0 } else { (self.memory >> 20).min(64) };
+        self.unchecked = if self.nearly_full { 0 } else { (self.memory >> 20).min(1024) };
         if fullness >= 16 {
             self.flush();
         }
@@ -203,12 +204,31 @@ impl Sink for Collector<'_> {
 
     #[inline]
     fn token(&mut self, token: Token) {
+        self.push(token, false);
+    }
+
+    fn end_sentence(&mut self) {
+        if std::mem::take(&mut self.in_sentence) {
+            self.draft.words.ids.push(0);
+            self.draft.spellings.ids.push(0);
+            self.draft.tags.ids.extend(self.settings.tagged.then_some(0));
+            if self.nearly_full {
+                self.flush();
+            }
+        }
+    }
+}
+
+impl Collector<'_> {
+    /// Adds a token, whose word may have been normalised before.
+    #[inline]
+    pub fn push(&mut self, token: Token, is_normalised: bool) {
         match self.unchecked.checked_sub(1) {
             Some(left) => self.unchecked = left,
             None => self.check_limits(),
         }
         let draft = &mut self.draft;
-        let word = self.normaliser.normalise(token.word);
+        let word = if is_normalised { token.word } else { self.normaliser.normalise(token.word) };
         let class = Class::of(word);
         draft.totals.tokens += 1;
         draft.totals.words += u64::from(class == Class::Word);
@@ -225,16 +245,5 @@ impl Sink for Collector<'_> {
             draft.tags.ids.push(draft.tags.dictionary.id(class, tag));
         }
         self.in_sentence = true;
-    }
-
-    fn end_sentence(&mut self) {
-        if std::mem::take(&mut self.in_sentence) {
-            self.draft.words.ids.push(0);
-            self.draft.spellings.ids.push(0);
-            self.draft.tags.ids.extend(self.settings.tagged.then_some(0));
-            if self.nearly_full {
-                self.flush();
-            }
-        }
     }
 }

@@ -66,12 +66,25 @@ fn accumulate(counts: &mut [u32]) {
 /// The positions of `ids`, sorted by what follows each. The sort borrows `ids` and restores it.
 fn suffix_array(ids: &mut [u32], alphabet: usize) -> Vec<u32> {
     // With room for six arrays of buckets, at the top and in its recursion, libsais takes its fastest path.
-    let mut suffixes = vec![0u32; 2 * ids.len() + 6 * alphabet];
-    SuffixArrayConstruction::for_text_mut(bytemuck::cast_slice_mut::<u32, i32>(ids))
-        .in_borrowed_buffer(bytemuck::cast_slice_mut::<u32, i32>(&mut suffixes))
-        .single_threaded()
-        .run()
-        .expect("ids and positions fit 31 bits");
+    let mut suffixes = vec![0u32; ids.len() * 3 / 2 + 6 * alphabet];
+    let buffer = bytemuck::cast_slice_mut::<u32, i32>(&mut suffixes);
+    // Its routine for two-byte ids is faster still, once the text outweighs its fixed tables.
+    let sorted = if alphabet <= 1 << 16 && ids.len() >= 1 << 16 {
+        let narrow: Vec<u16> = ids.iter().map(|&id| id as u16).collect();
+        SuffixArrayConstruction::for_text(&narrow)
+            .in_borrowed_buffer(buffer)
+            .single_threaded()
+            .run()
+            .map(drop)
+    } else {
+        let ids = bytemuck::cast_slice_mut::<u32, i32>(ids);
+        SuffixArrayConstruction::for_text_mut(ids)
+            .in_borrowed_buffer(buffer)
+            .single_threaded()
+            .run()
+            .map(drop)
+    };
+    sorted.expect("ids and positions fit 31 bits");
     suffixes.truncate(ids.len());
     suffixes
 }

@@ -1,6 +1,7 @@
 //! From inputs to a committed index.
 
 mod collector;
+mod dedupe;
 mod dictionary;
 mod layer;
 mod pieces;
@@ -35,6 +36,8 @@ pub struct BuildOptions {
     pub read: ReadOptions,
     /// Keep `Bill` apart from `bill`.
     pub keep_case: bool,
+    /// Keep only the first of equal sentences.
+    pub dedupe: bool,
     pub existing: Existing,
 }
 
@@ -43,6 +46,8 @@ pub struct BuildOptions {
 pub struct BuildReport {
     pub survey: Survey,
     pub skipped: Skipped,
+    /// Sentences that were dropped for repeating an earlier one.
+    pub duplicates: u64,
 }
 
 pub(crate) fn build(
@@ -53,7 +58,6 @@ pub(crate) fn build(
     durable: bool,
 ) -> Result<BuildReport> {
     let names: Vec<String> = inputs.iter().take(3).map(Input::name).collect();
-    let mut reader = Reader::new(inputs, options.read.clone())?;
     let writer = Writer::begin(root)?;
     let refuse = |problem: &str| Err(Error::Input(format!("{}: {problem}", root.display())));
     let mut manifest = match (options.existing, writer.has_index()) {
@@ -62,23 +66,39 @@ pub(crate) fn build(
         }
         (Existing::Append, false) => return refuse("there is no index to append to; leave out --append"),
         (Existing::Append, true) => read_for_append(root)?,
-        _ => Manifest {
-            settings: Settings { tagged: false, keep_case: options.keep_case },
-            ..Manifest::default()
-        },
+        _ => {
+            let BuildOptions { keep_case, dedupe, read: ReadOptions { lemmas, .. }, .. } = *options;
+            Manifest {
+                settings: Settings { tagged: false, keep_case, lemmas, dedupe },
+                ..Manifest::default()
+            }
+        }
     };
-    if options.keep_case && !manifest.settings.keep_case {
-        return refuse(
-            "the index was built without --keep-case; leave it out, or build all again with --force",
-        );
+    let settings = manifest.settings.clone();
+    for (flag, is_given, is_set) in [
+        ("--keep-case", options.keep_case, settings.keep_case),
+        ("--lemmas", options.read.lemmas, settings.lemmas),
+        ("--dedupe", options.dedupe, settings.dedupe),
+    ] {
+        if is_given && !is_set {
+            return refuse(&format!(
+                "the index was built without {flag}; leave it out, or build all again with --force"
+            ));
+        }
     }
+    let reader_memory = mwu_corpus::reader_memory(resources.memory);
+    let read = ReadOptions { lemmas: settings.lemmas, ..options.read.clone() };
+    let mut reader = Reader::new(inputs, read, reader_memory)?;
     if options.existing == Existing::Append {
         reader.expect_tags(manifest.settings.tagged, &format!("the index {}", root.display()));
     }
 
-    let job = Job::new(resources, disk::parent(root))?;
+    let job = Job::new(
+        &Resources { memory: resources.memory - reader_memory, ..resources.clone() },
+        disk::parent(root),
+    )?;
     let target = Target { root: root.to_owned(), generation: writer.generation.clone(), durable };
-    let built = pieces::build(&job, &mut reader, &target, manifest.settings.keep_case)?;
+    let built = pieces::build(&job, &mut reader, &target, &settings)?;
     if built.shards.iter().all(|shard| shard.totals.tokens == 0) {
         return Err(Error::Input(format!(
             "{}: the corpus is empty; give files that hold text",
@@ -86,12 +106,16 @@ pub(crate) fn build(
         )));
     }
     manifest.settings.tagged = built.shards[0].tags.is_some();
+    let old_shards = manifest.shards.len();
     manifest.shards.extend(built.shards);
-    let snapshot = Arc::new(Snapshot { root: root.to_owned(), manifest });
+    let (mut snapshot, mut duplicates) = (Arc::new(Snapshot { root: root.to_owned(), manifest }), 0);
+    if settings.dedupe {
+        (snapshot, duplicates) = dedupe::remove_duplicates(&job, &snapshot, old_shards, &target)?;
+    }
     let vocabulary = vocabulary::merge(&job, &snapshot, &target)?;
     built.syncs.into_iter().try_for_each(|mut syncs| syncs.wait())?;
     writer.commit(&Manifest { vocabulary, ..snapshot.manifest.clone() }, durable)?;
-    Ok(BuildReport { survey: reader.survey().clone(), skipped: built.skipped })
+    Ok(BuildReport { survey: reader.survey(), skipped: built.skipped, duplicates })
 }
 
 /// The old manifest. The dictionaries of its shards are checked, lest damage pass into a new vocabulary.

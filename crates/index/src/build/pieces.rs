@@ -76,7 +76,7 @@ impl Source<'_> {
 }
 
 /// Writes the shards of all that `reader` holds.
-pub(super) fn build(job: &Job, reader: &mut Reader, target: &Target, keep_case: bool) -> Result<Built> {
+pub(super) fn build(job: &Job, reader: &mut Reader, target: &Target, settings: &Settings) -> Result<Built> {
     let size = reader.size();
     job.begin("Indexing", size, "bytes");
     let source = Mutex::new(Source { reader, pieces: 0, text: 0, closed: false });
@@ -87,7 +87,7 @@ pub(super) fn build(job: &Job, reader: &mut Reader, target: &Target, keep_case: 
         let mut syncs = Syncs::new(target.durable);
         while let Some(piece) = { source.lock().expect("no read panics").next(job) }? {
             let (number, input) = (piece.number, piece.input);
-            let built = build_piece(job, piece, target, keep_case, &mut syncs)?;
+            let built = build_piece(job, piece, target, settings, &mut syncs)?;
             let (pieces, read, written) = &mut *done.lock().expect("no push panics");
             *read += input;
             *written += built.shards.iter().map(ShardEntry::bytes).sum::<u64>();
@@ -117,11 +117,11 @@ fn build_piece(
     job: &Job,
     piece: Piece,
     target: &Target,
-    keep_case: bool,
+    settings: &Settings,
     syncs: &mut Syncs,
 ) -> Result<Built> {
     let workspace = job.workspace();
-    let settings = Settings { tagged: piece.blocks[0].is_tagged(), keep_case };
+    let settings = Settings { tagged: piece.blocks[0].is_tagged(), ..settings.clone() };
     let name = format!("{:05}", piece.number);
     let mut collector = Collector::new(target, &settings, syncs, name, workspace.memory / 4 * 3);
     let mut skipped = Skipped::default();

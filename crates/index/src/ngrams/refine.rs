@@ -77,11 +77,13 @@ impl Occurrences<'_> {
         }
     }
 
-    /// Calls `each` with every way in which the ngram is tagged, in order, and with its count.
+    /// Calls `each` with every way in which the ngram is tagged `least` times or more, in order, and with its
+    /// count. The ngram itself must occur that often.
     #[inline]
     pub fn for_each_tagging(
         &self,
         tally: &mut Tally<{ size_of::<TagKey>() }>,
+        least: u64,
         mut each: impl FnMut(&Tags, u64) -> Result<()>,
     ) -> Result<()> {
         let layout = self.refiner.layout;
@@ -97,7 +99,7 @@ impl Occurrences<'_> {
             }
         }
         self.for_each(|window| tally.add(window.tags(filter)))?;
-        tally.drain(|key, count| each(&layout.tags(key), count))
+        tally.drain(least, |key, count| each(&layout.tags(key), count))
     }
 }
 

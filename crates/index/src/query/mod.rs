@@ -3,11 +3,13 @@
 mod parse;
 mod seam;
 mod search;
+mod unspaced;
 
 use mwu_runtime::Result;
 
 use self::search::Search;
 use crate::Index;
+use crate::store::shard::Class;
 
 /// What one token of a match must be. With neither a word nor a tag, it is a gap.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,6 +17,12 @@ pub(crate) struct Slot {
     /// The dictionary entry of the word.
     pub word: Option<String>,
     pub tag: Option<String>,
+}
+
+impl Slot {
+    fn of_word(word: &str) -> Self {
+        Self { word: Some(Class::of(word).entry(word)), tag: None }
+    }
 }
 
 /// A parsed query, made by [`Index::parse_query`].

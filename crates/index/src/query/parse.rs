@@ -61,6 +61,13 @@ impl Index {
                 (word, tag) =
                     (&item.text[..slash], Some(self.find_tag(&item.text[slash + 1..], &mut query.caveat)?));
             }
+            if tag.is_none()
+                && let Some(words) = self.segment(normaliser.normalise(word))?
+            {
+                query.caveat = Some(format!("\"{word}\" was read as \"{}\"", words.join(" ")));
+                query.slots.extend(words.iter().map(|word| Slot::of_word(word)));
+                continue;
+            }
             let is_any = word.is_empty() || (word == "_" && !item.is_literal);
             let word = (!is_any).then(|| {
                 let word = normaliser.normalise(word);
@@ -70,6 +77,13 @@ impl Index {
                 }
                 Class::of(word).entry(word)
             });
+            if self.snapshot().manifest.settings.lemmas
+                && let Some(entry) = &word
+                && self.snapshot().word_id(&entry[1..])?.is_none()
+            {
+                query.caveat =
+                    Some(format!("the index holds lemmas, and \"{}\" is none of them", &entry[1..]));
+            }
             query.slots.push(Slot { word, tag });
         }
         Ok(query)

@@ -20,6 +20,8 @@ const MAGIC: &str = "mwu-index";
 pub(crate) struct Settings {
     pub tagged: bool,
     pub keep_case: bool,
+    pub lemmas: bool,
+    pub dedupe: bool,
 }
 
 /// The size of a corpus or a shard.

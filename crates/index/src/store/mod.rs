@@ -1,6 +1,7 @@
 //! The files of an index. docs/format.md describes their bytes.
 
 pub(crate) mod column;
+pub(crate) mod documents;
 pub(crate) mod file;
 pub(crate) mod folder;
 pub(crate) mod manifest;

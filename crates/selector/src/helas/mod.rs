@@ -69,9 +69,9 @@ impl Visitor for Counter<'_> {
     fn visit(&mut self, ngram: &Ngram, occurrences: &Occurrences) -> Result<bool> {
         let role = self.rules.role(ngram.mask);
         let mut is_repeated = false;
-        occurrences.for_each_tagging(&mut self.taggings, |tags, freq| {
-            is_repeated |= freq >= self.min_freq;
-            if freq < self.min_freq || role == Role::Unused {
+        occurrences.for_each_tagging(&mut self.taggings, self.min_freq, |tags, freq| {
+            is_repeated = true;
+            if role == Role::Unused {
                 return Ok(());
             }
             self.table.push(ngram, tags, occurrences.count(), |payload| {

@@ -1,0 +1,119 @@
+//! Tells a hard wrap, which a sentence goes on over, from a line end that means something.
+
+use std::collections::VecDeque;
+
+use super::is_unspaced;
+use super::words::{is_abbreviation, is_closer, is_terminator};
+use crate::formats::lines;
+
+/// No one wraps text wider than this many columns.
+const MAX_WRAP: usize = 160;
+/// The lines after a line end that say whether it stands in prose.
+const LOOK_AHEAD: usize = 10;
+
+struct Line<'a> {
+    text: &'a str,
+    /// In columns, or any greater number if it is too wide to be wrapped.
+    width: usize,
+    ends_a_sentence: bool,
+}
+
+fn width(text: &str) -> usize {
+    match text.len() {
+        len if len > 4 * MAX_WRAP || text.is_ascii() => len,
+        _ => text.chars().map(|c| if c >= '\u{2e80}' { 2 } else { 1 }).sum(),
+    }
+}
+
+impl<'a> Line<'a> {
+    fn new(line: &'a str) -> Self {
+        let (text, width) = (line.trim(), width(line));
+        let is_end =
+            |(at, mark): (usize, &str)| mark != "." || !text[at + 1..].starts_with(char::is_alphanumeric);
+        let unnumbered = text.len() - text.trim_start_matches(|c: char| c.is_ascii_digit()).len();
+        let mut marks = text.match_indices(is_terminator).filter(|&(at, _)| at != unnumbered);
+        Self { text, width, ends_a_sentence: width <= MAX_WRAP && marks.any(is_end) }
+    }
+
+    /// Whether it starts with a bullet, a number or a heading's mark.
+    fn is_item(&self) -> bool {
+        let rest = self.text.trim_start_matches(|c: char| c.is_ascii_digit());
+        let is_numbered = (1..3).contains(&(self.text.len() - rest.len()))
+            && (rest.starts_with(". ") || rest.starts_with(") "));
+        is_numbered || ["- ", "* ", "+ ", "•", "#"].iter().any(|mark| self.text.starts_with(mark))
+    }
+
+    /// Whether all its words but short ones have capitals.
+    fn is_title(&self) -> bool {
+        let mut words = self.text.split_whitespace();
+        let is_capital = |word: &str| word.starts_with(char::is_uppercase);
+        words.clone().next_back().is_some_and(is_capital)
+            && words.all(|word| word.len() <= 3 || !word.starts_with(char::is_lowercase))
+    }
+}
+
+/// Whether the sentence on `line` goes on in the first of `ahead`. `previous` is the width of the line
+/// before, if a sentence went on from that into `line`.
+fn is_wrapped(line: &Line, previous: Option<usize>, ahead: &VecDeque<Line>) -> bool {
+    let paragraph = || ahead.iter().take_while(|line| !line.text.is_empty());
+    let Some(next) = paragraph().next() else { return false };
+    let widest = paragraph().take(3).map(|line| line.width).chain(previous).fold(line.width, usize::max);
+    let is_prose = previous.is_some() || line.ends_a_sentence || paragraph().any(|line| line.ends_a_sentence);
+    if !is_prose || widest > MAX_WRAP || next.is_item() || line.text.starts_with('#') {
+        return false;
+    }
+    // A wrapped line has no room for the next word.
+    let word = next.text.split(|c: char| c.is_whitespace() || is_unspaced(c)).next().unwrap_or_default();
+    let filled = line.width + 1 + width(word).max(2);
+    // No heading holds the end of a sentence, or goes on from the line before.
+    if next.text.starts_with(char::is_lowercase) || line.ends_a_sentence || previous.is_some() {
+        5 * filled > 2 * widest
+    } else {
+        5 * filled > 4 * widest && !line.is_title()
+    }
+}
+
+/// The stretches of `text` that no sentence runs out of.
+pub(super) fn passages(text: &str) -> impl Iterator<Item = &str> {
+    let mut lines = lines(text).flat_map(|line| line.split(['\u{c}', '\u{2029}'])).map(Line::new);
+    let mut ahead = VecDeque::new();
+    let offset = |part: &str| part.as_ptr().addr() - text.as_ptr().addr();
+    std::iter::from_fn(move || {
+        let (mut start, mut previous) = (None, None);
+        loop {
+            ahead.extend(lines.by_ref().take(LOOK_AHEAD + 1 - ahead.len()));
+            let line = ahead.pop_front()?;
+            let start = *start.get_or_insert(offset(line.text));
+            if line.text.is_empty() || !is_wrapped(&line, previous, &ahead) {
+                return Some(&text[start..offset(line.text) + line.text.len()]);
+            }
+            previous =
+                Some(line.width).filter(|_| !line.text.trim_end_matches(is_closer).ends_with(is_terminator));
+        }
+    })
+}
+
+/// A passage without the line ends that fall between characters of a script without spaces, and so may
+/// split a word. Nothing, if it has none.
+pub(super) fn unwrap_unspaced(passage: &str) -> Option<String> {
+    if passage.is_ascii()
+        || memchr::memchr2(b'\n', b'\r', passage.as_bytes()).is_none()
+        || !passage.contains(is_unspaced)
+    {
+        return None;
+    }
+    Some(lines(passage).map(str::trim).fold(String::new(), |mut joined, line| {
+        joined.extend((!(joined.ends_with(is_unspaced) && line.starts_with(is_unspaced))).then_some(' '));
+        joined + line
+    }))
+}
+
+/// Whether the last line of `text` is blank, too long to be wrapped, or ends in a full stop.
+pub(super) fn ends_for_certain(text: &str) -> bool {
+    let text = text.strip_suffix("\r\n").unwrap_or(&text[..text.len() - 1]);
+    let line = text.rsplit(['\n', '\r']).next().unwrap_or_default().trim_end();
+    let last = line.rsplit(' ').next().unwrap_or_default();
+    let is_end = last.trim_end_matches(is_closer).ends_with(is_terminator)
+        && !last.strip_suffix('.').is_some_and(is_abbreviation);
+    line.is_empty() || is_end || width(line) > MAX_WRAP
+}
