@@ -79,14 +79,11 @@ fn a_full_disk_leaves_no_scratch_and_the_old_list() {
     assert!(failures.count() > 10);
 }
 
-/// Starts a command that reads standard input, and waits until it has made its scratch folder.
-fn start_waiting(sandbox: &Sandbox, line: &str) -> Child {
+/// Starts a command that reads standard input, and waits until it has made the folder `generation`.
+fn start_waiting(sandbox: &Sandbox, line: &str, generation: &str) -> Child {
     let child = sandbox.command(line).stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    while !sandbox
-        .list("")
-        .iter()
-        .any(|name| name.starts_with(".mwu-scratch") && sandbox.path(name).join("lock").exists())
-    {
+    let has_started = || sandbox.list("").iter().any(|name| sandbox.path(name).join(generation).exists());
+    while !has_started() {
         std::thread::sleep(Duration::from_millis(5));
     }
     child
@@ -94,9 +91,11 @@ fn start_waiting(sandbox: &Sandbox, line: &str) -> Child {
 
 #[test]
 fn an_interrupt_leaves_nothing() {
-    for line in ["build - -o i", "extract - -o units.tsv"] {
+    for (line, generation) in
+        [("build - -o i", "generation-1"), ("extract - -o units.tsv", "index/generation-1")]
+    {
         let sandbox = Sandbox::new();
-        let mut child = start_waiting(&sandbox, line);
+        let mut child = start_waiting(&sandbox, line, generation);
         let _open = child.stdin.take();
         sandbox.shell(&format!("kill -INT {}", child.id()));
         assert_eq!(child.wait().unwrap().code(), Some(130));
@@ -108,7 +107,7 @@ fn an_interrupt_leaves_nothing() {
 fn a_second_writer_is_refused_and_readers_are_not() {
     let sandbox = Sandbox::new();
     sandbox.write("old.txt", OLD).ok("build old.txt -o i");
-    let mut first = start_waiting(&sandbox, "build - -o i --force");
+    let mut first = start_waiting(&sandbox, "build - -o i --force", "generation-2");
     sandbox.fails("build old.txt -o i --append", 1, &["another build"]);
     assert_eq!(state(&sandbox).unwrap(), "2 0");
     first.stdin.take().unwrap().write_all(NEW.as_bytes()).unwrap();

@@ -13,7 +13,8 @@ fn items(sample: &str) -> impl Iterator<Item = &str> + Clone {
 fn tag_separator(sample: &str) -> (u8, f64) {
     let items: Vec<&str> = items(sample).take(100).collect();
     let is_tagged = |item: &str, separator| {
-        (1..=60).contains(&split_tag(item, separator).1.len()) && !item.contains("://")
+        (1..=60).contains(&split_tag(item, separator).1.len())
+            && !item.as_bytes().windows(3).any(|three| three == b"://")
     };
     let [slashes, underscores] =
         [b'/', b'_'].map(|separator| items.iter().filter(|item| is_tagged(item, separator)).count());
@@ -42,11 +43,10 @@ fn is_tokenised(sample: &str) -> bool {
         && (has_spaces || !items(sample).take(200).any(|item| item.contains(is_unspaced)))
 }
 
-fn format(name: &str, sample: &str) -> Result<Format, String> {
+fn format(name: &str, sample: &str, tagged_share: f64) -> Result<Format, String> {
     let name = name.to_lowercase();
     let name =
         [".gz", ".zst", ".xz", ".bz2"].iter().find_map(|codec| name.strip_suffix(codec)).unwrap_or(&name);
-    let tagged_share = tag_separator(sample).1;
     Ok(match name.rsplit_once('.').map_or("", |(_, extension)| extension) {
         "conllu" | "cupt" | "conllup" => Format::Conllu,
         "jsonl" | "ndjson" | "json" => Format::Jsonl,
@@ -79,23 +79,25 @@ fn format(name: &str, sample: &str) -> Result<Format, String> {
 /// Finds the dialect of each file, and loads the Chinese model once one needs it.
 pub(crate) struct Detector {
     pub options: ReadOptions,
-    memory: u64,
+    /// The most that the Chinese model may take, and what it has taken.
+    pub memory: u64,
+    pub model_memory: u64,
     chinese: Option<Segmenter>,
 }
 
 impl Detector {
     pub fn new(options: ReadOptions, memory: u64) -> Self {
-        Self { options, memory, chinese: None }
+        Self { options, memory, model_memory: 0, chinese: None }
     }
 
     pub fn dialect(&mut self, name: &str, sample: &str) -> Result<Dialect> {
         let refuse = |problem: String| Error::in_file(name, problem);
-        let options = &self.options;
+        let (options, (separator, tagged_share)) = (&self.options, tag_separator(sample));
         let chosen = options
             .format
             .or(options.columns.map(|_| Format::Vertical))
             .or(options.text_field.as_ref().map(|_| Format::Jsonl));
-        let dialect = match chosen.map_or_else(|| format(name, sample), Ok).map_err(refuse)? {
+        let dialect = match chosen.map_or_else(|| format(name, sample, tagged_share), Ok).map_err(refuse)? {
             // One short file of a raw Chinese corpus may have nothing to show that it is raw.
             Format::Tokens
                 if chosen.is_none()
@@ -106,12 +108,12 @@ impl Detector {
             }
             Format::Text => Dialect::Text(self.segmenter(name, sample)?),
             Format::Tokens => Dialect::Tokens,
-            Format::Tagged | Format::Pku if tag_separator(sample).1 < 0.2 => {
+            Format::Tagged | Format::Pku if tagged_share < 0.2 => {
                 return Err(refuse(
                     "it has no tags; leave it out with --exclude GLOB, or check --format".into(),
                 ));
             }
-            Format::Tagged => Dialect::Tagged { separator: tag_separator(sample).0 },
+            Format::Tagged => Dialect::Tagged { separator },
             Format::Conllu => Dialect::Conllu(conllu::Layout::new(sample, options.xpos).map_err(refuse)?),
             Format::Vertical => {
                 Dialect::Vertical(vertical::Layout::new(sample, options.columns).map_err(refuse)?)
@@ -143,17 +145,14 @@ impl Detector {
             return Ok(Segmenter::Dictionary);
         }
         if self.chinese.is_none() {
-            let loaded =
-                Segmenter::chinese(self.options.dictionary.as_deref(), self.options.encoding, self.memory)?;
-            let too_large = |bytes| {
-                format!(
-                    "segmenting Chinese needs --memory {}M or more",
-                    crate::budget_for(bytes).div_ceil(1 << 20)
-                )
-            };
-            self.chinese = Some(loaded.map_err(|bytes| Error::in_file(name, too_large(bytes)))?);
+            let ReadOptions { dictionary, encoding, .. } = &self.options;
+            (self.chinese, self.model_memory) =
+                Segmenter::chinese(dictionary.as_deref(), *encoding, self.memory)?;
         }
-        Ok(self.chinese.clone().expect("just loaded"))
+        let needed = || crate::budget_for(self.model_memory).div_ceil(1 << 20);
+        self.chinese.clone().ok_or_else(|| {
+            Error::in_file(name, format!("segmenting Chinese needs more memory; use --memory {}M", needed()))
+        })
     }
 
     /// Whether a user dictionary was given, but no input had a use for it.

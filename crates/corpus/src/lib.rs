@@ -33,7 +33,7 @@ pub const MAX_TAG: usize = 255;
 pub const MAX_RECORD: usize = 128 << 20;
 
 /// The share of a memory budget that is set aside for a [`Reader`]. At 256M it fits the largest xz preset.
-pub fn reader_memory(budget: u64) -> u64 {
+fn reader_memory(budget: u64) -> u64 {
     (budget / 32 * 9).min(4 * MAX_RECORD as u64)
 }
 

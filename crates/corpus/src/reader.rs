@@ -21,6 +21,9 @@ const NAMED: usize = 5;
 /// Inputs of more bytes than this take long enough that each file is looked at before any is read.
 const LARGE: u64 = 64 << 20;
 
+/// What the Chinese model must leave for the process and one worker.
+const LEAST_FOR_WORK: u64 = 38 << 20;
+
 /// What the inputs turned out to be.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Survey {
@@ -40,6 +43,7 @@ struct Open {
     origin: Arc<Origin>,
     /// The document of the last PKU line.
     document: String,
+    is_started: bool,
 }
 
 /// Reads inputs in order, with one file open at a time.
@@ -58,9 +62,9 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// Fails at once if a path is missing. Decompression, the Chinese model and the longest record must each
-    /// fit in `memory` bytes.
-    pub fn new(inputs: Vec<Input>, options: ReadOptions, memory: u64) -> Result<Self> {
+    /// Fails at once if a path is missing. `budget` is the memory of the whole command.
+    pub fn new(inputs: Vec<Input>, options: ReadOptions, budget: u64) -> Result<Self> {
+        let memory = crate::reader_memory(budget);
         let walker = Walker::new(&options.exclude)?;
         let roots: Vec<_> = inputs
             .iter()
@@ -75,7 +79,7 @@ impl Reader {
             }
         }
         let mut reader = Self {
-            detector: Detector::new(options, memory),
+            detector: Detector::new(options, memory.max(budget.saturating_sub(memory + LEAST_FOR_WORK))),
             walker,
             memory,
             inputs: Vec::from_iter(roots.into_iter().map(Input::Path)).into_iter(),
@@ -93,6 +97,16 @@ impl Reader {
     /// Refuses inputs that differ from `model` in having tags.
     pub fn expect_tags(&mut self, tagged: bool, model: &str) {
         self.model = Some((tagged, model.to_owned()));
+    }
+
+    /// Opens the first input, and returns the bytes that reading will hold at most. A Chinese model that only
+    /// a later input needs must fit in them too.
+    pub fn reserve(&mut self) -> Result<u64> {
+        if self.current.is_none() {
+            self.current = self.open_next()?;
+        }
+        self.detector.memory = self.memory;
+        Ok(self.memory + self.detector.model_memory)
     }
 
     /// The bytes in all inputs, unless one is a stream.
@@ -115,11 +129,12 @@ impl Reader {
     }
 
     pub fn next_block(&mut self) -> Result<Option<Block>> {
-        let (starts_input, max_record) = (self.current.is_none(), self.max_record());
-        if starts_input {
+        let max_record = self.max_record();
+        if self.current.is_none() {
             self.current = self.open_next()?;
         }
-        let Some(Open { source, origin, document }) = &mut self.current else { return Ok(None) };
+        let Some(Open { source, origin, document, is_started }) = &mut self.current else { return Ok(None) };
+        let starts_input = !std::mem::replace(is_started, true);
         let (cut, dropped) = find_cut(source, origin, max_record)?;
         let (first_line, ends_input) = (source.line, source.ended && cut == source.text.len());
         let (text, previous_document) = (source.take(cut), document.clone());
@@ -172,7 +187,7 @@ impl Reader {
             *self.survey.formats.entry(dialect.describe()).or_default() += 1;
             let ReadOptions { lemmas, skip_errors, .. } = self.detector.options;
             let origin = Arc::new(Origin { name, dialect, is_tagged, lemmas, skip_errors });
-            return Ok(Some(Open { source, origin, document: String::new() }));
+            return Ok(Some(Open { source, origin, document: String::new(), is_started: false }));
         }
         Ok(None)
     }

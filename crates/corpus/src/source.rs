@@ -75,7 +75,7 @@ impl Source {
             let nul = memchr::memchr(0, &self.text.as_bytes()[before..]).map(|at| before + at);
             let encoding = self.decoder.encoding();
             if nul.is_some() || (is_malformed && encoding.is_ascii_compatible() && bytes.contains(&0)) {
-                let problem = "this is a binary file; leave it out with --exclude GLOB, or if it is UTF-16, \
+                let problem = "a NUL byte, so this is a binary file; leave it out with --exclude GLOB, or if it is UTF-16, \
                                use --encoding utf-16le";
                 return Err(self.error_at(nul.unwrap_or(self.text.len()), problem.into()));
             }

@@ -19,6 +19,11 @@ pub struct NewFile {
 
 impl NewFile {
     pub fn create(path: &Path) -> Result<Self> {
+        Self::with_buffer(path, 64 << 10)
+    }
+
+    /// A file whose buffer holds `bytes`.
+    pub fn with_buffer(path: &Path, bytes: usize) -> Result<Self> {
         use std::os::unix::fs::PermissionsExt;
         fault().at(path)?;
         let mut builder = tempfile::Builder::new();
@@ -26,12 +31,7 @@ impl NewFile {
         // The library's own error would name the temporary file, which the user never asked for.
         let made = builder.tempfile_in(parent(path)).map_err(|error| error.kind());
         let (file, temporary) = made.at(path)?.into_parts();
-        Ok(Self {
-            writer: BufWriter::with_capacity(64 << 10, file),
-            temporary,
-            path: path.to_owned(),
-            len: 0,
-        })
+        Ok(Self { writer: BufWriter::with_capacity(bytes, file), temporary, path: path.to_owned(), len: 0 })
     }
 
     pub fn put(&mut self, bytes: &[u8]) -> Result<()> {

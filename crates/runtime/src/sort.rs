@@ -144,7 +144,7 @@ impl Eq for Cursor {}
 
 /// The records of many [`Run`]s, in order.
 pub struct Merge {
-    cursors: BinaryHeap<Cursor>,
+    cursors: BinaryHeap<Box<Cursor>>,
     started: bool,
 }
 
@@ -169,7 +169,7 @@ impl Merge {
             let frames = run.spill.frames(run.stream)?;
             let mut cursor = Cursor { frames, frame: Vec::new(), record: 0..0, prefix: (0, 0) };
             if cursor.advance()? {
-                cursors.push(cursor);
+                cursors.push(Box::new(cursor));
             }
         }
         Ok(Self { cursors, started: false })
@@ -182,7 +182,7 @@ impl Merge {
         {
             PeekMut::pop(least);
         }
-        Ok(self.cursors.peek().map(Cursor::record))
+        Ok(self.cursors.peek().map(|cursor| cursor.record()))
     }
 }
 

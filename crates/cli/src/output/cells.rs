@@ -13,6 +13,17 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars().map(|c| if steers(c) { c.escape_default().collect() } else { String::from(c) }).collect()
 }
 
+fn power_of_ten(exponent: i32) -> f64 {
+    const EXACT: [f64; 20] = {
+        let (mut powers, mut exponent) = ([0.0; 20], 0);
+        while exponent < 20 {
+            (powers[exponent], exponent) = (10u64.pow(exponent as u32) as f64, exponent + 1);
+        }
+        powers
+    };
+    EXACT.get(exponent as usize).copied().unwrap_or_else(|| 10f64.powi(exponent))
+}
+
 /// Writes `number` with at most `digits` significant digits. Formatting floats with the standard library
 /// would take most of the time of a long list.
 pub(super) fn put_number(number: f64, digits: i32, out: &mut Vec<u8>) {
@@ -22,8 +33,8 @@ pub(super) fn put_number(number: f64, digits: i32, out: &mut Vec<u8>) {
     out.extend((number < 0.0).then_some(b'-'));
     // The power of ten is guessed from that of two, and is at most one too low.
     let exponent = (((number.abs().to_bits() >> 52) as i32 - 1023) * 78_913) >> 18;
-    let scaled = number.abs() * 10f64.powi(digits - 1 - exponent);
-    let is_low = scaled >= 10f64.powi(digits);
+    let scaled = number.abs() * power_of_ten(digits - 1 - exponent);
+    let is_low = scaled >= power_of_ten(digits);
     let scale = exponent + i32::from(is_low) + 1 - digits;
     let mut buffer = itoa::Buffer::new();
     let all = buffer.format((if is_low { scaled / 10.0 } else { scaled } + 0.5) as u64);

@@ -21,7 +21,7 @@ fn read(record: &str, field: &str) -> Result<(Option<String>, String), String> {
     let names = || fields.keys().take(8).cloned().collect::<Vec<_>>().join(", ");
     let text = fields
         .get(field)
-        .ok_or_else(|| format!("no field \"{field}\" among {}; --text-field names another", names()))?;
+        .ok_or_else(|| format!("no field \"{field}\" among {} (--text-field names another)", names()))?;
     let text: Option<String> =
         serde_json::from_str(text.get()).map_err(|_| format!("the field \"{field}\" is not valid text"))?;
     let id = fields.get("id").map(|id| id.get()).filter(|&id| id != "null");

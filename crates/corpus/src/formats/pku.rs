@@ -36,7 +36,9 @@ fn token(item: &str) -> (Cow<'_, str>, &str) {
 pub(crate) fn is_likely(sample: &str) -> bool {
     let is_marked =
         |item: &str| !item.is_ascii() && (item.contains("}/") || split_tag(item, b'/').1.contains(']'));
-    sample.split(is_space).take(20_000).any(|item| is_marked(item) || document_of(item).is_some())
+    let mut items = sample.split(is_space).filter(|item| !item.is_empty());
+    items.clone().next().and_then(document_of).is_some()
+        || (!sample.is_ascii() && items.any(|item| is_marked(item) || document_of(item).is_some()))
 }
 
 pub(super) fn parse(text: &str, previous_document: &str, output: &mut Output<impl Sink>) -> Result<()> {

@@ -48,6 +48,8 @@ pub(crate) fn for_each_item(text: &str, mut each: impl FnMut(Option<&str>) -> Re
 pub(crate) fn split_tag(item: &str, separator: u8) -> (&str, &str) {
     match item.bytes().rposition(|byte| byte == separator) {
         Some(at) if at > 0 => (&item[..at], &item[at + 1..]),
+        // Where the word is missing, the separator stands in, and keeps its neighbours apart.
+        Some(_) if item.len() > 1 => item.split_at(1),
         _ => (item, ""),
     }
 }

@@ -9,7 +9,7 @@ use jieba_rs::Jieba;
 use crate::{Encoding, Lines, Normaliser, Result};
 
 /// The resident memory of the Chinese model, and what each word of a user's dictionary adds.
-const MODEL_MEMORY: u64 = 24 << 20;
+const MODEL_MEMORY: u64 = 46 << 20;
 const WORD_MEMORY: u64 = 256;
 /// A run of characters without any punctuation is segmented in parts of this many bytes.
 const MAX_RUN: usize = 12 << 10;
@@ -46,8 +46,15 @@ pub(crate) enum Segmenter {
 }
 
 impl Segmenter {
-    /// The Chinese model with the user's words, or the bytes that it needs if they exceed `memory`.
-    pub fn chinese(dictionary: Option<&Path>, encoding: Encoding, memory: u64) -> Result<Result<Self, u64>> {
+    /// The Chinese model with the user's words, if it fits in `memory`, and the bytes that it needs.
+    pub fn chinese(
+        dictionary: Option<&Path>,
+        encoding: Encoding,
+        memory: u64,
+    ) -> Result<(Option<Self>, u64)> {
+        if memory < MODEL_MEMORY {
+            return Ok((None, MODEL_MEMORY));
+        }
         let (mut jieba, mut needed) = (Jieba::new(), MODEL_MEMORY);
         if let Some(path) = dictionary {
             let (mut lines, mut normaliser) = (Lines::open(path.into(), encoding)?, Normaliser::new(true));
@@ -72,7 +79,7 @@ impl Segmenter {
                 }
             }
         }
-        Ok(if needed <= memory { Ok(Self::Chinese(Arc::new(jieba))) } else { Err(needed) })
+        Ok(((needed <= memory).then(|| Self::Chinese(Arc::new(jieba))), needed))
     }
 
     pub fn tags(&self) -> bool {

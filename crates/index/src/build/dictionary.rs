@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 use mwu_runtime::Result;
 
 use crate::store::file::FileWriter;
-use crate::store::shard::{Class, home};
+use crate::store::shard::{self, Class};
 
 /// What an entry costs beside its text, at the peak: while the table doubles, or while entries are sorted.
 const ENTRY_MEMORY: usize = 88;
@@ -120,7 +120,7 @@ impl Sorted {
     pub fn hash_table(&self) -> Vec<u32> {
         let mut table = vec![0; 2 * self.entries.len() + 1];
         for (id, entry) in (1..).zip(self.iter()) {
-            let mut place = home(entry, table.len());
+            let mut place = shard::home(shard::hash(entry), table.len());
             while table[place] != 0 {
                 place = (place + 1) % table.len();
             }

@@ -6,6 +6,7 @@ use mwu_runtime::Result;
 use super::dictionary::{Dictionary, write_strings};
 use crate::store::file::FileWriter;
 use crate::store::shard::Layer;
+use crate::store::shard::layer::SAMPLE_STEP;
 
 /// Mask indexes cover the ids that take more than one position in this many. The occurrences of any other
 /// are few enough to check one by one.
@@ -40,6 +41,8 @@ pub(super) fn write(
 
     let mut suffixes = suffix_array(&mut ids, entries + 1);
     file.column(ids.len(), &suffixes)?;
+    let second = |&suffix: &u32| ids.get(suffix as usize + 1).copied().unwrap_or(0);
+    file.column(entries, &suffixes.iter().step_by(SAMPLE_STEP).map(second).collect::<Vec<_>>())?;
 
     let bucket = |id: u32| starts[id as usize] as usize..starts[id as usize + 1] as usize;
     let frequent: Vec<u32> =

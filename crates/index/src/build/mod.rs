@@ -86,15 +86,14 @@ pub(crate) fn build(
             ));
         }
     }
-    let reader_memory = mwu_corpus::reader_memory(resources.memory);
     let read = ReadOptions { lemmas: settings.lemmas, ..options.read.clone() };
-    let mut reader = Reader::new(inputs, read, reader_memory)?;
+    let mut reader = Reader::new(inputs, read, resources.memory)?;
     if options.existing == Existing::Append {
         reader.expect_tags(manifest.settings.tagged, &format!("the index {}", root.display()));
     }
 
     let job = Job::new(
-        &Resources { memory: resources.memory - reader_memory, ..resources.clone() },
+        &Resources { memory: resources.memory.saturating_sub(reader.reserve()?), ..resources.clone() },
         disk::parent(root),
     )?;
     let target = Target { root: root.to_owned(), generation: writer.generation.clone(), durable };

@@ -9,6 +9,7 @@
 mod links;
 mod partitions;
 mod patterns;
+mod radix;
 mod refine;
 mod table;
 mod trie;

@@ -85,7 +85,7 @@ impl Partitions {
     }
 
     /// Shows `visitor` each repeated ngram of one partition, in the order of [`Ngram`](super::Ngram). It
-    /// takes half of the task's memory, however frequent a word is.
+    /// takes a little over half of the task's memory, however frequent a word is.
     pub fn walk(&self, partition: usize, workspace: &Workspace, visitor: &mut impl Visitor) -> Result<()> {
         let files =
             (0..self.snapshot.manifest.shards.len()).map(|shard| workspace.spill(WINDOWS, shard)).collect();

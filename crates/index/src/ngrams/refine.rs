@@ -3,12 +3,13 @@
 //! A split is a sort in memory. Occurrences that do not fit are first scattered over ranges of that word,
 //! on disk, and those of a single ngram that do not fit are streamed.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use mwu_runtime::{Result, Spill, Tally, Workspace};
 
 use super::window::{Layout, PADDING, TagKey, Window};
-use super::{Ngram, Scope};
+use super::{Ngram, Scope, radix};
 use crate::{Mask, Tags, WordId};
 
 /// Is shown repeated ngrams.
@@ -66,7 +67,7 @@ impl Occurrences<'_> {
         }
     }
 
-    /// Calls `each` with every occurrence, in the order of the corpus.
+    /// Calls `each` with every occurrence, in no particular order.
     #[inline]
     pub fn for_each(&self, mut each: impl FnMut(Window) -> Result<()>) -> Result<()> {
         match self.held {
@@ -112,6 +113,8 @@ pub(super) struct Refiner<'a> {
     extensions: Vec<Mask>,
     tag_filters: Vec<TagKey>,
     capacity: u64,
+    /// The second buffer of a radix sort.
+    spare: RefCell<Vec<u64>>,
     workspace: &'a Workspace,
 }
 
@@ -132,7 +135,16 @@ impl<'a> Refiner<'a> {
         }
         let tag_filters = masks.map(|mask| layout.tag_filter(mask)).collect();
         let capacity = Self::capacity(layout, scope.window(), workspace);
-        Self { layout, min_freq: scope.min_freq, word_limit, extensions, tag_filters, capacity, workspace }
+        Self {
+            layout,
+            min_freq: scope.min_freq,
+            word_limit,
+            extensions,
+            tag_filters,
+            capacity,
+            spare: RefCell::default(),
+            workspace,
+        }
     }
 
     pub fn walk(&self, source: &Source, words: Range<u32>, visitor: &mut impl Visitor) -> Result<()> {
@@ -173,9 +185,8 @@ impl<'a> Refiner<'a> {
         {
             if word_of(a) == word_of(b) && word_of(a) > WordId::RARE {
                 ngram.fill(offset, word_of(a));
-                let mut pair = [(a as u32).min(b as u32).into(), (a as u32).max(b as u32).into()];
-                for next in self.visit(ngram, Held::InMemory(bytes, &pair), visitor)? {
-                    self.split(bytes, &mut pair, ngram, next, visitor)?;
+                for next in self.visit(ngram, Held::InMemory(bytes, items), visitor)? {
+                    self.split(bytes, items, ngram, next, visitor)?;
                 }
                 ngram.clear(offset);
             }
@@ -193,7 +204,12 @@ impl<'a> Refiner<'a> {
         if (live as u64) < self.min_freq {
             return Ok(());
         }
-        items[..live].sort_unstable();
+        if live < radix::LEAST {
+            items[..live].sort_unstable();
+        } else {
+            let (bits, most) = (self.word_limit.ilog2() + 1, self.workspace.memory / 16 / size_of::<u64>());
+            radix::sort_by_word(&mut items[..live], bits, &mut self.spare.borrow_mut(), most);
+        }
         for group in items[..live].chunk_by_mut(|a, b| a >> 32 == b >> 32) {
             if group.len() as u64 >= self.min_freq {
                 ngram.fill(offset, WordId((group[0] >> 32) as u32));

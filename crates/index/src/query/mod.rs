@@ -9,19 +9,19 @@ use mwu_runtime::Result;
 
 use self::search::Search;
 use crate::Index;
-use crate::store::shard::Class;
+use crate::store::shard::{Class, Entry};
 
 /// What one token of a match must be. With neither a word nor a tag, it is a gap.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Slot {
     /// The dictionary entry of the word.
-    pub word: Option<String>,
+    pub word: Option<Entry>,
     pub tag: Option<String>,
 }
 
 impl Slot {
     fn of_word(word: &str) -> Self {
-        Self { word: Some(Class::of(word).entry(word)), tag: None }
+        Self { word: Some(Class::of(word).entry(word).into()), tag: None }
     }
 }
 

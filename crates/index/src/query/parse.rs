@@ -1,5 +1,7 @@
 //! The query language: `word`, `_`, `word/TAG` and `/TAG`, with `\` before a literal character.
 
+use std::borrow::Cow;
+
 use mwu_corpus::Normaliser;
 use mwu_runtime::{Error, Result};
 
@@ -12,27 +14,35 @@ const MAX_SLOTS: usize = 10_000;
 
 /// One item of a query, without its escapes.
 #[derive(Default)]
-struct Item {
-    text: String,
+struct Item<'a> {
+    text: Cow<'a, str>,
     /// Where the last unescaped slash is.
     slash: Option<usize>,
     /// Whether it starts with an escaped character.
     is_literal: bool,
 }
 
-fn items(text: &str) -> Vec<Item> {
+fn items(text: &str) -> Vec<Item<'_>> {
+    if !text.contains('\\') {
+        let item = |text| Item {
+            text: Cow::Borrowed(text),
+            slash: str::bytes(text).rposition(|byte| byte == b'/'),
+            is_literal: false,
+        };
+        return text.split_whitespace().map(item).collect();
+    }
     let (mut items, mut item, mut chars) = (Vec::new(), Item::default(), text.chars().peekable());
     while let Some(c) = chars.next() {
         if c == '\\'
             && let Some(escaped) = chars.next_if(|next| matches!(next, '_' | '/' | '\\' | ' '))
         {
             item.is_literal |= item.text.is_empty();
-            item.text.push(escaped);
+            item.text.to_mut().push(escaped);
         } else if c.is_whitespace() {
             items.push(std::mem::take(&mut item));
         } else {
             item.slash = if c == '/' { Some(item.text.len()) } else { item.slash };
-            item.text.push(c);
+            item.text.to_mut().push(c);
         }
     }
     items.push(item);
@@ -84,7 +94,7 @@ impl Index {
                 query.caveat =
                     Some(format!("the index holds lemmas, and \"{}\" is none of them", &entry[1..]));
             }
-            query.slots.push(Slot { word, tag });
+            query.slots.push(Slot { word: word.map(Into::into), tag });
         }
         Ok(query)
     }

@@ -14,7 +14,7 @@ fn token_at(shard: &Shard, position: usize) -> Result<Option<Slot>> {
     let tag = shard.tags.as_ref().map(|tags| {
         entry_text(tags, &Strings::of(tags), tags.column(layer::IDS).get(position)?.saturating_sub(1))
     });
-    Ok(Some(Slot { word: Some(Strings::of(&shard.words).text(word)?), tag: tag.transpose()? }))
+    Ok(Some(Slot { word: Some(Strings::of(&shard.words).text(word)?.into()), tag: tag.transpose()? }))
 }
 
 impl Query {
@@ -22,7 +22,7 @@ impl Query {
         self.slots.iter().zip(tokens).all(|(slot, token)| {
             token.as_ref().is_some_and(|token| {
                 let is_word =
-                    token.word.as_ref().is_some_and(|word| word.starts_with(Class::Word as u8 as char));
+                    token.word.as_ref().is_some_and(|word| word.text.starts_with(Class::Word as u8 as char));
                 (is_word || self.keep_punctuation)
                     && (slot.word.is_none() || slot.word == token.word)
                     && (slot.tag.is_none() || slot.tag == token.tag)

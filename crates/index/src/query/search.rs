@@ -7,12 +7,16 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use mwu_runtime::Result;
+use mwu_runtime::{Error, Result};
 
 use super::Query;
 use crate::store::column::Column;
 use crate::store::file::StoreFile;
-use crate::store::shard::{Class, Shard, find, layer};
+use crate::store::shard::layer::SAMPLE_STEP;
+use crate::store::shard::{Class, Finder, Shard, layer};
+
+/// Candidates that are loaded together before they are checked, so that their cache misses overlap.
+const BATCH: usize = 64;
 
 /// A slot in the shard's own ids.
 #[derive(Clone, Copy)]
@@ -40,19 +44,22 @@ pub(super) struct Search<'a> {
 impl<'a> Search<'a> {
     /// Nothing, if the shard lacks one of the query's words or tags.
     pub fn new(shard: &'a Shard, query: &Query) -> Result<Option<Self>> {
+        let words = Finder::new(&shard.words);
+        words.prefetch(query.slots.iter().filter_map(|slot| slot.word.as_ref()));
         let mut tests = Vec::with_capacity(query.slots.len());
         for slot in &query.slots {
             let mut test = Test { word: None, tag: None };
             if let Some(entry) = &slot.word {
-                let can_match = query.keep_punctuation || entry.as_bytes()[0] == Class::Word as u8;
-                let Some(id) = find(&shard.words, entry)?.filter(|_| can_match) else { return Ok(None) };
+                let can_match = query.keep_punctuation || entry.text.as_bytes()[0] == Class::Word as u8;
+                let Some(id) = words.find(entry)?.filter(|_| can_match) else { return Ok(None) };
                 test.word = Some(id);
             }
             if let Some(tag) = &slot.tag {
                 let Some(tags) = &shard.tags else { return Ok(None) };
-                let on_word = find(tags, &Class::Word.entry(tag))?;
-                let on_punctuation =
-                    find(tags, &Class::Punctuation.entry(tag))?.filter(|_| query.keep_punctuation);
+                let on_word = Finder::new(tags).find(&Class::Word.entry(tag).into())?;
+                let on_punctuation = Finder::new(tags)
+                    .find(&Class::Punctuation.entry(tag).into())?
+                    .filter(|_| query.keep_punctuation);
                 let Some(id) = on_word.or(on_punctuation) else { return Ok(None) };
                 test.tag = Some([id, on_punctuation.unwrap_or(id)]);
             }
@@ -94,10 +101,20 @@ impl<'a> Search<'a> {
         let Some(Candidates { positions, range, offset, .. }) = plan else {
             return starts.clone().try_for_each(check);
         };
-        positions.for_each(range, |position| match position.wrapping_sub(offset) {
-            start if starts.contains(&start) => check(start),
-            _ => Ok(()),
-        })
+        let mut batch = Vec::with_capacity(range.len().min(BATCH));
+        let mut check_batch = |batch: &mut Vec<usize>| {
+            if words.is_mapped() {
+                std::hint::black_box(
+                    batch.iter().fold(0, |prefetch, &start| prefetch ^ words.get(start).unwrap_or(0)),
+                );
+            }
+            batch.drain(..).try_for_each(&mut check)
+        };
+        positions.for_each(range, |position| {
+            batch.extend(Some(position.wrapping_sub(offset)).filter(|start| starts.contains(start)));
+            if batch.len() == BATCH { check_batch(&mut batch) } else { Ok(()) }
+        })?;
+        check_batch(&mut batch)
     }
 
     /// The best range, if any slot can be looked up.
@@ -147,13 +164,7 @@ impl<'a> Search<'a> {
                     }
                     None => {
                         let positions = file.column(layer::SUFFIXES);
-                        let range = narrow(
-                            &positions,
-                            file.column(layer::STARTS).between(first)?,
-                            &text,
-                            1,
-                            &run[1..],
-                        )?;
+                        let range = suffix_range(file, &positions, &text, first, &run[1..])?;
                         (offset, positions, range)
                     }
                 };
@@ -167,6 +178,38 @@ impl<'a> Search<'a> {
         }
         Ok(())
     }
+}
+
+/// The suffixes that start with `first` and then `rest`. The samples find the second id without a look at the
+/// text, to within a few suffixes.
+fn suffix_range(
+    file: &StoreFile,
+    suffixes: &Column,
+    text: &Column,
+    first: usize,
+    rest: &[Option<usize>],
+) -> Result<Range<usize>> {
+    let (bucket, samples) = (file.column(layer::STARTS).between(first)?, file.column(layer::SAMPLES));
+    let [Some(second), ..] = *rest else { return Ok(bucket) };
+    let sampled = bucket.start.div_ceil(SAMPLE_STEP)..bucket.end.div_ceil(SAMPLE_STEP);
+    let [low, high] =
+        [second, second + 1].map(|bound| samples.partition_point(sampled.clone(), |id| Ok(id < bound)));
+    // The suffixes between a sample and the one before it.
+    let before = |sample: usize| {
+        ((sample * SAMPLE_STEP + 1).saturating_sub(SAMPLE_STEP)).max(bucket.start)
+            ..(sample * SAMPLE_STEP).min(bucket.end)
+    };
+    let (low, high) = (before(low?), before(high?));
+    if rest.len() > 1 {
+        return narrow(suffixes, low.start..high.end, text, 1, rest);
+    }
+    let count_below = |range: Range<usize>, bound: usize| {
+        range.into_iter().try_fold(0, |count, index| {
+            let next = suffixes.get(index)?.saturating_add(1);
+            Ok::<_, Error>(count + usize::from(next >= text.len() || text.get(next)? < bound))
+        })
+    };
+    Ok(low.start + count_below(low, second)?..high.start + count_below(high, second + 1)?)
 }
 
 /// The positions of `before` in the mask index for `gap`, if that covers both ids.
@@ -212,18 +255,52 @@ fn narrow(
             Ordering::Equal
         })
     };
+    // Each step misses the cache twice. Loading what the next three steps may need lets those misses overlap.
+    let mut steps = 0;
+    let mut middle = |range: &Range<usize>| {
+        if steps % 3 == 0 && positions.is_mapped() {
+            let touch = |index| {
+                positions.get(index).and_then(|position| text.get(position.saturating_add(skip))).unwrap_or(0)
+            };
+            let half = |range: Range<usize>| range.start + range.len() / 2;
+            let center = half(range.clone());
+            let (low, high) = (half(range.start..center), half(center + 1..range.end));
+            let eighths =
+                [range.start..low, low + 1..center, center + 1..high, high + 1..range.end].map(half);
+            let wanted = [center, low, high].into_iter().chain(eighths).map(|index| index.min(range.end - 1));
+            std::hint::black_box(wanted.fold(0, |sum, index| sum ^ touch(index)));
+        }
+        steps += 1;
+        range.start + range.len() / 2
+    };
     // Both ends share one descent until it meets a match.
     while !run.is_empty() && !range.is_empty() {
-        let middle = range.start + range.len() / 2;
+        let middle = middle(&range);
         match compare(positions.get(middle)?)? {
             Ordering::Less => range.start = middle + 1,
             Ordering::Greater => range.end = middle,
             Ordering::Equal => {
-                let start = positions
-                    .partition_point(range.start..middle, |position| Ok(compare(position)?.is_lt()))?;
-                let end = positions
-                    .partition_point(middle + 1..range.end, |position| Ok(compare(position)?.is_le()))?;
-                return Ok(start..end);
+                // The two ends are then sought in turns, so that their misses overlap too.
+                let (mut below, mut above) = (range.start..middle, middle + 1..range.end);
+                while !(below.is_empty() && above.is_empty()) {
+                    let [low, high] =
+                        [&below, &above].map(|side| (side.start + side.len() / 2).min(range.end - 1));
+                    let (at_low, at_high) = (positions.get(low)?, positions.get(high)?);
+                    if positions.is_mapped() {
+                        std::hint::black_box(
+                            [at_low, at_high]
+                                .map(|position| text.get(position.saturating_add(skip)).unwrap_or(0)),
+                        );
+                    }
+                    if !below.is_empty() {
+                        below = if compare(at_low)?.is_lt() { low + 1..below.end } else { below.start..low };
+                    }
+                    if !above.is_empty() {
+                        above =
+                            if compare(at_high)?.is_le() { high + 1..above.end } else { above.start..high };
+                    }
+                }
+                return Ok(below.start..above.start);
             }
         }
     }

@@ -22,6 +22,8 @@ fn value_at(bytes: &[u8], at: usize, width: usize) -> u64 {
 pub(crate) struct Column<'a> {
     file: &'a StoreFile,
     extent: Extent,
+    /// Of a mapped file, the bytes from the column on; otherwise empty.
+    mapped: &'a [u8],
     /// Of an unmapped file, the bytes read last and their offset in the column. Reads in ascending order
     /// mostly hit them.
     page: RefCell<(usize, Vec<u8>)>,
@@ -30,7 +32,11 @@ pub(crate) struct Column<'a> {
 impl<'a> Column<'a> {
     #[inline]
     pub(super) fn new(file: &'a StoreFile, extent: Extent) -> Self {
-        Self { file, extent, page: RefCell::default() }
+        let mapped = match &file.backing {
+            Backing::Mapped(map) => &map[extent.offset as usize..],
+            Backing::Unmapped(_) => &[],
+        };
+        Self { file, extent, mapped, page: RefCell::default() }
     }
 
     pub fn len(&self) -> usize {
@@ -42,20 +48,31 @@ impl<'a> Column<'a> {
         Error::damaged(&self.file.path, "a stored number is out of range")
     }
 
-    #[inline]
+    pub fn is_mapped(&self) -> bool {
+        !self.mapped.is_empty()
+    }
+
+    #[inline(always)]
     pub fn get(&self, index: usize) -> Result<usize> {
-        let Extent { offset, len, width, .. } = self.extent;
-        if index >= len {
-            return Err(self.out_of_range());
+        if index < self.extent.len && self.is_mapped() {
+            Ok(value_at(self.mapped, index * self.extent.width, self.extent.width) as usize)
+        } else {
+            self.read_value(index)
         }
-        Ok(match &self.file.backing {
-            Backing::Mapped(map) => value_at(map, offset as usize + index * width, width),
-            Backing::Unmapped(_) => self.with_page(index * width, 8, |bytes| value_at(bytes, 0, width))?,
-        } as usize)
+    }
+
+    #[inline(never)]
+    fn read_value(&self, index: usize) -> Result<usize> {
+        let Extent { len, width, .. } = self.extent;
+        if index < len {
+            self.with_page(index * width, 8, |bytes| value_at(bytes, 0, width) as usize)
+        } else {
+            Err(self.out_of_range())
+        }
     }
 
     /// Of a column of ascending offsets, the stretch from the value at `index` to the next.
-    #[inline]
+    #[inline(always)]
     pub fn between(&self, index: usize) -> Result<Range<usize>> {
         let range = self.get(index)?..self.get(index + 1)?;
         if range.start <= range.end { Ok(range) } else { Err(self.out_of_range()) }
@@ -180,6 +197,13 @@ impl<'a> Strings<'a> {
     #[inline]
     pub fn get(&self, index: usize) -> Result<Cow<'a, [u8]>> {
         self.text.bytes(self.offsets.between(index)?)
+    }
+
+    #[inline]
+    pub fn prefetch(&self, indexes: impl Iterator<Item = usize>) {
+        let first_byte =
+            |index| self.offsets.get(index).and_then(|offset| self.text.get(offset)).unwrap_or(0);
+        std::hint::black_box(indexes.fold(0, |sum, index| sum ^ first_byte(index)));
     }
 
     pub fn text(&self, index: usize) -> Result<String> {

@@ -6,7 +6,7 @@
 use mwu_runtime::Result;
 use serde::{Deserialize, Serialize};
 
-use super::column::Strings;
+use super::column::{Column, Strings};
 use super::file::{Access, StoreFile};
 use super::manifest::Snapshot;
 
@@ -72,41 +72,84 @@ pub(crate) mod layer {
     /// A hash table of the ids, with linear probing and 0 in empty places.
     pub const TABLE: usize = 5;
     pub const SUFFIXES: usize = 6;
+    /// The second id of one suffix in every `SAMPLE_STEP`.
+    pub const SAMPLES: usize = 7;
+    pub const SAMPLE_STEP: usize = 8;
     /// The ids that the mask indexes cover, ascending.
-    pub const FREQUENT: usize = 7;
+    pub const FREQUENT: usize = 8;
 
     /// For each frequent id, the start of its positions in the mask index.
     pub fn mask_starts(gap: usize) -> usize {
-        6 + 2 * gap
+        7 + 2 * gap
     }
 
     /// Positions of a frequent id that `gap` words and another frequent id follow, sorted by the first id
     /// and then by all that follows the gap.
     pub fn mask_positions(gap: usize) -> usize {
-        7 + 2 * gap
+        8 + 2 * gap
     }
 }
 
-/// Where an entry is first looked for in a hash table of `len` places: FNV-1a, scaled by a multiplication.
-pub(crate) fn home(entry: &[u8], len: usize) -> usize {
-    let hash = entry.iter().fold(0xcbf2_9ce4_8422_2325, |hash: u64, &byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    });
-    ((u128::from(hash.wrapping_mul(0x9e37_79b9_7f4a_7c15)) * len as u128) >> 64) as usize
+/// FNV-1a, with a multiplication that carries its low bits up.
+pub(crate) fn hash(entry: &[u8]) -> u64 {
+    let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    entry.iter().fold(0xcbf2_9ce4_8422_2325, step).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
-/// The id of a dictionary entry in one layer's file.
-pub(crate) fn find(file: &StoreFile, entry: &str) -> Result<Option<usize>> {
-    let (table, strings) = (file.column(layer::TABLE), Strings::of(file));
-    let home = home(entry.as_bytes(), table.len());
-    for place in (home..table.len()).chain(0..home) {
-        match table.get(place)? {
-            0 => break,
-            id if *strings.get(id - 1)? == *entry.as_bytes() => return Ok(Some(id)),
-            _ => {}
+/// Where an entry is first looked for in a hash table of `len` places.
+pub(crate) fn home(hash: u64, len: usize) -> usize {
+    ((u128::from(hash) * len as u128) >> 64) as usize
+}
+
+/// An entry to look for in many shards.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Entry {
+    pub text: String,
+    hash: u64,
+}
+
+impl From<String> for Entry {
+    fn from(text: String) -> Self {
+        Self { hash: hash(text.as_bytes()), text }
+    }
+}
+
+/// Finds entries in the dictionary of one layer's file.
+pub(crate) struct Finder<'a> {
+    table: Column<'a>,
+    strings: Strings<'a>,
+}
+
+impl<'a> Finder<'a> {
+    #[inline]
+    pub fn new(file: &'a StoreFile) -> Self {
+        Self { table: file.column(layer::TABLE), strings: Strings::of(file) }
+    }
+
+    #[inline]
+    pub fn find(&self, entry: &Entry) -> Result<Option<usize>> {
+        let home = home(entry.hash, self.table.len());
+        for place in (home..self.table.len()).chain(0..home) {
+            match self.table.get(place)? {
+                0 => break,
+                id if *self.strings.get(id - 1)? == *entry.text.as_bytes() => return Ok(Some(id)),
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    /// Loads what [`find`](Self::find) will read for the first few `entries`, so that their cache misses overlap.
+    #[inline]
+    pub fn prefetch<'b>(&self, entries: impl Iterator<Item = &'b Entry>) {
+        if self.table.is_mapped() {
+            let (mut ids, mut len) = ([0; 8], 0);
+            for (id, entry) in ids.iter_mut().zip(entries) {
+                (*id, len) = (self.table.get(home(entry.hash, self.table.len())).unwrap_or(0), len + 1);
+            }
+            self.strings.prefetch(ids[..len].iter().map(|id| id.saturating_sub(1)));
         }
     }
-    Ok(None)
 }
 
 /// The open files of a shard.
