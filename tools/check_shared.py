@@ -116,7 +116,7 @@ def raw_chinese_gives_real_units(setting: Setting) -> None:
     raw = setting.work / "raw.txt"
     raw.write_text("\n".join("".join(item.rpartition("/")[0] for item in line.split()) for line in lines))
     found = {unit for unit, _ in units(setting.run("extract", raw, "--top", "1000"))}
-    expect({"领导 干部", "经济 发展", "金融 机构"} - found, set(), "missing units")
+    expect({"领导 干部", "经济 发展", "人民 群众"} - found, set(), "missing units")
 
 
 def five_million_words_fit_in_64_mib(setting: Setting) -> None:

@@ -94,3 +94,14 @@ fn an_append_leaves_the_old_shards_alone() {
     sandbox.ok("build c.txt -o i --append");
     assert_eq!((shard.metadata().unwrap().modified().unwrap(), sandbox.count("green tea")), (written, 4));
 }
+
+/// Each released format version keeps a small index in tests/stored, which must open in every later release.
+#[test]
+fn the_stored_index_of_version_1_is_whole() {
+    let sandbox = Sandbox::new();
+    sandbox.shell(concat!("cp -r '", env!("CARGO_MANIFEST_DIR"), "/tests/stored/version-1' i"));
+    sandbox.ok("verify i");
+    assert_eq!(["green tea", "either _ or", "/JJ tea/NN"].map(|query| sandbox.count(query)), [4, 2, 6]);
+    assert_eq!(sandbox.ok("info i --documents"), "document\ttokens\ntea.txt\t16\ntea.txt\t16\n");
+    assert!(sandbox.ok("extract i --method helas --min-freq 4").contains("\ngreen tea\tJJ NN\t4\t"));
+}

@@ -22,8 +22,8 @@ pub(crate) fn parse(
         let unwrapped = passages::unwrap_unspaced(passage);
         let place = place.or(unwrapped.as_ref().map(|_| passage));
         words::parse(unwrapped.as_deref().unwrap_or(passage), place, segmenter, output)?;
-        // A block that ends inside a line leaves its sentence open.
-        if passages.peek().is_some() || text.trim_end_matches(' ').ends_with(['\n', '\r']) {
+        // A block that ends inside a line, or at a hard wrap, leaves its sentence open.
+        if passages.peek().is_some() || (text.ends_with(['\n', '\r']) && !passages::ends_at_wrap(text)) {
             output.sink.end_sentence();
         }
     }

@@ -108,10 +108,20 @@ pub(super) fn unwrap_unspaced(passage: &str) -> Option<String> {
     }))
 }
 
+/// Of a text that ends with a line end.
+fn last_line(text: &str) -> &str {
+    let text = text.strip_suffix("\r\n").unwrap_or(&text[..text.len() - 1]);
+    text.rsplit(['\n', '\r']).next().unwrap_or_default().trim_end()
+}
+
+/// Whether the last line of `text` is prose that stops in the middle of a sentence.
+pub(super) fn ends_at_wrap(text: &str) -> bool {
+    !ends_for_certain(text) && Line::new(last_line(text)).ends_a_sentence
+}
+
 /// Whether the last line of `text` is blank, too long to be wrapped, or ends in a full stop.
 pub(super) fn ends_for_certain(text: &str) -> bool {
-    let text = text.strip_suffix("\r\n").unwrap_or(&text[..text.len() - 1]);
-    let line = text.rsplit(['\n', '\r']).next().unwrap_or_default().trim_end();
+    let line = last_line(text);
     let last = line.rsplit(' ').next().unwrap_or_default();
     let is_end = last.trim_end_matches(is_closer).ends_with(is_terminator)
         && !last.strip_suffix('.').is_some_and(is_abbreviation);
