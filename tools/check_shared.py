@@ -125,7 +125,11 @@ def five_million_words_fit_in_64_mib(setting: Setting) -> None:
         for start in range(0, 5_000_000, 500_000):
             print(*(f"w{number}" for number in range(start, start + 500_000)), "\nblue moon", file=file)
     run = measure([setting.binary, "extract", corpus, "--memory", "64M", "--quiet", "-o", output])
-    expect([(unit, freq) for (unit, _), (freq, _) in units(output.read_text()).items()], [("blue moon", 10)], "units")
+    expect(
+        [(unit, freq) for (unit, _), (freq, _) in units(output.read_text()).items()],
+        [("blue moon", 10)],
+        "units",
+    )
     expect(run.peak_mib <= 64, True, f"a peak of {run.peak_mib:.0f} MiB")
 
 

@@ -114,3 +114,22 @@ fn a_second_writer_is_refused_and_readers_are_not() {
     assert!(first.wait().unwrap().success());
     assert_eq!(state(&sandbox).unwrap(), "0 2");
 }
+
+#[test]
+fn a_limit_on_file_size_is_an_ordinary_failure() {
+    let sandbox = Sandbox::new();
+    let script = format!("ulimit -f 8; mwu-index build {} -o i 2>&1 || echo $?", crate::common::HARBOUR);
+    let output = sandbox.shell(&script);
+    assert!(output.contains("free some space") && output.ends_with("\n1\n"), "{output}");
+    assert_eq!(sandbox.list(""), [""; 0]);
+}
+
+#[test]
+fn a_build_under_nohup_outlives_a_hangup() {
+    let sandbox = Sandbox::new();
+    sandbox.shell(
+        "mkfifo pipe; nohup mwu-index build pipe -o i 2>&1 & exec 3>pipe; kill -HUP $!; sleep 0.2
+        echo good/JJ news/NN >&3; exec 3>&-; wait $!",
+    );
+    assert_eq!(state(&sandbox).unwrap(), "0 1");
+}

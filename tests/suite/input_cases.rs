@@ -152,6 +152,7 @@ fn vertical_has_markup_entities_and_columns_in_any_order() {
     );
     assert_eq!(built("c", "green\tgreen\tJJ\nteas\ttea\tNNS\n", "--lemmas").count("green/JJ tea/NNS"), 1);
     assert_eq!(built("c", "green JJ B-NP\ntea NN I-NP\n\ncups NNS B-NP\n", "").count("/JJ /NN"), 1);
+    assert_eq!(built("c.tsv", "Word\tPOS\ngreen\tJJ\ntea\tNN\n", "").total("tokens"), 2);
     sandbox.write("n", "1\tgreen\tgreen\tJJ\n2\ttea\ttea\tNN\n").fails(
         "build n -o j",
         1,
@@ -187,6 +188,8 @@ fn a_folder_may_hold_notes_but_no_other_prose() {
         sandbox.fails(&format!("build c -o j {flags}"), 1, &["c/CONTENTS", "--exclude GLOB"]);
     }
     sandbox.ok("build c -o j --exclude CONT*");
+    sandbox.ok("extract HARBOUR -o c/units.txt");
+    sandbox.fails("build c -o k --exclude CONT*", 1, &["c/units.txt", "list of units"]);
     sandbox.write("half", "green/JJ tea/NN is hot").fails("build half -o k", 1, &["half", "--format"]);
 }
 

@@ -10,6 +10,8 @@ use std::io::ErrorKind;
 
 use clap::Parser;
 use mwu_runtime::Error;
+use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+use signal_hook::iterator::Signals;
 
 use crate::args::Cli;
 
@@ -19,8 +21,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(cli) => cli,
         Err(error) => return report_usage(&error),
     };
-    // Without the handler, the next run removes what an interrupt leaves.
-    let _ = ctrlc::set_handler(|| mwu_runtime::abandon_all(|| std::process::exit(130)));
+    clean_up_on_signals();
     match commands::run(cli) {
         Ok(()) => 0,
         Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => 0,
@@ -29,6 +30,17 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             if matches!(error, Error::Usage(_)) { 2 } else { 1 }
         }
     }
+}
+
+/// SIGHUP is left alone, so that `nohup` works. What it or a failure here leaves, the next run removes.
+fn clean_up_on_signals() {
+    // Once SIGXFSZ is caught, a write past `ulimit -f` fails like any other.
+    let Ok(mut signals) = Signals::new([SIGINT, SIGTERM, SIGXFSZ]) else { return };
+    std::thread::spawn(move || {
+        if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
+            mwu_runtime::abandon_all(|| std::process::exit(128 + signal));
+        }
+    });
 }
 
 /// Prints help as it is, and a mistake as one line.

@@ -48,6 +48,9 @@ fn format(name: &str, sample: &str, tagged_share: f64) -> Result<Format, String>
     let name =
         [".gz", ".zst", ".xz", ".bz2"].iter().find_map(|codec| name.strip_suffix(codec)).unwrap_or(&name);
     Ok(match name.rsplit_once('.').map_or("", |(_, extension)| extension) {
+        _ if sample.starts_with("unit\ttags\tfreq\t") => {
+            return Err("this is a list of units, not a corpus; leave it out with --exclude GLOB".into());
+        }
         "conllu" | "cupt" | "conllup" => Format::Conllu,
         "jsonl" | "ndjson" | "json" => Format::Jsonl,
         "vrt" | "vert" | "tt" => Format::Vertical,

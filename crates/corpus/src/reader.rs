@@ -65,17 +65,15 @@ impl Reader {
     /// Fails at once if a path is missing. `budget` is the memory of the whole command.
     pub fn new(inputs: Vec<Input>, options: ReadOptions, budget: u64) -> Result<Self> {
         let memory = crate::reader_memory(budget);
-        let walker = Walker::new(&options.exclude)?;
+        let walker = Walker::new(&options.exclude, memory)?;
         let roots: Vec<_> = inputs
             .iter()
             .filter_map(|input| if let Input::Path(root) = input { Some(root.clone()) } else { None })
             .collect();
         let mut size = (roots.len() == inputs.len()).then_some(0);
         for entry in roots.iter().flat_map(|root| walker.walk(root)) {
-            if let Entry::File(path) = entry? {
-                let file =
-                    path.metadata().map_err(|error| Error::unopened(&path.display().to_string(), &error))?;
-                size = size.filter(|_| file.is_file()).map(|size| size + file.len());
+            if let Entry::File(_, len) = entry? {
+                size = size.zip(len).map(|(size, len)| size + len);
             }
         }
         let mut reader = Self {
@@ -195,7 +193,7 @@ impl Reader {
     fn next_stream(&mut self) -> Result<Option<(String, Bytes)>> {
         loop {
             match self.files.next().transpose()? {
-                Some(Entry::File(path)) => {
+                Some(Entry::File(path, _)) => {
                     let name = path.display().to_string();
                     let file = File::open(&path).map_err(|error| Error::unopened(&name, &error))?;
                     return Ok(Some((name, Box::new(file))));

@@ -18,15 +18,6 @@ impl WordId {
     pub(crate) const FIRST: u32 = 2;
 }
 
-/// A way of writing a word.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct SpellingId(pub u32);
-
-impl SpellingId {
-    /// Written just as the normalised word is.
-    pub const PLAIN: Self = Self(0);
-}
-
 /// A tag's place in the [`Tagset`](crate::Tagset). Ids sort as their tags do.
 #[derive(
     Clone,

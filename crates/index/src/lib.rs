@@ -26,8 +26,8 @@ mod scan;
 mod store;
 
 pub use build::{BuildOptions, BuildReport, Existing};
-pub use ids::{MAX_WINDOW, Mask, SpellingId, TagId, Tags, WordId};
+pub use ids::{MAX_WINDOW, Mask, TagId, Tags, WordId};
 pub use index::{Index, Info};
 pub use query::Query;
-pub use scan::{MARGIN, Scan};
+
 pub use store::{Snapshot, Spelled, Tagset, Totals};

@@ -29,7 +29,7 @@ pub enum Error {
 
 fn remedy(error: &io::Error) -> &'static str {
     match error.kind() {
-        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
             "; free some space, or choose another disk with -o and --temp-dir"
         }
         io::ErrorKind::NotFound => "; check the path",

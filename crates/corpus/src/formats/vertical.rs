@@ -28,6 +28,14 @@ fn markup(line: &str) -> Option<&str> {
     is_named.then(|| inside.split(' ').next().unwrap_or(inside).trim_end_matches('/'))
 }
 
+/// Whether the line names the columns, as a table saved from a spreadsheet does.
+fn is_header(line: &str) -> bool {
+    let is_among = |field: &str, names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(field));
+    let mut fields = line.split('\t');
+    fields.next().is_some_and(|first| is_among(first, &["word", "token", "form"]))
+        && fields.next().is_some_and(|second| is_among(second, &["tag", "pos", "upos", "xpos", "lemma"]))
+}
+
 fn attribute<'a>(line: &'a str, name: &str) -> Option<&'a str> {
     let value = line.split_once(&format!(" {name}="))?.1;
     match value.chars().next()? {
@@ -45,7 +53,9 @@ fn decode(text: &str) -> Cow<'_, str> {
 }
 
 fn rows(sample: &str) -> impl Iterator<Item = &str> + Clone {
-    lines(sample).take(SAMPLE).filter(|line| !line.trim().is_empty() && markup(line).is_none())
+    lines(sample)
+        .take(SAMPLE)
+        .filter(|line| !line.trim().is_empty() && markup(line).is_none() && !is_header(line))
 }
 
 /// Whether most lines have a short first column before a tab; or a tag in capitals second of a few columns;
@@ -156,7 +166,7 @@ pub(super) fn parse(text: &str, layout: &Layout, output: &mut Output<impl Sink>)
             }
             Some("s" | "/s" | "p" | "/p" | "/doc" | "/text") => output.sink.end_sentence(),
             Some(_) => {}
-            None if line.trim_start().is_empty() => output.sink.end_sentence(),
+            None if line.trim_start().is_empty() || is_header(line) => output.sink.end_sentence(),
             None if line.starts_with("-DOCSTART-") => output.document(None),
             None => {
                 let field = |column: Option<usize>| {

@@ -125,7 +125,10 @@ fn build_piece(
     let name = format!("{:05}", piece.number);
     let mut collector = Collector::new(target, &settings, syncs, name, workspace.memory / 4 * 3);
     let mut skipped = Skipped::default();
+    // Parsing takes about half of the time, and sorting the rest.
+    let (blocks, step) = (piece.blocks.len() as u64, piece.input / 2 / piece.blocks.len() as u64);
     for block in piece.blocks {
+        workspace.advance(step);
         workspace.check()?;
         skipped += block.parse(&mut collector)?;
         if collector.has_failed() {
@@ -133,6 +136,6 @@ fn build_piece(
         }
     }
     let shards = collector.finish()?;
-    workspace.advance(piece.input);
+    workspace.advance(piece.input - blocks * step);
     Ok(Built { shards, skipped, syncs: Vec::new() })
 }

@@ -6,7 +6,7 @@ use super::column::Strings;
 use super::file::{Access, StoreFile};
 use super::manifest::{PartEntry, Snapshot};
 use super::shard::{Class, Layer};
-use crate::{SpellingId, TagId, WordId};
+use crate::{TagId, WordId};
 
 /// The most distinct tags in an index.
 pub(crate) const MAX_TAGS: usize = i16::MAX as usize;
@@ -50,7 +50,7 @@ impl Tagset {
     }
 }
 
-/// The text of some words or spellings.
+/// The text of some words.
 #[derive(Default)]
 pub struct Spelled {
     ids: Vec<u32>,
@@ -185,24 +185,12 @@ impl Snapshot {
 
     /// Looks up a batch of words in one ascending pass. Gives up if their text exceeds `limit` bytes.
     pub fn spell_words(&self, words: impl Iterator<Item = WordId>, limit: usize) -> Result<Option<Spelled>> {
-        self.spell(Layer::Words, words.map(|word| word.0).collect(), limit)
-    }
-
-    /// As [`spell_words`](Self::spell_words).
-    pub fn spell_spellings(
-        &self,
-        ids: impl Iterator<Item = SpellingId>,
-        limit: usize,
-    ) -> Result<Option<Spelled>> {
-        self.spell(Layer::Spellings, ids.map(|id| id.0).collect(), limit)
-    }
-
-    fn spell(&self, layer: Layer, mut ids: Vec<u32>, limit: usize) -> Result<Option<Spelled>> {
+        let mut ids: Vec<u32> = words.map(|word| word.0).collect();
         ids.retain(|&id| id >= WordId::FIRST);
         ids.sort_unstable();
         ids.dedup();
         let (mut ends, mut text) = (Vec::with_capacity(ids.len()), String::new());
-        for (first, part) in self.parts(layer) {
+        for (first, part) in self.parts(Layer::Words) {
             let rest = &ids[ends.len()..];
             let here = &rest[..rest.partition_point(|&id| id - first < part.entries)];
             if here.is_empty() {
