@@ -176,7 +176,10 @@ pub(super) fn parse(
                 // A soft hyphen only says where a word may be broken.
                 let unbroken =
                     (!form.is_ascii() && form.contains('\u{ad}')).then(|| form.replace('\u{ad}', ""));
-                output.token(unbroken.as_deref().unwrap_or(form), "", tag, place.unwrap_or(word))
+                match unbroken.as_deref().unwrap_or(form) {
+                    "" => Ok(()),
+                    form => output.token(form, "", tag, place.unwrap_or(word)),
+                }
             })?;
             word.len()
         } else {
