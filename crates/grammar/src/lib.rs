@@ -1,0 +1,1 @@
+//! Word classes across tagsets, and patterns over them.

@@ -1,0 +1,1 @@
+//! Lists of units: reading them as users save them, and scoring them against a gold list.
