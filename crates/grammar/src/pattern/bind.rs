@@ -1,0 +1,71 @@
+//! Which tags of a corpus pass the test of one slot.
+
+use mwu_runtime::{Error, Result};
+
+use super::{Test, presets};
+use crate::glob::Glob;
+use crate::{Classes, WordClasses};
+
+pub(super) struct Tags<'a> {
+    tags: &'a [&'a str],
+    /// `None` if the tagset is unknown.
+    classes: Option<Vec<Classes>>,
+}
+
+impl<'a> Tags<'a> {
+    pub fn new(tags: &'a [&'a str], classes: &WordClasses) -> Result<Self> {
+        if tags.iter().all(|tag| tag.is_empty()) {
+            return Err(Error::Usage(
+                "--pattern needs tags, and the corpus has none; tag it first, or leave --pattern out".into(),
+            ));
+        }
+        Ok(Self { tags, classes: classes.name().map(|_| tags.iter().map(|tag| classes.of(tag)).collect()) })
+    }
+
+    /// A verdict for each tag, and a last one for a gap.
+    pub fn passing(&self, test: &Test) -> Result<Vec<bool>> {
+        match test {
+            Test::Gap => Ok((0..=self.tags.len()).map(|index| index == self.tags.len()).collect()),
+            Test::Class(class) => self.of_class(*class),
+            Test::Tag { glob, written } => self.named(glob, written),
+            Test::Not(test) => Ok(self.passing(test)?.into_iter().map(|passes| !passes).collect()),
+            Test::Any(tests) => self.combined(tests, false, |a, b| a || b),
+            Test::All(tests) => self.combined(tests, true, |a, b| a && b),
+        }
+    }
+
+    fn combined(&self, tests: &[Test], neutral: bool, join: fn(bool, bool) -> bool) -> Result<Vec<bool>> {
+        tests.iter().try_fold(vec![neutral; self.tags.len() + 1], |so_far, test| {
+            Ok(so_far.into_iter().zip(self.passing(test)?).map(|(a, b)| join(a, b)).collect())
+        })
+    }
+
+    fn of_class(&self, class: Classes) -> Result<Vec<bool>> {
+        let classes = self.classes.as_ref().ok_or_else(|| {
+            Error::Usage(format!(
+                "--pattern uses the class {class}, but the corpus's tagset is unknown; \
+                 give its name or a mapping file with --tagset, or write tags as /TAG"
+            ))
+        })?;
+        let wanted = if class == Classes::NOUN { Classes::NOMINAL } else { class };
+        Ok(classes.iter().map(|classes| classes.intersects(wanted)).chain([false]).collect())
+    }
+
+    /// Letter case counts only if some tag matches as written.
+    fn named(&self, glob: &Glob, written: &str) -> Result<Vec<bool>> {
+        let matching = |glob: &Glob, spell: fn(&str) -> String| {
+            let verdicts = self.tags.iter().map(|tag| !tag.is_empty() && glob.stem(&spell(tag)).is_some());
+            Some(verdicts.chain([false]).collect::<Vec<_>>()).filter(|verdicts| verdicts.contains(&true))
+        };
+        matching(glob, str::to_owned)
+            .or_else(|| matching(&glob.to_lowercase(), str::to_lowercase))
+            .ok_or_else(|| {
+                Error::Usage(format!(
+                    "--pattern: `{written}` is no tag of the corpus; use a tag that `info --tags` lists, \
+                 or, without a slash, a class ({}) or a preset ({})",
+                    Classes::all_names(),
+                    crate::listed(presets().map(|(name, _)| name)),
+                ))
+            })
+    }
+}
