@@ -1,6 +1,12 @@
 //! Tags with `*` for any characters. Path globs do not serve: tags hold `/`, `?`, `[` and `{`.
 
+use mwu_corpus::Normaliser;
 use serde::{Deserialize, Serialize};
+
+/// The form in which a tag is compared with a normalised glob.
+pub(crate) fn normalised(tag: &str, keep_case: bool) -> String {
+    Normaliser::new(keep_case).normalise(tag).to_owned()
+}
 
 /// The literal pieces around the stars; there is at least one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -26,8 +32,8 @@ impl Glob {
         Self(vec![tag.to_owned()])
     }
 
-    pub fn to_lowercase(&self) -> Self {
-        Self(self.0.iter().map(|piece| piece.to_lowercase()).collect())
+    pub fn normalised(&self, keep_case: bool) -> Self {
+        Self(self.0.iter().map(|piece| normalised(piece, keep_case)).collect())
     }
 
     /// The one tag that a glob without stars matches.

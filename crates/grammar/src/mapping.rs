@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Classes;
-use crate::glob::Glob;
+use crate::glob::{Glob, normalised};
 
 /// One line of a mapping file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,12 +32,10 @@ impl Mapping {
         let mut spellings = BTreeMap::new();
         let keeps_case = rules
             .iter()
-            .any(|rule| *spellings.entry(rule.tags.to_lowercase()).or_insert(&rule.tags) != &rule.tags);
+            .any(|rule| *spellings.entry(rule.tags.normalised(false)).or_insert(&rule.tags) != &rule.tags);
         let mut mapping = Self { keeps_case, ..Self::default() };
         for mut rule in rules {
-            if !keeps_case {
-                rule.tags = rule.tags.to_lowercase();
-            }
+            rule.tags = rule.tags.normalised(keeps_case);
             if let Some(tag) = rule.tags.as_literal() {
                 *mapping.exact.entry(tag.to_owned()).or_default() |= rule.classes;
             } else if let Some(twin) = mapping.globs.iter_mut().find(|twin| twin.tags == rule.tags) {
@@ -53,7 +51,7 @@ impl Mapping {
 
     /// Empty for a tag that the rules do not cover.
     pub fn of(&self, tag: &str) -> Classes {
-        let tag = if self.keeps_case { tag.to_owned() } else { tag.to_lowercase() };
+        let tag = normalised(tag, self.keeps_case);
         let (mut tag, mut classes) = (tag.as_str(), Classes::EMPTY);
         while !tag.is_empty() {
             if let Some(&exact) = self.exact.get(tag) {

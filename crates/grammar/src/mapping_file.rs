@@ -83,7 +83,7 @@ fn rule(tag: &str, rest: &str) -> Result<Rule, String> {
             rule.inherits = true;
         } else {
             rule.classes |= Classes::named(name).ok_or_else(|| {
-                format!("`{name}` is no word class; put # before a remark, or use {}", Classes::all_names())
+                format!("`{name}` is no word class; write the tag, then its classes, then any remark after a #. The classes are {}", Classes::all_names())
             })?;
         }
     }

@@ -3,7 +3,7 @@
 use mwu_runtime::{Error, Result};
 
 use super::{Test, presets};
-use crate::glob::Glob;
+use crate::glob::{Glob, normalised};
 use crate::{Classes, WordClasses};
 
 pub(super) struct Tags<'a> {
@@ -53,19 +53,19 @@ impl<'a> Tags<'a> {
 
     /// Letter case counts only if some tag matches as written.
     fn named(&self, glob: &Glob, written: &str) -> Result<Vec<bool>> {
-        let matching = |glob: &Glob, spell: fn(&str) -> String| {
-            let verdicts = self.tags.iter().map(|tag| !tag.is_empty() && glob.stem(&spell(tag)).is_some());
-            Some(verdicts.chain([false]).collect::<Vec<_>>()).filter(|verdicts| verdicts.contains(&true))
+        let matching = |keep_case| {
+            let glob = glob.normalised(keep_case);
+            let passes = |tag: &&str| !tag.is_empty() && glob.stem(&normalised(tag, keep_case)).is_some();
+            let verdicts: Vec<_> = self.tags.iter().map(passes).chain([false]).collect();
+            verdicts.contains(&true).then_some(verdicts)
         };
-        matching(glob, str::to_owned)
-            .or_else(|| matching(&glob.to_lowercase(), str::to_lowercase))
-            .ok_or_else(|| {
-                Error::Usage(format!(
-                    "--pattern: `{written}` is no tag of the corpus; use a tag that `info --tags` lists, \
+        matching(true).or_else(|| matching(false)).ok_or_else(|| {
+            Error::Usage(format!(
+                "--pattern: `{written}` is no tag of the corpus; use a tag that `info --tags` lists, \
                  or, without a slash, a class ({}) or a preset ({})",
-                    Classes::all_names(),
-                    crate::listed(presets().map(|(name, _)| name)),
-                ))
-            })
+                Classes::all_names(),
+                crate::listed(presets().map(|(name, _)| name)),
+            ))
+        })
     }
 }
