@@ -7,6 +7,7 @@ import argparse
 import gzip
 import math
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -65,6 +66,11 @@ def expect_units(found: Units, wanted: Units) -> None:
             raise AssertionError(f"{unit}: expected {freq, score}, found {found[unit]}")
 
 
+def expect_same_with_any_resources(setting: Setting, wanted: str, *arguments: str | Path) -> None:
+    for resources in (["--memory", "64M"], ["--threads", "1"], ["--task-memory", "2000000"]):
+        expect(setting.run(*arguments, *resources) == wanted, True, f"same with {resources}")
+
+
 def helas_equals_the_reference(setting: Setting) -> None:
     wanted = units(
         gzip.decompress((setting.shared / "expected/brown-helas-gaps.tsv.gz").read_bytes()).decode()
@@ -73,10 +79,7 @@ def helas_equals_the_reference(setting: Setting) -> None:
     flags = ["--method", "helas", "--gaps"]
     found = setting.run("extract", setting.index(setting.brown), *flags)
     expect_units(units(found), wanted)
-    for resources in (["--memory", "64M"], ["--threads", "1"], ["--task-memory", "2000000"]):
-        expect(
-            setting.run("extract", setting.brown, *flags, *resources) == found, True, f"same with {resources}"
-        )
+    expect_same_with_any_resources(setting, found, "extract", setting.brown, *flags)
 
 
 def helas_gives_the_documented_figures(setting: Setting) -> None:
@@ -91,6 +94,19 @@ def helas_gives_the_documented_figures(setting: Setting) -> None:
     for alpha, wanted in {"0": 22_791, "0.3": 19_515, "0.5": 17_130, "0.8": 15_678, "1": 15_494}.items():
         found = setting.run("extract", index, "--method", "helas", "--keep-punctuation", "--alpha", alpha)
         expect(len(units(found)), wanted, f"units at alpha {alpha}")
+
+
+def affinity_equals_the_reference(setting: Setting) -> None:
+    corpus = setting.download("get-peoples-daily", "first-696k.txt")
+    index, reference = setting.index(corpus), setting.shared / "reference/reference.py"
+    for window, rows in {"2": 6_535, "3": 9_666}.items():
+        flags = ["--method", "affinity", "--window", window]
+        flags += ["--stopwords", str(setting.shared / "gold/zh-stopwords-70.txt")]
+        wanted = units(subprocess.check_output([sys.executable, reference, corpus, *flags], text=True))
+        expect(len(wanted), rows, f"rows of the reference at window {window}")
+        found = setting.run("extract", index, *flags)
+        expect_units(units(found), wanted)
+        expect_same_with_any_resources(setting, found, "extract", corpus, *flags)
 
 
 def corpora_build_without_flags(setting: Setting) -> None:
@@ -136,6 +152,7 @@ def five_million_words_fit_in_64_mib(setting: Setting) -> None:
 CHECKS: list[Callable[[Setting], None]] = [
     helas_equals_the_reference,
     helas_gives_the_documented_figures,
+    affinity_equals_the_reference,
     corpora_build_without_flags,
     raw_chinese_gives_real_units,
     five_million_words_fit_in_64_mib,

@@ -22,7 +22,7 @@ mod ids;
 mod index;
 pub mod ngrams;
 mod query;
-mod scan;
+pub mod scan;
 mod store;
 
 pub use build::{BuildOptions, BuildReport, Existing};

@@ -9,10 +9,10 @@ use crate::store::shard::{Layer, layer};
 use crate::{MAX_WINDOW, Snapshot, TagId, WordId};
 
 /// How many positions on each side of a block come with it, from neighbouring shards if need be.
-pub(crate) const MARGIN: usize = MAX_WINDOW - 1;
+pub const MARGIN: usize = MAX_WINDOW - 1;
 
 /// One layer of one shard. A boundary reads as 0.
-pub(crate) struct Scan<T> {
+pub struct Scan<T> {
     file: StoreFile,
     /// The value for each of the shard's own ids.
     values: Vec<T>,
@@ -53,6 +53,12 @@ impl<T: Copy + Default> Scan<T> {
         before.splice(..0, vec![T::default(); MARGIN - before.len()]);
         after.resize(MARGIN, T::default());
         Ok(Self { before, after, ..open(shard)? })
+    }
+
+    /// From now on, each value reads as what `change` makes of it.
+    pub fn map(&mut self, change: impl Fn(T) -> T) {
+        let values = [&mut self.values, &mut self.before, &mut self.after].into_iter().flatten();
+        values.for_each(|value| *value = change(*value));
     }
 
     /// The shard's positions, in blocks of at most `len`.
@@ -104,12 +110,7 @@ impl Snapshot {
 
     /// Words seen less than `min_freq` times may read as [`WordId::RARE`]. It holds 4 bytes for each of the
     /// shard's distinct words.
-    pub(crate) fn scan_words(
-        &self,
-        shard: usize,
-        min_freq: u64,
-        keep_punctuation: bool,
-    ) -> Result<Scan<WordId>> {
+    pub fn scan_words(&self, shard: usize, min_freq: u64, keep_punctuation: bool) -> Result<Scan<WordId>> {
         Scan::new(self, shard, Layer::Words, |shard| {
             Ok(self
                 .visible_ids(shard, Layer::Words, min_freq, keep_punctuation)?
@@ -120,7 +121,7 @@ impl Snapshot {
     }
 
     /// The corpus must be tagged.
-    pub(crate) fn scan_tags(&self, shard: usize, keep_punctuation: bool) -> Result<Scan<TagId>> {
+    pub fn scan_tags(&self, shard: usize, keep_punctuation: bool) -> Result<Scan<TagId>> {
         let tagset = self.tagset()?;
         let tag = |id| if id == 0 { TagId::NONE } else { tagset.of_entry(id) };
         Scan::new(self, shard, Layer::Tags, |shard| {

@@ -3,6 +3,7 @@
 //! Every method runs over the public API of the index, within its memory budget, and gives the same
 //! [`Rows`] at any budget and thread count.
 
+mod affinity;
 mod helas;
 pub mod measures;
 mod options;
@@ -12,6 +13,7 @@ mod rows;
 use mwu_index_core::Index;
 use mwu_runtime::Result;
 
+pub use helas::sweep::{Band, Sweep, SweepOptions, sweep};
 pub use options::{ExtractOptions, Method};
 pub use rows::{Row, Rows, Value};
 
@@ -35,6 +37,7 @@ pub fn extract(index: &Index, options: &ExtractOptions) -> Result<Rows> {
     let job = index.job()?;
     let (columns, sorted) = match options.method {
         Method::Helas => (helas::COLUMNS, helas::extract(&job, index.snapshot(), options)?),
+        Method::Affinity => (affinity::COLUMNS, affinity::extract(&job, index, options)?),
     };
     Rows::new(job, index.resources(), columns, sorted, options.top)
 }

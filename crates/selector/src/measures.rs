@@ -45,6 +45,8 @@ impl Contingency {
     /// if a row or a column is empty.
     fn deviations(self) -> impl Iterator<Item = (f64, f64)> {
         let [a, b, c, d] = self.cells();
+        // A table and its transpose then round alike, and so tie.
+        let (b, c) = (b.min(c), b.max(c));
         let determinant = difference_of_products([a, d], [b, c]);
         let [a, b, c, d] = [a, b, c, d].map(|cell| cell as f64);
         let margins = [(a + b, a + c, 1.0), (a + b, b + d, -1.0), (c + d, a + c, -1.0), (c + d, b + d, 1.0)];

@@ -5,6 +5,7 @@
 
 mod election;
 mod masks;
+pub(crate) mod sweep;
 
 use std::sync::Arc;
 

@@ -1,0 +1,58 @@
+//! The words that bond with nothing.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use mwu_corpus::{Encoding, Input, Lines, Normaliser};
+use mwu_index_core::{Index, Snapshot, TagId, WordId};
+use mwu_runtime::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::ExtractOptions;
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Stopwords {
+    /// In ascending order.
+    Listed(Vec<WordId>),
+    /// Whether each tag, by its id, is of a closed class. A word that has such a tag in most of its
+    /// occurrences is a stop word, which is known only once its counts are summed.
+    Closed(Vec<bool>),
+}
+
+impl Stopwords {
+    pub fn choose(index: &Index, options: &ExtractOptions) -> Result<Self> {
+        match &options.stopwords {
+            Some(path) => Self::read(index.snapshot(), path, options.parsed_list_encoding()?),
+            None => Self::default_for(index),
+        }
+    }
+
+    fn read(snapshot: &Snapshot, path: &Path, encoding: Encoding) -> Result<Self> {
+        // The reader's advice names the flag for a corpus.
+        let of_list = |error: mwu_corpus::Error| {
+            Error::Input(error.to_string().replace(" --encoding", " --list-encoding"))
+        };
+        let mut lines = Lines::open(Input::Path(path.to_owned()), encoding).map_err(of_list)?;
+        let (mut normaliser, mut ids) = (Normaliser::new(snapshot.keeps_case()), BTreeSet::new());
+        while let Some(line) = lines.next_line().map_err(of_list)? {
+            for word in line.split_whitespace() {
+                ids.extend(snapshot.word_id(normaliser.normalise(word))?);
+            }
+        }
+        Ok(Self::Listed(Vec::from_iter(ids)))
+    }
+
+    fn default_for(index: &Index) -> Result<Self> {
+        let _ = index;
+        Ok(Self::Listed(Vec::new()))
+    }
+
+    pub fn lists(&self, word: WordId) -> bool {
+        matches!(self, Self::Listed(words) if words.binary_search(&word).is_ok())
+    }
+
+    #[inline]
+    pub fn is_closed(&self, tag: TagId) -> bool {
+        matches!(self, Self::Closed(tags) if tags[usize::from(tag.0)])
+    }
+}
