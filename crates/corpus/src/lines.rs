@@ -29,6 +29,17 @@ impl Lines {
     }
 
     pub fn next_line(&mut self) -> Result<Option<String>> {
+        while let Some(line) = self.next_untrimmed()? {
+            let line = line.trim_matches(is_space);
+            if !line.is_empty() {
+                return Ok(Some(line.to_owned()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The next line even if it is blank, with all but its line end.
+    pub fn next_untrimmed(&mut self) -> Result<Option<&str>> {
         loop {
             let rest = &self.source.text[self.start..];
             let end = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).filter(|&end| end + 1 < rest.len());
@@ -47,10 +58,7 @@ impl Lines {
             }
             let len = end.map_or(rest.len(), |end| end + if rest[end..].starts_with("\r\n") { 2 } else { 1 });
             (self.last, self.start) = (self.start, self.start + len);
-            let line = rest[..len].trim_matches(is_space);
-            if !line.is_empty() {
-                return Ok(Some(line.to_owned()));
-            }
+            return Ok(Some(self.source.text[self.last..self.start].trim_end_matches(['\n', '\r'])));
         }
     }
 

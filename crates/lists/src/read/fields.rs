@@ -1,0 +1,118 @@
+//! What the cells of a row mean, in any format. An error is a problem with its remedy, but no place.
+
+use crate::{Decision, Entry};
+
+/// A column that the reader uses.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Field {
+    Unit,
+    Tags,
+    Freq,
+    Kind,
+    Decision,
+}
+
+impl Field {
+    pub fn named(name: &str) -> Option<Self> {
+        match name.trim().to_lowercase().as_str() {
+            "unit" | "units" | "term" | "terms" => Some(Self::Unit),
+            "tags" => Some(Self::Tags),
+            "freq" | "frequency" | "count" => Some(Self::Freq),
+            "kind" => Some(Self::Kind),
+            "decision" => Some(Self::Decision),
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn token(text: &str) -> Option<String> {
+    (text != "_").then(|| if text.contains('\\') { text.replace("\\_", "_") } else { text.to_owned() })
+}
+
+pub(super) fn tokens(text: &str) -> Vec<Option<String>> {
+    text.split_whitespace().map(token).collect()
+}
+
+pub(super) fn decision(text: &str) -> Result<Decision, String> {
+    match text.trim().to_lowercase().as_str() {
+        "accept" | "accepted" | "yes" => Ok(Decision::Accepted),
+        "reject" | "rejected" | "no" => Ok(Decision::Rejected),
+        "" | "undecided" => Ok(Decision::Undecided),
+        _ => Err(format!("{} is no decision; write accept or reject, or leave it empty", excerpt(text))),
+    }
+}
+
+/// A whole number, which a spreadsheet may have given decimals (`12,00`) or groups (`1.234`).
+pub(super) fn count(text: &str) -> Result<u64, String> {
+    if let Ok(count) = text.parse() {
+        return Ok(count);
+    }
+    let whole = match text.rsplit_once(['.', ',']) {
+        Some((before, "000")) if before.len() <= 3 => {
+            return Err(format!(
+                "the frequency {text} could be {before} or {before}000; save it without separators"
+            ));
+        }
+        Some((before, after)) if after.len() != 3 && after.bytes().all(|byte| byte == b'0') => before,
+        _ => text,
+    };
+    let groups: Vec<&str> = whole.split([',', '.', ' ', '\'', '’', '\u{a0}', '\u{202f}']).collect();
+    let is_grouped = !groups[0].is_empty()
+        && groups[1..].iter().all(|group| group.len() == 3 && groups[0].len() <= 3 && groups[0] != "0");
+    let count = groups.concat().parse().ok().filter(|_| is_grouped);
+    count.ok_or_else(|| format!("{} is no frequency; write a whole number, or leave it empty", excerpt(text)))
+}
+
+/// The start of `text` in quotes, short enough for a message of one line.
+pub(super) fn excerpt(text: &str) -> String {
+    let end = text.floor_char_boundary(60);
+    format!("{:?}{}", &text[..end], if end < text.len() { "…" } else { "" })
+}
+
+impl Entry {
+    pub(super) fn blank() -> Self {
+        Self { words: Vec::new(), tags: Vec::new(), freq: None, kind: None, decision: Decision::Accepted }
+    }
+
+    pub(super) fn set(&mut self, field: Field, text: &str) -> Result<(), String> {
+        let text = text.trim();
+        match field {
+            Field::Unit if matches!(text, "#NAME?" | "#REF!" | "#VALUE!" | "#ERROR!") => {
+                return Err(format!("a spreadsheet ran this unit as a formula and left {text}; retype it"));
+            }
+            Field::Unit => self.words = tokens(text),
+            Field::Tags => self.tags = tokens(text),
+            Field::Freq => self.freq = (!text.is_empty()).then(|| count(text)).transpose()?,
+            Field::Kind => self.kind = (!text.is_empty()).then(|| text.to_owned()),
+            Field::Decision => self.decision = decision(text)?,
+        }
+        Ok(())
+    }
+
+    pub(super) fn checked(mut self) -> Result<Self, String> {
+        if self.words.iter().all(Option::is_none) {
+            return Err("the row has no unit; write at least one word, or delete the row".into());
+        }
+        // A reviewer who edits a unit leaves its old tags behind.
+        if self.tags.len() != self.words.len() {
+            self.tags.clear();
+        }
+        Ok(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_read_in_any_locale_or_refused() {
+        for text in ["1234", "1,234", "1.234", "1 234", "1'234", "1234.0", "1.234,00", "1,234.00"] {
+            assert_eq!(count(text), Ok(1234), "{text}");
+        }
+        assert_eq!(count("2.000.000"), Ok(2_000_000));
+        for text in ["1.5", "0.123", "-3", "many", "12,34", "1234.567", ".", "2.000", "2,000"] {
+            assert!(count(text).is_err(), "{text}");
+        }
+    }
+}

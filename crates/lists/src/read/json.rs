@@ -1,0 +1,49 @@
+//! A line of JSON Lines as an entry.
+
+use serde_json::{Map, Value};
+
+use super::fields::{Field, token};
+use crate::Entry;
+
+/// Whether a line is meant as JSON. An array of objects counts, so that it gets an error.
+pub(super) fn is_likely(line: &str) -> bool {
+    let start: String = line.chars().filter(|c| !c.is_whitespace()).take(3).collect();
+    matches!(start.as_str(), "{" | "[" | "[{") || start.starts_with("{\"") || start == "[{\""
+}
+
+pub(super) fn entry(line: &str) -> Result<Entry, String> {
+    let object: Map<String, Value> = serde_json::from_str(line).map_err(|error| {
+        format!(
+            "no whole JSON object (see character {}); write one a line, such as {{\"unit\":\"of course\"}}",
+            error.column().max(1)
+        )
+    })?;
+    let mut entry = Entry::blank();
+    for (name, value) in &object {
+        let Some(field) = Field::named(name) else { continue };
+        let wrong = || format!("\"{name}\" holds the wrong type of value; write it as a string");
+        let tokens = |items: &[Value]| -> Result<Vec<_>, String> {
+            let token = |item: &Value| match item {
+                Value::Null => Ok(None),
+                _ => item.as_str().filter(|text| !text.is_empty()).map(token).ok_or_else(wrong),
+            };
+            items.iter().map(token).collect()
+        };
+        match (field, value) {
+            (Field::Unit, Value::Array(items)) => entry.words = tokens(items)?,
+            (Field::Tags, Value::Array(items)) => entry.tags = tokens(items)?,
+            (Field::Freq, Value::Number(number)) => {
+                let whole = number.as_f64().filter(|&number| number >= 0.0 && number.fract() == 0.0);
+                let problem = || format!("{number} is no frequency; write a whole number");
+                entry.freq = Some(whole.ok_or_else(problem)? as u64);
+            }
+            (_, Value::String(text)) => entry.set(field, text)?,
+            (_, Value::Null) => entry.set(field, "")?,
+            _ => return Err(wrong()),
+        }
+    }
+    if entry.words.is_empty() {
+        return Err("the object has no unit; give it a field \"unit\"".into());
+    }
+    entry.checked()
+}

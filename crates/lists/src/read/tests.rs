@@ -1,0 +1,93 @@
+use std::io::Cursor;
+
+use super::*;
+use crate::Decision::{Accepted, Rejected, Undecided};
+
+fn try_read(bytes: impl Into<Vec<u8>>) -> Result<Vec<Entry>> {
+    let input = Input::Stream("list".into(), Box::new(Cursor::new(bytes.into())));
+    let mut reader = ListReader::new(input, Encoding::default())?;
+    std::iter::from_fn(|| reader.next_entry().transpose()).collect()
+}
+
+fn read(text: &str) -> Vec<Entry> {
+    try_read(text).unwrap_or_else(|error| panic!("{text}: {error}"))
+}
+
+/// Words joined by `|`, with `*` for a gap.
+fn units(text: &str) -> Vec<String> {
+    let words = |entry: Entry| entry.words.into_iter().map(|word| word.unwrap_or("*".into()));
+    read(text).into_iter().map(|entry| words(entry).collect::<Vec<_>>().join("|")).collect()
+}
+
+#[test]
+fn a_plain_list_keeps_its_words_as_typed() {
+    let text =
+        "New  York\n\n either _ or\r\n\\_ x\\_y\n#if\n经济发展\nwell , then\nyes, sir\n\"a, \"\"b\"\"\"";
+    let expected =
+        ["New|York", "either|*|or", "_|x_y", "#if", "经济发展", "well|,|then", "yes,|sir", "a,|\"b\""];
+    assert_eq!(units(text), expected);
+    assert!(read(text).iter().all(|entry| entry.decision == Accepted && entry.freq.is_none()));
+    assert_eq!(units("\"Term\"\nyes, sir\nterm\n"), ["yes,|sir", "term"]);
+    assert_eq!(read(""), []);
+}
+
+#[test]
+fn every_format_and_spreadsheet_copy_gives_the_same_entries() {
+    let clean = "unit\ttags\tfreq\tscore\tkind\nof course\tIN NN\t1234\t0.5\tadverbial\n-5 _ é,b\tCD _ NN\t2\t0.25\t\n";
+    let expected = read(clean);
+    let owned = |tokens: [Option<&str>; 3]| tokens.map(|token| token.map(String::from)).to_vec();
+    assert_eq!((expected[0].freq, expected[0].kind.as_deref()), (Some(1234), Some("adverbial")));
+    assert_eq!(expected[1].words, owned([Some("-5"), None, Some("é,b")]));
+    assert_eq!(expected[1].tags, owned([Some("CD"), None, Some("NN")]));
+    for text in [
+        "\u{feff}unit,tags,freq,score,kind\r\nof course,IN NN,1234,0.5,adverbial\r\n\"'-5 _ é,b\",CD _ NN,2,0.25,\r\n",
+        "sep=;\nMy list;;\n Unit ;TAGS;Freq;Score;Kind;;\n;;;;\nof course;IN NN;1.234;0,5;adverbial;;\n'-5 _ é,b;CD _ NN;2,00;0,25",
+        "\tkind\t\"term\"\tfreq\ttags\tnote\r\tadverbial\t\"of course\"\t1234\tIN NN\t\"two\rlines\"\r\t\t-5 _ é,b\t2\tCD _ NN",
+        "note,unit,tags,freq,kind\n\"a\n\n\"\"b\"\"\",of course,IN NN,1234,adverbial\nnote,unit,tags,freq,kind\n,\"-5 _ é,b\",CD _ NN,2",
+        r#"{"unit":["of","course"],"tags":["IN","NN"],"freq":1234,"kind":"adverbial"}
+           {"unit":"-5 _ é,b","tags":["CD","_","NN"],"freq":2,"kind":null,"score":1}"#,
+    ] {
+        assert_eq!(read(text), expected, "{text}");
+    }
+    let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(try_read(utf16).unwrap(), expected);
+}
+
+#[test]
+fn quotes_in_our_tsv_are_words() {
+    let text = "unit\tfreq\tspelling\n\" no \"\t2\t\" No \"\n\" he\t2\t\" He\n\"a b\t2\t\"A b\nsaid \"\t2\tsaid \"\n";
+    assert_eq!(units(text), ["\"|no|\"", "\"|he", "\"a|b", "said|\""]);
+}
+
+#[test]
+fn a_second_column_without_a_header_is_a_count_or_a_decision() {
+    for text in ["term\t12\nof course\t3\n", "term;12\nof course;3\n", "term,12,\n\"of course\",3,\n"] {
+        assert_eq!(units(text), ["term", "of|course"]);
+        assert_eq!(read(text).iter().map(|entry| entry.freq).collect::<Vec<_>>(), [Some(12), Some(3)]);
+    }
+    for header in ["", "unit\tdecision\n"] {
+        let entries = read(&format!("{header}a b\t\nc d\tYES\ne f\tRejected\ng h\n"));
+        let decisions: Vec<_> = entries.iter().map(|entry| entry.decision).collect();
+        assert_eq!(decisions, [Undecided, Accepted, Rejected, Undecided]);
+    }
+}
+
+#[test]
+fn what_is_ambiguous_or_broken_is_refused_at_its_line() {
+    for (text, expected) in [
+        ("unit,decision\n\na b,maybe\n", "list:3: \"maybe\" is no decision"),
+        ("unit,freq\na, b,2\n", "list:2: the row has more than the 2"),
+        ("unit,freq\n\"a b,2\nc d,3\n", "list:2: a quote does not close"),
+        ("unit,freq\n\"a b,2\n\"c d\",3\n", "list:2: a quote does not close"),
+        ("unit;freq\n;3\n", "list:2: the row has no unit"),
+        ("unit;freq\n#NAME?;3\n", "list:2: a spreadsheet ran"),
+        ("unit;Unit\n", "list:1: columns 1 and 2"),
+        ("phrase;freq\na b;3\n", "list:1: \"phrase;freq\" has several columns"),
+        ("a b\nterm\nc d\n", "list:2: \"term\" could be a header or a unit"),
+        ("{\"unit\":\"a b\"}\n{\"unit\":", "list:2: no whole JSON object"),
+        ("{\"text\":\"a b\"}", "list:1: the object has no unit"),
+    ] {
+        let message = try_read(text).unwrap_err().to_string();
+        assert!(message.starts_with(expected), "{text}: {message}");
+    }
+}
