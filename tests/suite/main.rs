@@ -5,6 +5,7 @@ mod command_line;
 mod common;
 mod crashes;
 mod damaged_input;
+mod evaluate;
 mod formats;
 mod input_cases;
 mod properties;

@@ -52,6 +52,8 @@ Examples:
   mwu-index count corpus.mwu --queries list.txt"
     )]
     Count(CountArgs),
+    /// Score a list of units against a gold list
+    Evaluate(crate::commands::EvaluateArgs),
     /// Show the sizes and totals of an index
     #[command(after_help = "Examples:
   mwu-index info corpus.mwu

@@ -1,7 +1,9 @@
 //! Lists of units: reading them as users save them, and scoring them against a gold list.
 
 mod entry;
+mod evaluate;
 mod read;
 
 pub use entry::{Decision, Entry};
+pub use evaluate::{Breakdown, Cutoff, EvaluateOptions, Evaluation, Group, Lists, Occurs, Tally, evaluate};
 pub use read::ListReader;

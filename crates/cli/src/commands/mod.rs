@@ -2,6 +2,7 @@
 
 mod build;
 mod count;
+mod evaluate;
 mod extract;
 mod info;
 
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use mwu_index_core::Index;
 use mwu_runtime::{Resources, Result, format_size};
 
+pub use self::evaluate::EvaluateArgs;
 use crate::args::{Cli, Command};
 use crate::progress::Reporter;
 
@@ -27,6 +29,7 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Build(args) => build::run(&args, &context),
         Command::Extract(args) => extract::run(&args, &context),
         Command::Count(args) => count::run(&args, &context),
+        Command::Evaluate(args) => evaluate::run(&args, &context),
         Command::Info(args) => info::run(&args, &context),
         Command::Verify { index } => Index::open(&index, &context.resources).and_then(|opened| {
             opened.verify()?;

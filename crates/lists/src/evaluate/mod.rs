@@ -1,0 +1,107 @@
+//! Scores a ranked list against a gold list.
+
+mod groups;
+mod join;
+mod key;
+mod scores;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use mwu_runtime::bytes::Take;
+use mwu_runtime::{Error, Job, Resources, Result, Sorter, Spill, Workspace};
+
+use self::groups::Groups;
+use self::join::Join;
+pub use self::scores::{Breakdown, Cutoff, Evaluation, Group, Tally};
+use crate::{Entry, ListReader};
+
+/// Says, for each of some gold entries, whether it occurs in the corpus.
+pub type Occurs<'a> = &'a mut dyn FnMut(&[Entry]) -> Result<Vec<bool>>;
+
+pub struct Lists {
+    /// Best first. A unit has the rank of its first row.
+    pub ranked: ListReader,
+    /// Only its accepted entries are gold.
+    pub gold: ListReader,
+    /// Units to leave out of both, whatever their decision.
+    pub exclude: Option<ListReader>,
+}
+
+#[derive(Clone, Debug)]
+pub struct EvaluateOptions {
+    /// The depths to score, besides the whole list.
+    pub at: Vec<u64>,
+    pub keep_case: bool,
+}
+
+impl Default for EvaluateOptions {
+    fn default() -> Self {
+        Self { at: vec![100, 1000, 5000], keep_case: false }
+    }
+}
+
+/// How a listed unit stands to the gold.
+enum Standing {
+    Wrong,
+    /// It counts towards precision alone.
+    Gold,
+    /// It counts towards recall too.
+    Sought,
+}
+
+/// Scores the distinct units of a list. With `occurs`, recall covers only the gold units that occur.
+///
+/// It sorts on disk, in the current folder unless `resources` names another. It leaves half of the budget
+/// to `occurs`, and refuses a gold list whose entries, at 32 bytes each, exceed a quarter.
+pub fn evaluate(
+    lists: Lists,
+    occurs: Option<Occurs>,
+    options: &EvaluateOptions,
+    resources: &Resources,
+) -> Result<Evaluation> {
+    if options.at.contains(&0) {
+        return Err(Error::Usage("--at takes depths of 1 or more, such as 100,1000".into()));
+    }
+    let job = Job::new(resources, Path::new("."))?;
+    let workspace = job.workspace();
+    let quarter = usize::try_from(resources.data_memory() / 4).unwrap_or(usize::MAX);
+    // Three sorters are at work during the join.
+    let sorter = || Sorter::new(Spill::temporary(workspace), workspace.memory.min(quarter / 3));
+
+    let mut join = Join::new(sorter()?, options.keep_case, workspace);
+    job.begin("Reading the gold", None, "rows");
+    join.add_gold(lists.gold, occurs, quarter)?;
+    lists.exclude.map_or(Ok(()), |list| join.exclude(list))?;
+    job.begin("Reading the list", None, "rows");
+    join.add_list(lists.ranked)?;
+
+    job.begin("Scoring", None, "units");
+    let (mut groups, mut ranking) = (Groups::new(sorter()?), sorter()?);
+    let first_rows = join.finish(&mut groups, &mut ranking)?;
+    let cutoffs = cutoffs(ranking, &first_rows, &options.at, workspace)?;
+    Ok(Evaluation { cutoffs, groups: groups.finish(workspace)? })
+}
+
+/// Walks down the distinct units. `first_rows` says where each sought unit is first found in part.
+fn cutoffs(ranking: Sorter, first_rows: &[u64], at: &[u64], workspace: &Workspace) -> Result<Vec<Cutoff>> {
+    let mut depths: BTreeSet<u64> = at.iter().copied().collect();
+    let mut so_far = Cutoff { gold: first_rows.len() as u64, ..Cutoff::default() };
+    let (mut cutoffs, mut merge) = (Vec::new(), ranking.into_merge(workspace)?);
+    while let Some(mut record) = merge.next_record()? {
+        workspace.check()?;
+        let (row, standing) = (record.take_u64(), record.take_u8());
+        so_far.tally.add(standing != Standing::Wrong as u8);
+        if standing == Standing::Sought as u8 {
+            so_far.found += 1;
+            so_far.precision_sum += so_far.tally.precision();
+        }
+        let unfound = &first_rows[so_far.found_in_part as usize..];
+        so_far.found_in_part += unfound.iter().take_while(|&&first| first <= row).count() as u64;
+        if depths.remove(&so_far.tally.units) {
+            cutoffs.push(Cutoff { depth: Some(so_far.tally.units), ..so_far });
+        }
+    }
+    cutoffs.extend(depths.into_iter().map(Some).chain([None]).map(|depth| Cutoff { depth, ..so_far }));
+    Ok(cutoffs)
+}
