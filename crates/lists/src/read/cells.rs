@@ -72,9 +72,9 @@ pub(super) fn is_filled(cell: &str) -> bool {
     !cell.trim().is_empty()
 }
 
-/// Whether a line is blank, or the empty row of a spreadsheet.
+/// Whether a line is blank, the empty row of a spreadsheet, or the fence around pasted Markdown.
 pub(super) fn is_empty_row(line: &str) -> bool {
-    line.split([',', ';', '\t']).all(|cell| matches!(cell.trim(), "" | "\"\""))
+    line.starts_with("```") || line.split([',', ';', '\t']).all(|cell| matches!(cell.trim(), "" | "\"\""))
 }
 
 /// Without the apostrophe that keeps a spreadsheet from running a cell as a formula.

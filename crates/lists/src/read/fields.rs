@@ -42,10 +42,17 @@ pub(super) fn decision(text: &str) -> Result<Decision, String> {
     }
 }
 
-/// A whole number, which a spreadsheet may have given decimals (`12,00`) or groups (`1.234`).
+/// A whole number, which a spreadsheet may have given decimals (`12,00`), groups (`1.234`) or an exponent.
 pub(super) fn count(text: &str) -> Result<u64, String> {
     if let Ok(count) = text.parse() {
         return Ok(count);
+    }
+    if text.contains("E+")
+        && let Ok(count) = text.replace(',', ".").parse::<f64>()
+        && count >= 0.0
+        && count.fract() == 0.0
+    {
+        return Ok(count as u64);
     }
     let whole = match text.rsplit_once(['.', ',']) {
         Some((before, "000")) if before.len() <= 3 => {
@@ -107,7 +114,9 @@ mod tests {
 
     #[test]
     fn counts_are_read_in_any_locale_or_refused() {
-        for text in ["1234", "1,234", "1.234", "1 234", "1'234", "1234.0", "1.234,00", "1,234.00"] {
+        for text in
+            ["1234", "1,234", "1.234", "1 234", "1'234", "1234.0", "1,234E+03", "1.234,00", "1,234.00"]
+        {
             assert_eq!(count(text), Ok(1234), "{text}");
         }
         assert_eq!(count("2.000.000"), Ok(2_000_000));

@@ -23,7 +23,9 @@ type Problem = (u64, String);
 
 /// The layout, and how many of `lines` come before the first entry. None of them is an empty row.
 pub(super) fn detect(lines: &[Line]) -> Result<(Layout, usize), Problem> {
-    if lines.first().is_some_and(|line| json::is_likely(&line.text)) {
+    if lines.first().is_some_and(|line| json::is_likely(&line.text))
+        || lines.iter().any(|line| json::entry(&line.text).is_ok())
+    {
         return Ok((Layout::Json, 0));
     }
     let declared = lines.first().and_then(|line| declared_delimiter(&line.text));
@@ -96,10 +98,10 @@ fn lower(name: &str) -> String {
 fn without_header(lines: &[Line], splitters: Vec<Splitter>) -> Result<Table, Problem> {
     for mut splitter in splitters {
         let rows: Vec<_> = lines.iter().map(|line| splitter.split(&line.text)).collect();
-        // Units may hold commas and semicolons, so those must be in every row, and not as words.
+        // Units may hold commas and semicolons, so those must be in most rows, and not as words.
         let is_delimited = match splitter.delimiter {
             b'\t' => rows.iter().any(|row| row.len() > 1),
-            _ => !rows.is_empty() && rows.iter().all(|row| row.len() > 1 && !row[0].ends_with(' ')),
+            _ => 2 * rows.iter().filter(|row| row.len() > 1 && !row[0].ends_with(' ')).count() > rows.len(),
         };
         if !is_delimited {
             continue;
@@ -108,7 +110,12 @@ fn without_header(lines: &[Line], splitters: Vec<Splitter>) -> Result<Table, Pro
         let second = match seconds().enumerate().find(|(_, cell)| !is_empty_row(cell)) {
             None => None,
             Some((_, cell)) if fields::decision(cell).is_ok() => Some(Field::Decision),
-            Some((_, cell)) if cell.starts_with(|c: char| c.is_ascii_digit()) => Some(Field::Freq),
+            Some((0, cell)) if cell.starts_with(|c: char| c.is_ascii_digit()) => Some(Field::Freq),
+            Some((_, cell)) if fields::count(cell).is_ok() => {
+                let problem =
+                    "has no frequency, so it could be a title or a unit; delete it, or add a header";
+                return Err((lines[0].number, format!("{} {problem}", excerpt(&lines[0].text))));
+            }
             Some((at, _)) => return Err(unnamed_columns(&lines[at])),
         };
         if let Some(at) = rows.iter().position(|row| row.iter().skip(2).any(is_filled)) {

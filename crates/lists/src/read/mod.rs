@@ -78,6 +78,7 @@ impl Rows {
             let unit = unit.and_then(|at| cells.get(at)).unwrap_or_default();
             let is_literal = match splitter.quoting(&line.text) {
                 Quoting::Closed => unit.starts_with("\" "),
+                Quoting::Open(_) if cells.len() < table.columns.len() => false,
                 Quoting::Open(column) => {
                     splitter.quoting(unit) != Quoting::Closed
                         || unit.starts_with("\" ")
@@ -127,6 +128,8 @@ pub struct ListReader {
     layout: Layout,
     /// Where the last entry started.
     line: u64,
+    /// Of the frequencies so far.
+    sum: u64,
 }
 
 impl ListReader {
@@ -152,7 +155,7 @@ impl ListReader {
             std::iter::from_fn(|| rows.read().transpose()).take(HEAD).collect::<Result<_>>()?;
         let (layout, skipped) = layout::detect(&head).map_err(|(line, problem)| rows.error(line, problem))?;
         rows.ahead.extend(head.into_iter().skip(skipped));
-        Ok(Self { rows, layout, line: 1 })
+        Ok(Self { rows, layout, line: 1, sum: 0 })
     }
 
     /// The name of the list in messages.
@@ -176,7 +179,11 @@ impl ListReader {
                     table_entry(table, &cells)
                 }
             };
-            return entry.map(Some).map_err(|problem| self.error(problem));
+            let entry = entry.map_err(|problem| self.error(problem))?;
+            if !is_total(&entry, self.sum) {
+                self.sum = self.sum.saturating_add(entry.freq.unwrap_or(0));
+                return Ok(Some(entry));
+            }
         }
         Ok(None)
     }
@@ -185,6 +192,11 @@ impl ListReader {
     pub fn error(&self, problem: String) -> Error {
         self.rows.error(self.line, problem)
     }
+}
+
+/// Whether it is the row in which a spreadsheet adds up those above it.
+fn is_total(entry: &Entry, sum: u64) -> bool {
+    entry.freq == Some(sum) && matches!(&entry.words[..], [Some(word)] if word.eq_ignore_ascii_case("total"))
 }
 
 fn table_entry(table: &Table, cells: &StringRecord) -> Result<Entry, String> {

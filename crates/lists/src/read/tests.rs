@@ -54,6 +54,12 @@ fn every_format_and_spreadsheet_copy_gives_the_same_entries() {
 }
 
 #[test]
+fn fences_totals_and_line_breaks_add_no_unit() {
+    let text = "```tsv\nunit\tfreq\n\"a\nb\"\t3\ntotal\t2\nTotal\t5\n```\n";
+    assert_eq!(units(text), ["a|b", "total"]);
+}
+
+#[test]
 fn quotes_in_our_tsv_are_words() {
     let text = "unit\tfreq\tspelling\n\" no \"\t2\t\" No \"\n\" he\t2\t\" He\n\"a b\t2\t\"A b\nsaid \"\t2\tsaid \"\n";
     assert_eq!(units(text), ["\"|no|\"", "\"|he", "\"a|b", "said|\""]);
@@ -83,6 +89,8 @@ fn what_is_ambiguous_or_broken_is_refused_at_its_line() {
         ("unit;freq\n#NAME?;3\n", "list:2: a spreadsheet ran"),
         ("unit;Unit\n", "list:1: columns 1 and 2"),
         ("phrase;freq\na b;3\n", "list:1: \"phrase;freq\" has several columns"),
+        ("My list\na b;3\nc d;2\n", "list:1: \"My list\" has no frequency"),
+        ("# notes\n{\"unit\":\"a b\"}", "list:1: no whole JSON object"),
         ("a b\nterm\nc d\n", "list:2: \"term\" could be a header or a unit"),
         ("{\"unit\":\"a b\"}\n{\"unit\":", "list:2: no whole JSON object"),
         ("{\"text\":\"a b\"}", "list:1: the object has no unit"),
