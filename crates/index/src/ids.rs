@@ -42,6 +42,15 @@ impl TagId {
     pub const NONE: Self = Self(0);
 }
 
+/// A spelling's place in the index's list of spellings, which is sorted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SpellingId(pub u32);
+
+impl SpellingId {
+    /// The token is written just as its word.
+    pub const PLAIN: Self = Self(0);
+}
+
 /// The tag at each offset of an ngram.
 pub type Tags = [TagId; MAX_WINDOW];
 

@@ -26,7 +26,7 @@ pub mod scan;
 mod store;
 
 pub use build::{BuildOptions, BuildReport, Existing};
-pub use ids::{MAX_WINDOW, Mask, TagId, Tags, WordId};
+pub use ids::{MAX_WINDOW, Mask, SpellingId, TagId, Tags, WordId};
 pub use index::{Index, Info};
 pub use query::Query;
 

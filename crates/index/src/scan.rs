@@ -6,7 +6,7 @@ use mwu_runtime::Result;
 
 use crate::store::file::StoreFile;
 use crate::store::shard::{Layer, layer};
-use crate::{MAX_WINDOW, Snapshot, TagId, WordId};
+use crate::{MAX_WINDOW, Snapshot, SpellingId, TagId, WordId};
 
 /// How many positions on each side of a block come with it, from neighbouring shards if need be.
 pub const MARGIN: usize = MAX_WINDOW - 1;
@@ -117,6 +117,12 @@ impl Snapshot {
                 .into_iter()
                 .map(WordId)
                 .collect())
+        })
+    }
+
+    pub(crate) fn scan_spellings(&self, shard: usize) -> Result<Scan<SpellingId>> {
+        Scan::new(self, shard, Layer::Spellings, |shard| {
+            Ok(self.global_ids(shard, Layer::Spellings, 0)?.into_iter().map(SpellingId).collect())
         })
     }
 

@@ -37,14 +37,29 @@ pub struct Link {
     fingerprint: u64,
 }
 
+/// Which parts to link to.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Linking {
+    /// For each of [`Mask::all`], the offsets that each wanted part keeps.
+    pub parts: Vec<Vec<Mask>>,
+    /// Whether an ngram's tags belong to its identity.
+    pub by_tags: bool,
+    /// Whether an ngram without a payload is only ever a part.
+    pub needs_payload: bool,
+}
+
+impl Linking {
+    #[inline]
+    fn parts_of(&self, node: &Node) -> &[Mask] {
+        if self.needs_payload && node.payload.is_empty() { &[] } else { &self.parts[node.ngram.mask.index()] }
+    }
+}
+
 /// The links of a [`Table`], ready to be read chunk by chunk.
 #[derive(Serialize, Deserialize)]
 pub struct Links {
     table: Arc<Table>,
-    /// For each mask, the offsets that each wanted part keeps.
-    parts: Vec<Vec<Mask>>,
-    /// Whether an ngram's tags belong to its identity.
-    by_tags: bool,
+    linking: Linking,
     /// The first word of each chunk.
     first_words: Vec<WordId>,
     hasher: Hasher,
@@ -52,20 +67,19 @@ pub struct Links {
 
 impl Table {
     /// Runs the stage that `make` returns, a task for each chunk, which calls [`Links::load`] and reports
-    /// nothing if that returns nothing. `parts` holds, for each of [`Mask::all`], the subsets to link to.
+    /// nothing if that returns nothing.
     pub fn join<R, S: Stage<Report = Option<R>>>(
         self: &Arc<Self>,
         job: &Job,
-        parts: &[Vec<Mask>],
-        by_tags: bool,
+        linking: &Linking,
         make: impl Fn(Links) -> S,
     ) -> Result<Vec<R>> {
         // Under seed 0 a fingerprint is a plain sum, so runs that tests force tiny take the second try.
         let mut seed = u64::from(job.workspace().memory >= 1 << 20);
         loop {
             let first_words = self.chunks.iter().map(|chunk| chunk.first.0.words[0]).collect();
-            let hasher = Hasher::new(seed, parts.len().ilog2() as usize + 1, by_tags);
-            let links = Links { table: self.clone(), parts: parts.to_vec(), by_tags, first_words, hasher };
+            let hasher = Hasher::new(seed, linking.parts.len().ilog2() as usize + 1, linking.by_tags);
+            let links = Links { table: self.clone(), linking: linking.clone(), first_words, hasher };
             job.run(&links, &self.sizes())?;
             let reports = job.run(&make(links), &self.sizes())?;
             job.discard(REQUESTS, self.chunks())?;
@@ -142,7 +156,7 @@ impl Links {
             let tags =
                 (0..MAX_WINDOW).map(|offset| from(offset).map_or(TagId::NONE, |offset| node.tags[offset]));
             let by_tags =
-                || if self.by_tags { first_tags.iter().copied().cmp(tags) } else { Ordering::Equal };
+                || if self.linking.by_tags { first_tags.iter().copied().cmp(tags) } else { Ordering::Equal };
             first.words.iter().copied().cmp(words).then_with(by_tags)
         };
         let start = last - self.table.chunks[last].earlier_with_word;
@@ -180,7 +194,7 @@ impl Stage for Links {
     fn run(&self, chunk: usize, workspace: &Workspace) -> Result<()> {
         let mut output = workspace.exchange(REQUESTS, chunk, self.table.chunks())?;
         self.table.for_each(chunk, workspace, |node| {
-            for (number, &kept) in self.parts[node.ngram.mask.index()].iter().enumerate() {
+            for (number, &kept) in self.linking.parts_of(node).iter().enumerate() {
                 let home = self.home(chunk, node, kept);
                 if home != chunk {
                     output.put(home, |record| {
@@ -269,7 +283,7 @@ impl Loaded<'_> {
             if batch.len() == BATCH { fingerprints.resolve(&mut batch, &mut each) } else { Ok(()) }
         };
         links.table.for_each(chunk, workspace, |node| {
-            let (parts, whole) = (&links.parts[node.ngram.mask.index()], NodeId { chunk, index: node.index });
+            let (parts, whole) = (links.linking.parts_of(node), NodeId { chunk, index: node.index });
             let mut local = parts.iter().filter(|&&kept| links.home(chunk, node, kept) == chunk);
             local.try_for_each(|&kept| {
                 add(links.hasher.fingerprint(node, kept), whole, node.ngram.mask, node.count, kept)
@@ -278,7 +292,7 @@ impl Loaded<'_> {
         workspace.receive(REQUESTS, links.table.chunks(), chunk, |sender, record| {
             let (fingerprint, place, shape) = (record.take_u64(), record.take_u32(), record.take_var());
             let mask = Mask((shape as u16 & 0x3ff) << 1 | 1);
-            let kept = links.parts[mask.index()][place as usize & 0xff];
+            let kept = links.linking.parts[mask.index()][place as usize & 0xff];
             add(fingerprint, NodeId { chunk: sender, index: place >> 8 }, mask, shape >> 10, kept)
         })?;
         fingerprints.resolve(&mut batch, &mut each)

@@ -6,6 +6,7 @@
 //! 3. [`Table::join`] links each ngram of the table to its parts, and [`PatternCounts`] counts its tag
 //!    patterns.
 
+mod context;
 mod links;
 mod partitions;
 mod patterns;
@@ -15,7 +16,8 @@ mod table;
 mod trie;
 mod window;
 
-pub use links::{Link, Links, Loaded, NodeId};
+pub use context::{Context, Place};
+pub use links::{Link, Linking, Links, Loaded, NodeId};
 pub use partitions::{Partitions, Scope};
 pub use patterns::PatternCounts;
 pub use refine::{Occurrences, Visitor};

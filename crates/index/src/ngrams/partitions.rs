@@ -5,6 +5,7 @@ use std::sync::Arc;
 use mwu_runtime::{Job, Result, Stage, Workspace, disk};
 use serde::{Deserialize, Serialize};
 
+use super::context::ContextWriter;
 use super::refine::{Refiner, Source, Visitor};
 use super::window::{Layout, Packed};
 use crate::scan::MARGIN;
@@ -25,11 +26,14 @@ pub struct Scope {
     /// The least number of occurrences of an ngram's words.
     pub min_freq: u64,
     pub keep_punctuation: bool,
+    /// If given, each window has one word more than the longest mask, and a [`Context`](super::Context) in
+    /// which the corpus is cut into stretches of this many words.
+    pub stretch_size: Option<u64>,
 }
 
 impl Scope {
     pub fn window(&self) -> usize {
-        self.masks.iter().map(|mask| mask.span()).max().unwrap_or(1)
+        self.masks.iter().map(|mask| mask.span()).max().unwrap_or(1) + usize::from(self.stretch_size.is_some())
     }
 }
 
@@ -45,10 +49,10 @@ pub struct Partitions {
 }
 
 impl Partitions {
-    /// Reads the corpus once, and writes some 15 to 25 bytes of scratch for each word.
+    /// Reads the corpus once, and writes some 15 to 40 bytes of scratch for each word.
     pub fn write(job: &Job, snapshot: &Arc<Snapshot>, scope: Scope) -> Result<Self> {
         snapshot.verify_vocabulary(job)?;
-        let layout = Layout::new(snapshot);
+        let layout = Layout::new(snapshot, scope.stretch_size.is_some());
         let words = snapshot.size(scope.keep_punctuation);
         let capacity = Refiner::capacity(layout, scope.window(), job.workspace());
         let target = (words / PARTITIONS).max(LEAST_PARTITION).min(capacity);
@@ -143,6 +147,8 @@ impl Stage for Partitions {
         let (mut words, mut tags) = (Vec::new(), Vec::new());
         let (mut packed_words, mut packed_tags) = (Packed::default(), Packed::default());
         let (window, router, mut starts) = (scope.window(), Router::new(bounds), Vec::new());
+        let context = |size| ContextWriter::new(snapshot, shard, *layout, size, scope.keep_punctuation);
+        let mut contexts = scope.stretch_size.map(context).transpose()?;
         for block in word_scan.blocks((workspace.memory / 256).min(1 << 16)) {
             workspace.check()?;
             word_scan.read(&block, &mut words)?;
@@ -150,6 +156,9 @@ impl Stage for Partitions {
             if let Some(scan) = &tag_scan {
                 scan.read(&block, &mut tags)?;
                 packed_tags.fill(layout.tag, tags.iter().map(|tag| tag.0.into()));
+            }
+            if let Some(contexts) = &mut contexts {
+                contexts.read(&block, &words)?;
             }
             // The words that start a window, and its length, are found without a branch.
             starts.resize(words.len(), (0, 0, 0));
@@ -168,6 +177,10 @@ impl Stage for Partitions {
                     record.push(len as u8);
                     packed_words.copy(start, len, record);
                     packed_tags.copy(start, len, record);
+                    if let Some(contexts) = &contexts {
+                        let tag = tags.get(start - 1).copied().unwrap_or_default();
+                        contexts.put(start, len, (words[start - 1], tag), record);
+                    }
                 })?;
             }
         }

@@ -78,6 +78,21 @@ impl Occurrences<'_> {
         }
     }
 
+    /// Calls `each` with every occurrence, in the order of the corpus. `starts` is a buffer to reuse.
+    #[inline]
+    pub fn for_each_in_order(
+        &self,
+        starts: &mut Vec<u32>,
+        mut each: impl FnMut(Window) -> Result<()>,
+    ) -> Result<()> {
+        // Records are written, scattered and loaded in that order.
+        let Held::InMemory(bytes, items) = self.held else { return self.for_each(each) };
+        starts.clear();
+        starts.extend(items.iter().map(|&item| item as u32));
+        starts.sort_unstable();
+        starts.iter().try_for_each(|&start| each(self.refiner.layout.window(&bytes[start as usize..])))
+    }
+
     /// Calls `each` with every way in which the ngram is tagged `least` times or more, in order, and with its
     /// count. The ngram itself must occur that often.
     #[inline]
@@ -121,7 +136,7 @@ pub(super) struct Refiner<'a> {
 impl<'a> Refiner<'a> {
     /// The most windows that are held in memory.
     pub fn capacity(layout: Layout, window: usize, workspace: &Workspace) -> u64 {
-        (workspace.memory / 2 / (layout.size(window) + size_of::<u64>())).max(2) as u64
+        (workspace.memory / 2 / (layout.greatest_size(window) + size_of::<u64>())).max(2) as u64
     }
 
     pub fn new(layout: Layout, scope: &Scope, word_limit: u32, workspace: &'a Workspace) -> Self {

@@ -1,13 +1,15 @@
 //! The record that is shuffled: a word and those that follow it, up to the next boundary.
 //!
 //! Its bytes are the number of tokens, their words, and their tags, each field as narrow as the vocabulary
-//! allows. Records are routed, stored and compared in this form, and never decoded as a whole.
+//! allows. Records are routed, stored and compared in this form, and never decoded as a whole. Where
+//! the scope asks for it, the length of a [`Context`] and that context follow.
 
 use mwu_runtime::bytes::width_of;
 use serde::{Deserialize, Serialize};
 
+use super::Context;
 use crate::store::shard::Layer;
-use crate::{MAX_WINDOW, Mask, Snapshot, Tags, WordId};
+use crate::{MAX_WINDOW, Mask, Snapshot, TagId, Tags, WordId};
 
 /// Bytes that must follow the last record of a buffer, since fields are read with loads of a fixed size.
 pub(super) const PADDING: usize = 64;
@@ -21,18 +23,42 @@ pub type TagKey = [u8; KEY];
 pub(super) struct Layout {
     pub word: usize,
     pub tag: usize,
+    /// 0 if records have no context.
+    pub spelling: usize,
+}
+
+/// The big-endian number in the first `width` of four or more bytes.
+#[inline]
+pub(super) fn field(bytes: &[u8], width: usize) -> u32 {
+    (u64::from(u32::from_be_bytes(*bytes.first_chunk().expect("buffers are padded"))) >> (32 - 8 * width)) as u32
 }
 
 impl Layout {
-    pub fn new(snapshot: &Snapshot) -> Self {
-        let width = |layer| width_of(snapshot.id_limit(layer).into());
-        Self { word: width(Layer::Words), tag: if snapshot.is_tagged() { width(Layer::Tags) } else { 0 } }
+    pub fn new(snapshot: &Snapshot, has_context: bool) -> Self {
+        let width = |layer, is_used| if is_used { width_of(snapshot.id_limit(layer).into()) } else { 0 };
+        Self {
+            word: width(Layer::Words, true),
+            tag: width(Layer::Tags, snapshot.is_tagged()),
+            spelling: width(Layer::Spellings, has_context),
+        }
     }
 
-    /// The bytes in a record of `len` tokens.
+    /// The bytes in a record of `len` tokens, up to its context.
     #[inline]
     pub fn size(self, len: usize) -> usize {
         1 + len * (self.word + self.tag)
+    }
+
+    /// The most bytes in a record of `len` tokens.
+    pub fn greatest_size(self, len: usize) -> usize {
+        self.size(len) + if self.spelling > 0 { 1 + Context::greatest_size(self, len) } else { 0 }
+    }
+
+    /// The bytes in the record at the start of `bytes`.
+    #[inline]
+    fn size_at(self, bytes: &[u8]) -> usize {
+        let size = self.size(bytes[0].into());
+        if self.spelling > 0 { size + 1 + usize::from(bytes[size]) } else { size }
     }
 
     /// The record at the start of `bytes`.
@@ -47,7 +73,7 @@ impl Layout {
         let mut next = 0;
         std::iter::from_fn(move || {
             let start = (next + PADDING < padded.len()).then_some(next)?;
-            next += self.size(padded[start].into());
+            next += self.size_at(&padded[start..]);
             Some(start)
         })
     }
@@ -113,7 +139,7 @@ impl<'a> Window<'a> {
     }
 
     pub(super) fn record(self) -> &'a [u8] {
-        &self.bytes[..self.layout.size(self.len())]
+        &self.bytes[..self.layout.size_at(self.bytes)]
     }
 
     /// The word at `offset`, or [`WordId::NONE`] past the boundary.
@@ -122,6 +148,20 @@ impl<'a> Window<'a> {
         let four = self.bytes[1 + offset * self.layout.word..][..4].try_into().expect("four bytes");
         let word = u32::from_be_bytes(four) >> (32 - 8 * self.layout.word);
         WordId(if offset < self.len() { word } else { 0 })
+    }
+
+    /// The tag at `offset`, or [`TagId::NONE`] past the boundary.
+    #[inline]
+    pub fn tag(self, offset: usize) -> TagId {
+        let Layout { word, tag, .. } = self.layout;
+        let tag = field(&self.bytes[1 + self.len() * word + offset * tag..], tag);
+        TagId(if offset < self.len() { tag as u16 } else { 0 })
+    }
+
+    /// The scope must have asked for it.
+    #[inline]
+    pub fn context(self) -> Context<'a> {
+        Context::new(&self.bytes[self.layout.size(self.len()) + 1..], self.layout)
     }
 
     #[inline(always)]

@@ -34,6 +34,12 @@ pub struct Query {
 }
 
 impl Query {
+    /// Words that are normalised as the corpus was, where `None` is a gap.
+    pub fn of_words<'a>(words: impl IntoIterator<Item = Option<&'a str>>, keep_punctuation: bool) -> Self {
+        let slots = words.into_iter().map(|word| word.map(Slot::of_word).unwrap_or_default()).collect();
+        Self { slots, keep_punctuation, caveat: None }
+    }
+
     /// Why the query may not mean what its author thinks.
     pub fn caveat(&self) -> Option<&str> {
         self.caveat.as_deref()

@@ -5,7 +5,7 @@
 use mwu_corpus::is_unspaced;
 use mwu_runtime::Result;
 
-use super::{Query, Slot};
+use super::Query;
 use crate::Index;
 
 /// The most characters in a word that is tried.
@@ -29,11 +29,7 @@ impl Index {
                 .flat_map(extend)
                 .map(|(split, start)| [&split[..], &[&text[ends[start]..end]]].concat())
                 .collect();
-            let query = |words: &Vec<&str>| Query {
-                slots: words.iter().map(|word| Slot::of_word(word)).collect(),
-                keep_punctuation: true,
-                caveat: None,
-            };
+            let query = |words: &Vec<&str>| Query::of_words(words.iter().copied().map(Some), true);
             let counts = self.count(&candidates.iter().map(query).collect::<Vec<_>>())?;
             let mut found: Vec<_> =
                 counts.into_iter().zip(candidates).filter(|&(count, _)| count > 0).collect();

@@ -18,6 +18,17 @@ pub(crate) enum Event<'a> {
 }
 
 impl Snapshot {
+    /// The position at which each of a shard's documents starts.
+    pub(crate) fn document_starts(&self, shard: usize) -> Result<Vec<u32>> {
+        let documents = self.open(&self.manifest.shards[shard].documents, Access::Read)?;
+        let (column, mut starts) = (documents.column(STARTS), Vec::new());
+        column.for_each(0..column.len(), |start| {
+            starts.push(start as u32);
+            Ok(())
+        })?;
+        Ok(starts)
+    }
+
     pub(crate) fn walk_shard(&self, shard: usize, mut each: impl FnMut(Event) -> Result<()>) -> Result<()> {
         let documents = self.open(&self.manifest.shards[shard].documents, Access::Read)?;
         documents.verify()?;

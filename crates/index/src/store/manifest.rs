@@ -161,6 +161,10 @@ impl Snapshot {
         self.manifest.settings.keep_case
     }
 
+    pub fn has_lemmas(&self) -> bool {
+        self.manifest.settings.lemmas
+    }
+
     /// The number of tokens in each shard.
     pub fn shard_sizes(&self) -> Vec<u64> {
         self.manifest.shards.iter().map(|shard| shard.totals.tokens).collect()

@@ -1,12 +1,14 @@
 //! The vocabularies of the whole index, each a sorted list in one or more parts.
 
+use std::ops::Range;
+
 use mwu_runtime::{Error, Result};
 
 use super::column::Strings;
 use super::file::{Access, StoreFile};
 use super::manifest::{PartEntry, Snapshot};
 use super::shard::{Class, Layer};
-use crate::{TagId, WordId};
+use crate::{SpellingId, TagId, WordId};
 
 /// The most distinct tags in an index.
 pub(crate) const MAX_TAGS: usize = i16::MAX as usize;
@@ -109,6 +111,19 @@ impl Snapshot {
         self.rank(&Class::of(word).entry(word)).map(|(id, found)| found.then_some(id))
     }
 
+    /// How often a normalised word occurs.
+    pub fn frequency(&self, word: &str) -> Result<u64> {
+        let Some(WordId(id)) = self.word_id(word)? else { return Ok(0) };
+        let (first, part) =
+            self.parts(Layer::Words).take_while(|&(first, _)| first <= id).last().expect("the word was found");
+        Ok(self.open(&part.file, Access::Read)?.column(part::COUNTS).get((id - first) as usize)? as u64)
+    }
+
+    /// The words that start with an ASCII digit.
+    pub fn numerals(&self) -> Result<Range<WordId>> {
+        Ok(self.rank(&Class::Word.entry("0"))?.0..self.rank(&Class::Word.entry(":"))?.0)
+    }
+
     /// The least id that is not punctuation.
     pub(crate) fn first_word(&self) -> Result<WordId> {
         self.rank(&Class::Word.entry("")).map(|(id, _)| id)
@@ -185,12 +200,24 @@ impl Snapshot {
 
     /// Looks up a batch of words in one ascending pass. Gives up if their text exceeds `limit` bytes.
     pub fn spell_words(&self, words: impl Iterator<Item = WordId>, limit: usize) -> Result<Option<Spelled>> {
-        let mut ids: Vec<u32> = words.map(|word| word.0).collect();
+        self.spell(Layer::Words, words.map(|word| word.0).collect(), limit)
+    }
+
+    /// As [`spell_words`](Self::spell_words), for original spellings.
+    pub fn spell_spellings(
+        &self,
+        spellings: impl Iterator<Item = SpellingId>,
+        limit: usize,
+    ) -> Result<Option<Spelled>> {
+        self.spell(Layer::Spellings, spellings.map(|spelling| spelling.0).collect(), limit)
+    }
+
+    fn spell(&self, layer: Layer, mut ids: Vec<u32>, limit: usize) -> Result<Option<Spelled>> {
         ids.retain(|&id| id >= WordId::FIRST);
         ids.sort_unstable();
         ids.dedup();
         let (mut ends, mut text) = (Vec::with_capacity(ids.len()), String::new());
-        for (first, part) in self.parts(Layer::Words) {
+        for (first, part) in self.parts(layer) {
             let rest = &ids[ends.len()..];
             let here = &rest[..rest.partition_point(|&id| id - first < part.entries)];
             if here.is_empty() {

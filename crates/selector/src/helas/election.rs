@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use mwu_index_core::ngrams::{Link, Links, Node, NodeId, PatternCounts, Table};
+use mwu_index_core::ngrams::{Link, Linking, Links, Node, NodeId, PatternCounts, Table};
 use mwu_index_core::{Mask, Snapshot};
 use mwu_runtime::bytes::{Put, Take};
 use mwu_runtime::{Job, Result, SpillWriter, Stage, Workspace};
@@ -70,7 +70,7 @@ impl Election {
         let patterns = rules.snapshot.is_tagged().then(count_patterns).transpose()?.map(Arc::new);
         let parts = |mask| masks::parts(mask).filter(|_| rules.role(mask) >= Role::Scored).collect();
         let parts: Vec<Vec<Mask>> = Mask::all(rules.window).map(parts).collect();
-        table.join(job, &parts, true, |links| Gather {
+        table.join(job, &Linking { parts, by_tags: true, needs_payload: false }, |links| Gather {
             links,
             rules: rules.clone(),
             patterns: patterns.clone(),

@@ -45,6 +45,7 @@ fn elect(job: &Job, snapshot: &Arc<Snapshot>, options: &ExtractOptions, alphas: 
         masks: Mask::all(window).filter(|&mask| rules.role(mask) != Role::Unused).collect(),
         min_freq: options.min_freq.unwrap_or(2),
         keep_punctuation: options.keep_punctuation,
+        stretch_size: None,
     };
     let count = Count { partitions: Partitions::write(job, snapshot, scope)?, rules: rules.clone() };
     let table = Arc::new(Table::new(job.run(&count, count.partitions.sizes())?));
