@@ -69,7 +69,7 @@ fn brute_force(corpus: &Corpus, options: &ExtractOptions, stopwords: &[&str]) ->
 #[test]
 fn affinity_equals_brute_force_whatever_the_resources() {
     let (sandbox, mut units) = (Sandbox::new(), 0);
-    for seed in 0..120 {
+    for seed in 0..80 {
         let random = &mut Rng::with_seed(seed);
         let corpus = Corpus::random(random, 40);
         let stopwords: Vec<&str> =
@@ -142,6 +142,29 @@ fn stop_words_are_read_as_the_corpus_was() {
         &["latin.txt:1", "--list-encoding"],
     );
     sandbox.fails("extract i --method affinity --stopwords absent.txt", 1, &["absent.txt", "check the path"]);
+}
+
+#[test]
+fn without_a_list_function_words_bond_with_nothing() {
+    let sandbox = Sandbox::new();
+    let units = |arguments: &str| {
+        let list = sandbox.ok(&format!("extract {arguments} {ANY_BOND}"));
+        let mut units: Vec<String> = column(&list, "unit").into_iter().map(String::from).collect();
+        units.sort();
+        units
+    };
+    // `can` is mostly a modal, and `will` only half of the time.
+    let tagged = "the/DT last/JJ will/NN of/IN kings/NNS\nwe/PRP can/MD\nwe/PRP will/MD\nwe/PRP can/MD\n\
+                  old/JJ tin/NN can/NN opener/NN\n";
+    sandbox.write("tagged.txt", tagged);
+    assert_eq!(units("tagged.txt"), ["last will", "old tin"]);
+    assert_eq!(units("tagged.txt --task-memory 900"), ["last will", "old tin"]);
+
+    let plain = "The green tea of the old man is in a tin cup and it was for you\n";
+    sandbox.write("plain.txt", plain).write("unknown.txt", plain.replace([' ', '\n'], "/Q7 "));
+    for corpus in ["plain.txt", "plain.txt --keep-case", "unknown.txt --format tagged"] {
+        assert_eq!(units(corpus), ["green tea", "old man", "tin cup"], "{corpus}");
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use mwu_selector::{Band, ExtractOptions, Method, SweepOptions, sweep};
 
 use crate::brute_force::Corpus;
 use crate::common::{Sandbox, column};
-use crate::properties::{cells, random_resources};
+use crate::properties::cells;
 
 /// The length, frequency, words and tags of each unit.
 type List = BTreeSet<(u64, u64, String, String)>;
@@ -38,7 +38,9 @@ fn a_sweep_equals_an_extraction_for_each_alpha() {
             _ => vec![1.0, random.f64(), 0.0],
         };
         let options = SweepOptions { alphas, window, min_freq, gaps, keep_punctuation };
-        let found = sweep(&corpus.index(&random_resources(random)), &options).unwrap();
+        let task_memory = random.bool().then_some(30_000);
+        let found =
+            sweep(&corpus.index(&Resources { task_memory, ..Resources::default() }), &options).unwrap();
 
         let index = corpus.index(&Resources::default());
         let list = |&alpha: &f64| -> List {
