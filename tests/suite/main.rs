@@ -1,5 +1,6 @@
 //! The tests that use the whole product, in one program so that they link once.
 
+mod affinity;
 mod brute_force;
 mod command_line;
 mod common;
@@ -11,3 +12,4 @@ mod input_cases;
 mod properties;
 mod raw_text;
 mod store;
+mod sweep;

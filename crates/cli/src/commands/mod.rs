@@ -5,6 +5,7 @@ mod count;
 mod evaluate;
 mod extract;
 mod info;
+mod sweep;
 
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use mwu_index_core::Index;
 use mwu_runtime::{Resources, Result, format_size};
 
 pub use self::evaluate::EvaluateArgs;
+pub use self::sweep::SweepArgs;
 use crate::args::{Cli, Command};
 use crate::progress::Reporter;
 
@@ -28,6 +30,7 @@ pub fn run(cli: Cli) -> Result<()> {
     let result = match cli.command {
         Command::Build(args) => build::run(&args, &context),
         Command::Extract(args) => extract::run(&args, &context),
+        Command::Sweep(args) => sweep::run(&args, &context),
         Command::Count(args) => count::run(&args, &context),
         Command::Evaluate(args) => evaluate::run(&args, &context),
         Command::Info(args) => info::run(&args, &context),
