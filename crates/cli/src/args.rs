@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 use mwu_corpus::{Columns, Encoding, Format, Language, ReadOptions};
 use mwu_index_core::{BuildOptions, Existing};
 use mwu_runtime::Resources;
-use mwu_selector::{ExtractOptions, Method};
 
 use crate::commands::SweepArgs;
 use crate::output::OutputFormat;
+use crate::selection::SelectionArgs;
 
 /// Finds the multiword units of a corpus: compounds, terms, phrasal verbs, idioms, names and gapped frames.
 #[derive(Parser)]
@@ -41,6 +41,8 @@ pub enum Command {
     /// List the multiword units of an index or a corpus, best first
     #[command(after_help = "Examples:
   mwu-index extract corpus/ --top 50
+  mwu-index extract corpus.mwu --kind verbal --sort log_dice
+  mwu-index extract manuals.mwu --reference general.mwu --pattern '(ADJ|NOUN)+ NOUN'
   mwu-index extract corpus.mwu --method helas --alpha 0.8 --gaps -o units.csv")]
     Extract(ExtractArgs),
     /// Compare the lists that helas gives at several values of α, from one count
@@ -205,73 +207,6 @@ pub struct BuildArgs {
     pub append: bool,
     #[command(flatten)]
     pub input: InputArgs,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum MethodName {
-    /// Mutual Expectation and GenLocalMaxs (Dias 2003)
-    Helas,
-    /// Runs of words that log-likelihood and t-score bond (Piao et al. 2006)
-    Affinity,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Selection")]
-pub struct SelectionArgs {
-    /// How units are selected
-    #[arg(long, default_value = "helas", ignore_case = true)]
-    method: MethodName,
-    /// Weight of words against tags, from 0 to 1 [default: 0.5]
-    #[arg(long, value_name = "A", allow_negative_numbers = true)]
-    alpha: Option<f64>,
-    /// Most words that a unit spans: 3, 5, 7, 9 or 11 [default: 7]. For affinity, the width in which pairs are counted: 2 to 11 [default: 2]
-    #[arg(long, value_name = "W")]
-    window: Option<usize>,
-    /// Least number of occurrences [default: 2; for affinity, 5 of each pair]
-    #[arg(long, value_name = "N")]
-    min_freq: Option<u64>,
-    /// Also list units with gaps, such as "either _ or"
-    #[arg(long)]
-    gaps: bool,
-    /// Treat punctuation as words, not as boundaries
-    #[arg(long)]
-    keep_punctuation: bool,
-    /// For affinity: least log-likelihood of a bond [default: 30]
-    #[arg(long, value_name = "G2", allow_negative_numbers = true)]
-    min_log_likelihood: Option<f64>,
-    /// For affinity: least t-score of a bond [default: 1.65]
-    #[arg(long, value_name = "T", allow_negative_numbers = true)]
-    min_t_score: Option<f64>,
-    /// For affinity: words that bond with nothing [default: the corpus's function words]
-    #[arg(long, value_name = "FILE")]
-    stopwords: Option<PathBuf>,
-    /// The encoding of that file [default: UTF-8, or what a byte order mark says]
-    #[arg(long, value_name = "NAME")]
-    list_encoding: Option<String>,
-    /// Only the first N rows
-    #[arg(long, value_name = "N")]
-    top: Option<u64>,
-}
-
-impl SelectionArgs {
-    pub fn options(&self) -> ExtractOptions {
-        ExtractOptions {
-            method: match self.method {
-                MethodName::Helas => Method::Helas,
-                MethodName::Affinity => Method::Affinity,
-            },
-            alpha: self.alpha,
-            window: self.window,
-            min_freq: self.min_freq,
-            gaps: self.gaps,
-            keep_punctuation: self.keep_punctuation,
-            min_log_likelihood: self.min_log_likelihood,
-            min_t_score: self.min_t_score,
-            stopwords: self.stopwords.clone(),
-            list_encoding: self.list_encoding.clone(),
-            top: self.top,
-        }
-    }
 }
 
 #[derive(Args)]

@@ -79,19 +79,18 @@ impl Index {
         let (manifest, lock) = folder::open_for_reading(path)?;
         let snapshot = Arc::new(Snapshot { root: path.to_owned(), manifest });
         snapshot.manifest.files().try_for_each(|file| snapshot.open(file, Access::Read).map(drop))?;
+        Ok(Self { _lock: lock, ..Self::of_snapshot(snapshot, resources) })
+    }
+
+    /// A task's own view of an index that its planner holds open.
+    pub fn of_snapshot(snapshot: Arc<Snapshot>, resources: &Resources) -> Self {
         let shards = &snapshot.manifest.shards;
         // Linux allows a process some 65,000 mappings.
         let fits = shards.len() <= 4096
             && shards.iter().map(|shard| shard.bytes()).sum::<u64>() <= resources.data_memory() / 2;
         let mapped = (0..if fits { shards.len() } else { 0 }).map(|_| OnceLock::new()).collect();
-        Ok(Self {
-            snapshot,
-            resources: resources.clone(),
-            mapped,
-            tagset: OnceLock::new(),
-            _lock: lock,
-            _scratch: None,
-        })
+        let (resources, tagset) = (resources.clone(), OnceLock::new());
+        Self { snapshot, resources, mapped, tagset, _lock: None, _scratch: None }
     }
 
     pub fn snapshot(&self) -> &Arc<Snapshot> {
@@ -104,7 +103,12 @@ impl Index {
 
     /// Starts a job with its scratch files beside the index.
     pub fn job(&self) -> Result<Job> {
-        Job::new(&self.resources, disk::parent(&self.absolute_root()))
+        self.job_within(&self.resources)
+    }
+
+    /// As [`job`](Self::job), for a caller that keeps some of the budget for itself.
+    pub fn job_within(&self, resources: &Resources) -> Result<Job> {
+        Job::new(resources, disk::parent(&self.absolute_root()))
     }
 
     fn absolute_root(&self) -> PathBuf {

@@ -5,5 +5,7 @@ mod evaluate;
 mod read;
 
 pub use entry::{Decision, Entry};
-pub use evaluate::{Breakdown, Cutoff, EvaluateOptions, Evaluation, Group, Lists, Occurs, Tally, evaluate};
+pub use evaluate::{
+    Breakdown, Cutoff, EvaluateOptions, Evaluation, Group, Lists, Occurs, Tally, evaluate, unit_key,
+};
 pub use read::ListReader;

@@ -46,6 +46,11 @@ impl Default for Resources {
 }
 
 impl Resources {
+    /// One thread with `bytes` for data: what a task lends to a library that it calls.
+    pub fn for_data(bytes: u64) -> Self {
+        Self { memory: PROCESS_MEMORY + bytes, threads: 1, temp_dir: None, progress: None, task_memory: None }
+    }
+
     /// The bytes that are left for data.
     pub fn data_memory(&self) -> u64 {
         self.memory.saturating_sub(PROCESS_MEMORY)

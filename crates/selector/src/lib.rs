@@ -4,18 +4,28 @@
 //! [`Rows`] at any budget and thread count.
 
 mod affinity;
+mod batches;
+mod grammar;
 mod helas;
+mod listing;
 pub mod measures;
 mod options;
+mod ranked;
 mod row_writer;
 mod rows;
 
-use mwu_index_core::Index;
-use mwu_runtime::Result;
+use std::sync::Arc;
 
+use mwu_index_core::Index;
+use mwu_runtime::{Resources, Result};
+
+pub use grammar::Kind;
 pub use helas::sweep::{Band, Sweep, SweepOptions, sweep};
 pub use options::{ExtractOptions, Method};
 pub use rows::{Row, Rows, Value};
+
+use crate::listing::Listing;
+use crate::ranked::Lexicon;
 
 /// Finds the multiword units of an index, best first.
 ///
@@ -23,21 +33,36 @@ pub use rows::{Row, Rows, Value};
 /// use mwu_corpus::Input;
 /// use mwu_index_core::{BuildOptions, Index};
 /// use mwu_runtime::Resources;
-/// use mwu_selector::{ExtractOptions, Method, Value, extract};
+/// use mwu_selector::{ExtractOptions, Value, extract};
 ///
 /// let text = Input::Stream("example".into(), Box::new(&b"green/JJ tea/NN\nmore/JJR green/JJ tea/NN\n"[..]));
 /// let (index, _) = Index::temporary(vec![text], &std::env::temp_dir(), &BuildOptions::default(), &Resources::default())?;
 ///
-/// let mut rows = extract(&index, &ExtractOptions { method: Method::Helas, ..Default::default() })?;
+/// let mut rows = extract(&index, &ExtractOptions::default())?;
 /// assert_eq!(rows.next_row()?.unwrap().next(), Some(Value::Tokens("green\ttea")));
 /// # Ok::<(), mwu_runtime::Error>(())
 /// ```
 pub fn extract(index: &Index, options: &ExtractOptions) -> Result<Rows> {
     options.validate()?;
-    let job = index.job()?;
-    let (columns, sorted) = match options.method {
-        Method::Helas => (helas::COLUMNS, helas::extract(&job, index.snapshot(), options)?),
-        Method::Affinity => (affinity::COLUMNS, affinity::extract(&job, index, options)?),
+    let (snapshot, resources) = (index.snapshot(), index.resources());
+    let classes = grammar::word_classes(snapshot, options.tagset.as_deref())?;
+    let listing = Arc::new(Listing::new(snapshot, &classes, options)?);
+    let read = |path| {
+        Lexicon::read(
+            path,
+            options.parsed_list_encoding()?,
+            snapshot.keeps_case(),
+            resources.data_memory() / 2,
+        )
     };
-    Rows::new(job, index.resources(), columns, sorted, options.top)
+    let lexicon = options.lexicon.as_deref().map(read).transpose()?;
+    let memory = resources.memory - lexicon.as_ref().map_or(0, Lexicon::memory);
+    let resources = Resources { memory, ..resources.clone() };
+    let (job, mut notes) = (index.job_within(&resources)?, Vec::new());
+    let sorted = match options.method {
+        Method::Ranked => ranked::extract(&job, index, (listing, &classes), lexicon, options, &mut notes)?,
+        Method::Helas => helas::extract(&job, listing, options)?,
+        Method::Affinity => affinity::extract(&job, index, (listing, &classes), options)?,
+    };
+    Rows::new(job, &resources, sorted, options, notes)
 }

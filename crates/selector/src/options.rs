@@ -1,25 +1,51 @@
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use mwu_corpus::Encoding;
-use mwu_index_core::MAX_WINDOW;
+use mwu_grammar::Pattern;
+use mwu_index_core::{Index, MAX_WINDOW};
 use mwu_runtime::{Error, IoContext, Result};
 use serde::{Deserialize, Serialize};
+
+use crate::{Kind, affinity, helas, ranked};
+
+/// The columns that hold no number.
+const TEXT_COLUMNS: [&str; 6] = ["unit", "tags", "kind", "spelling", "fillers", "lexicon"];
 
 /// A way of selecting units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Method {
-    /// Mutual Expectation of words and tags, with GenLocalMaxs (Dias 2003).
+    /// Every unit on one scale, by its shape, association, spread and independence.
     #[default]
+    Ranked,
+    /// Mutual Expectation of words and tags, with GenLocalMaxs (Dias 2003).
     Helas,
     /// Longest runs of neighbours that log-likelihood and t-score bond (Piao et al. 2006).
     Affinity,
+}
+
+impl Method {
+    pub fn name(self) -> &'static str {
+        ["ranked", "helas", "affinity"][self as usize]
+    }
+}
+
+impl FromStr for Method {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let found = [Self::Ranked, Self::Helas, Self::Affinity]
+            .into_iter()
+            .find(|method| method.name().eq_ignore_ascii_case(name));
+        found.ok_or_else(|| "the methods are ranked, helas and affinity".into())
+    }
 }
 
 /// What to extract. Whatever is left out takes the method's default.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ExtractOptions {
     pub method: Method,
-    /// The weight of words against tags, from 0 to 1.
+    /// The weight of words against tags, from 0 to 1, for helas.
     pub alpha: Option<f64>,
     pub window: Option<usize>,
     pub min_freq: Option<u64>,
@@ -32,57 +58,133 @@ pub struct ExtractOptions {
     pub min_t_score: Option<f64>,
     /// A file of words that bond with nothing, for affinity.
     pub stopwords: Option<PathBuf>,
-    /// The name of the encoding of that file, where it is not UTF-8 and has no byte order mark.
+    /// A list of accepted and rejected units to learn from, for ranked.
+    pub lexicon: Option<PathBuf>,
+    /// The name of the encoding of those two files, where it is not UTF-8 and has no byte order mark.
     pub list_encoding: Option<String>,
+    /// The index of a general corpus to compare with, for ranked.
+    pub reference: Option<PathBuf>,
+    /// The name of a built-in tagset, or a file that gives each tag its classes.
+    pub tagset: Option<String>,
+    /// Only units whose tags match this [`Pattern`].
+    pub pattern: Option<String>,
+    /// If there are any, only units of these kinds.
+    pub kinds: Vec<Kind>,
+    /// In words, without gaps.
+    pub min_length: Option<usize>,
+    pub max_length: Option<usize>,
+    /// A column to sort by, greatest first, before the score.
+    pub sort: Option<String>,
     /// Only the first rows.
     pub top: Option<u64>,
 }
 
 impl ExtractOptions {
+    /// The columns of the rows.
+    pub fn columns(&self) -> Vec<&'static str> {
+        match self.method {
+            Method::Ranked => ranked::columns(self),
+            Method::Helas => helas::COLUMNS.to_vec(),
+            Method::Affinity => affinity::COLUMNS.to_vec(),
+        }
+    }
+
     /// Refuses values that mean nothing. [`extract`](crate::extract) does so too, but an index may take
     /// hours to build first.
     pub fn validate(&self) -> Result<()> {
-        let refuse = |problem: String| Err(Error::Usage(problem));
-        let (name, windows, allowed): (_, _, fn(usize) -> bool) = match self.method {
-            Method::Helas => ("helas", "3, 5, 7, 9 or 11", |window| window % 2 == 1),
-            Method::Affinity => ("affinity", "from 2 to 11", |_| true),
-        };
-        let is_affinity = self.method == Method::Affinity;
-        let misplaced = [
-            ("--alpha", self.alpha.is_some() && is_affinity, "helas"),
-            ("--gaps", self.gaps && is_affinity, "helas"),
-            ("--min-log-likelihood", self.min_log_likelihood.is_some() && !is_affinity, "affinity"),
-            ("--min-t-score", self.min_t_score.is_some() && !is_affinity, "affinity"),
-            ("--stopwords", self.stopwords.is_some() && !is_affinity, "affinity"),
+        self.validate_flags()?;
+        self.validate_numbers().map_err(Error::Usage)?;
+        self.pattern.as_deref().map(Pattern::parse).transpose()?;
+        self.sort_column()?;
+        self.parsed_list_encoding()?;
+        // The files are not opened yet, since a pipe can be read only once.
+        let files = [&self.stopwords, &self.lexicon, &self.reference].into_iter().flatten();
+        files
+            .filter(|path| path.as_os_str() != "-")
+            .try_for_each(|path| path.metadata().at(path).map(drop))?;
+        match self.reference.as_ref().filter(|path| !Index::exists(path)) {
+            Some(path) => Err(Error::Input(format!(
+                "{}: --reference needs an index; make one with `mwu-index build`",
+                path.display()
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn validate_flags(&self) -> Result<()> {
+        use Method::{Affinity, Helas, Ranked};
+        let owners: [(_, _, &[Method]); 7] = [
+            ("--alpha", self.alpha.is_some(), &[Helas]),
+            ("--gaps", self.gaps, &[Ranked, Helas]),
+            ("--min-log-likelihood", self.min_log_likelihood.is_some(), &[Affinity]),
+            ("--min-t-score", self.min_t_score.is_some(), &[Affinity]),
+            ("--stopwords", self.stopwords.is_some(), &[Affinity]),
+            ("--lexicon", self.lexicon.is_some(), &[Ranked]),
+            ("--reference", self.reference.is_some(), &[Ranked]),
         ];
-        if let Some((flag, _, owner)) = misplaced.into_iter().find(|&(_, is_misplaced, _)| is_misplaced) {
-            return refuse(format!("{flag} is no option of {name}; leave it out, or use --method {owner}"));
+        let misplaced =
+            owners.iter().find(|(_, is_given, owners)| *is_given && !owners.contains(&self.method));
+        if let Some((flag, _, owners)) = misplaced {
+            let (name, owner) = (self.method.name(), owners[0].name());
+            return Err(Error::Usage(format!(
+                "{flag} is no option of {name}; leave it out, or use --method {owner}"
+            )));
         }
-        if let Some(alpha) = self.alpha.filter(|alpha| !(0.0..=1.0).contains(alpha)) {
-            return refuse(format!("--alpha must be from 0 to 1, not {alpha}"));
+        if self.list_encoding.is_some() && self.stopwords.is_none() && self.lexicon.is_none() {
+            let problem =
+                "--list-encoding is the encoding of --stopwords or --lexicon; for a corpus, use --encoding";
+            return Err(Error::Usage(problem.into()));
         }
+        if self.kinds.contains(&Kind::Frame) && !self.gaps {
+            return Err(Error::Usage("--kind frame needs --gaps".into()));
+        }
+        Ok(())
+    }
+
+    fn validate_numbers(&self) -> Result<(), String> {
+        let (windows, allowed): (_, fn(usize) -> bool) = match self.method {
+            Method::Ranked => ("from 2 to 10", |window| window <= ranked::MAX_LENGTH),
+            Method::Helas => ("3, 5, 7, 9 or 11", |window| window % 2 == 1),
+            Method::Affinity => ("from 2 to 11", |_| true),
+        };
         if let Some(window) =
             self.window.filter(|&window| !allowed(window) || !(2..=MAX_WINDOW).contains(&window))
         {
-            return refuse(format!("--window must be {windows} for {name}, not {window}"));
+            return Err(format!("--window must be {windows} for {}, not {window}", self.method.name()));
+        }
+        if let Some(alpha) = self.alpha.filter(|alpha| !(0.0..=1.0).contains(alpha)) {
+            return Err(format!("--alpha must be from 0 to 1, not {alpha}"));
         }
         if self.min_freq == Some(0) {
-            return refuse("--min-freq must be at least 1".into());
+            return Err("--min-freq must be at least 1".into());
         }
         if let Some(least) = self.min_log_likelihood.filter(|least| !(0.0..f64::INFINITY).contains(least)) {
-            return refuse(format!("--min-log-likelihood must be a number from 0 up, not {least}"));
+            return Err(format!("--min-log-likelihood must be a number from 0 up, not {least}"));
         }
         if let Some(least) = self.min_t_score.filter(|least| !least.is_finite()) {
-            return refuse(format!("--min-t-score must be a number, not {least}"));
+            return Err(format!("--min-t-score must be a number, not {least}"));
         }
-        if self.list_encoding.is_some() && self.stopwords.is_none() {
-            return refuse(
-                "--list-encoding is the encoding of --stopwords; for a corpus, use --encoding".into(),
-            );
+        match self.max_length.filter(|&most| most < self.min_length.unwrap_or(2).max(2)) {
+            Some(most) => {
+                Err(format!("--max-length must be at least 2 and at least --min-length, not {most}"))
+            }
+            None => Ok(()),
         }
-        self.parsed_list_encoding()?;
-        // The file is not opened yet, since a pipe can be read only once.
-        self.stopwords.iter().try_for_each(|path| path.metadata().at(path).map(drop))
+    }
+
+    /// The place of the column to sort by.
+    pub(crate) fn sort_column(&self) -> Result<Option<usize>> {
+        let Some(typed) = &self.sort else { return Ok(None) };
+        let plain = |name: &str| name.replace(['-', '_', ' '], "").to_lowercase();
+        let columns = self.columns();
+        let numbers = columns.iter().enumerate().filter(|(_, name)| !TEXT_COLUMNS.contains(name));
+        match numbers.clone().find(|(_, name)| plain(name) == plain(typed)) {
+            Some((place, _)) => Ok(Some(place)),
+            None => {
+                let names: Vec<&str> = numbers.map(|(_, &name)| name).collect();
+                Err(Error::Usage(format!("--sort takes one of {} here, not {typed}", names.join(", "))))
+            }
+        }
     }
 
     pub(crate) fn parsed_list_encoding(&self) -> Result<Encoding> {

@@ -1,11 +1,12 @@
-//! Turns selected ngrams into sorted rows. Words are looked up in batches, so that the vocabulary is read
-//! in order and never held.
+//! Turns selected units into sorted rows.
 
-use mwu_index_core::{Snapshot, Spelled, TagId, Tagset, WordId};
+use mwu_index_core::{SpellingId, TagId, Tagset, WordId};
 use mwu_runtime::bytes::Put;
 use mwu_runtime::{Result, Sorter, Workspace};
 
 use crate::Value;
+use crate::batches::{Batches, Texts};
+use crate::listing::{Filter, Listing};
 use crate::rows::{Sorted, descending};
 
 const ROWS: &str = "rows";
@@ -19,21 +20,20 @@ pub(crate) trait Unit {
     /// Greater is better.
     fn rank(&self) -> f64;
     /// Adds the cells that follow the unit and its tags.
-    fn cells(&self, put: impl FnMut(Value));
+    fn cells(&self, texts: &Texts, put: impl FnMut(Value));
+
+    /// What its cells look up in [`Texts`], beside its words.
+    fn other_words(&self) -> impl Iterator<Item = WordId> {
+        std::iter::empty()
+    }
+
+    fn spellings(&self) -> &[SpellingId] {
+        &[]
+    }
 }
 
-/// Writes the rows of one task, in half of its memory.
-pub(crate) struct RowWriter<'a, U> {
-    snapshot: &'a Snapshot,
-    tagset: Tagset,
-    memory: usize,
-    pending: Vec<U>,
-    pending_memory: usize,
-    sorter: Sorter,
-    rows: u64,
-}
-
-fn join<'a>(tokens: impl Iterator<Item = Option<&'a str>>, text: &mut String) {
+/// Replaces `text` with the content of a [`Value::Tokens`].
+pub(crate) fn join<'a>(tokens: impl Iterator<Item = Option<&'a str>>, text: &mut String) {
     text.clear();
     for token in tokens {
         text.push_str(match token {
@@ -46,54 +46,75 @@ fn join<'a>(tokens: impl Iterator<Item = Option<&'a str>>, text: &mut String) {
     text.pop();
 }
 
-impl<'a, U: Unit> RowWriter<'a, U> {
-    pub fn new(snapshot: &'a Snapshot, task: usize, workspace: &Workspace) -> Result<Self> {
-        let (memory, tagset) = (workspace.memory / 8, snapshot.tagset()?);
-        let sorter = Sorter::new(workspace.spill(ROWS, task), 2 * memory)?;
-        Ok(Self { snapshot, tagset, memory, pending: Vec::new(), pending_memory: 0, sorter, rows: 0 })
+/// Sorts the rows of units that have their text, in a quarter of the task's memory.
+pub(crate) struct RowSorter<'a> {
+    listing: &'a Listing,
+    tagset: Tagset,
+    sorter: Sorter,
+    text: String,
+    rows: u64,
+}
+
+impl<'a> RowSorter<'a> {
+    pub fn new(listing: &'a Listing, task: usize, workspace: &Workspace) -> Result<Self> {
+        let sorter = Sorter::new(workspace.spill(ROWS, task), workspace.memory / 4)?;
+        Ok(Self { listing, tagset: listing.snapshot.tagset()?, sorter, text: String::new(), rows: 0 })
     }
 
-    pub fn push(&mut self, unit: U) -> Result<()> {
-        self.pending_memory += size_of::<U>() + 16 * unit.words().len();
-        self.pending.push(unit);
-        if self.pending_memory >= self.memory { self.flush() } else { Ok(()) }
-    }
-
-    fn flush(&mut self) -> Result<()> {
-        self.pending_memory = 0;
-        let pending = std::mem::take(&mut self.pending);
-        self.write(&pending)
-    }
-
-    fn write(&mut self, units: &[U]) -> Result<()> {
-        let limit = if units.len() > 1 { self.memory } else { usize::MAX };
-        match self.snapshot.spell_words(units.iter().flat_map(|unit| unit.words()).copied(), limit)? {
-            Some(words) => self.write_spelled(units, &words),
-            None => units.chunks(units.len().div_ceil(2)).try_for_each(|half| self.write(half)),
-        }
-    }
-
-    fn write_spelled(&mut self, units: &[U], words: &Spelled) -> Result<()> {
-        let mut text = String::new();
-        self.rows += units.len() as u64;
-        units.iter().try_for_each(|unit| {
-            self.sorter.push(|record| {
-                record.put_u64(descending(unit.rank()));
-                join(
-                    unit.words().iter().map(|&word| (word != WordId::NONE).then(|| words.get(word.0))),
-                    &mut text,
-                );
-                Value::Tokens(&text).put(record);
-                let tags = if self.snapshot.is_tagged() { unit.tags() } else { &[] };
-                join(tags.iter().map(|&tag| (tag != TagId::NONE).then(|| self.tagset.name(tag))), &mut text);
-                Value::Tokens(&text).put(record);
-                unit.cells(|value| value.put(record));
-            })
+    pub fn push(&mut self, unit: &impl Unit, texts: &Texts) -> Result<()> {
+        let Self { listing, tagset, sorter, text, rows } = self;
+        *rows += 1;
+        sorter.push(|record| {
+            if let Some(wanted) = listing.sort_cell {
+                let (mut cell, mut key) = (0, f64::NEG_INFINITY);
+                unit.cells(texts, |value| {
+                    match value {
+                        Value::Count(count) if cell == wanted => key = count as f64,
+                        Value::Number(number) if cell == wanted => key = number,
+                        _ => {}
+                    }
+                    cell += 1;
+                });
+                record.put_u64(descending(key));
+            }
+            record.put_u64(descending(unit.rank()));
+            join(unit.words().iter().map(|&word| texts.word(word)), text);
+            Value::Tokens(text).put(record);
+            let tags = if listing.snapshot.is_tagged() { unit.tags() } else { &[] };
+            join(tags.iter().map(|&tag| (tag != TagId::NONE).then(|| tagset.name(tag))), text);
+            Value::Tokens(text).put(record);
+            unit.cells(texts, |value| value.put(record));
         })
     }
 
-    pub fn finish(mut self) -> Result<Sorted> {
-        self.flush()?;
+    pub fn finish(self) -> Result<Sorted> {
         Ok(Sorted { runs: self.sorter.finish()?, rows: self.rows })
+    }
+
+    fn push_all<U: Unit>(&mut self) -> impl FnMut(&mut [U], &Texts) -> Result<()> {
+        |units, texts| units.iter().try_for_each(|unit| self.push(unit, texts))
+    }
+}
+
+/// Writes the rows of one task that pass the filter, in half of its memory.
+pub(crate) struct RowWriter<'a, U> {
+    filter: Filter<'a>,
+    batches: Batches<'a, U>,
+    sorter: RowSorter<'a>,
+}
+
+impl<'a, U: Unit> RowWriter<'a, U> {
+    pub fn new(listing: &'a Listing, task: usize, workspace: &Workspace) -> Result<Self> {
+        let batches = Batches::new(&listing.snapshot, workspace.memory / 8);
+        Ok(Self { filter: listing.filter(), batches, sorter: RowSorter::new(listing, task, workspace)? })
+    }
+
+    pub fn push(&mut self, unit: U) -> Result<()> {
+        if self.filter.passes(&unit) { self.batches.push(unit, &mut self.sorter.push_all()) } else { Ok(()) }
+    }
+
+    pub fn finish(mut self) -> Result<Sorted> {
+        self.batches.flush(&mut self.sorter.push_all())?;
+        self.sorter.finish()
     }
 }

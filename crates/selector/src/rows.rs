@@ -1,11 +1,13 @@
 //! The result of an extraction: rows that are merged from scratch files as they are read.
 //!
-//! A row is stored as eight bytes that sort it, and then its cells, each after a byte for its type. Rows
+//! A row is stored as one or two numbers that sort it, and then its cells, each after a byte for its type. Rows
 //! that tie therefore sort by their units and tags.
 
 use mwu_runtime::bytes::{Put, Take};
 use mwu_runtime::{Job, Merge, Resources, Result, Run};
 use serde::{Deserialize, Serialize};
+
+use crate::ExtractOptions;
 
 const EMPTY: u8 = 0;
 const COUNT: u8 = 1;
@@ -85,6 +87,8 @@ pub(crate) struct Sorted {
 /// Rows, best first. Their scratch files go when this is dropped.
 pub struct Rows {
     columns: Vec<&'static str>,
+    notes: Vec<String>,
+    key_len: usize,
     total: u64,
     len: u64,
     taken: u64,
@@ -96,18 +100,20 @@ impl Rows {
     pub(crate) fn new(
         job: Job,
         resources: &Resources,
-        columns: &[&'static str],
         sorted: Vec<Sorted>,
-        top: Option<u64>,
+        options: &ExtractOptions,
+        notes: Vec<String>,
     ) -> Result<Self> {
         let total = sorted.iter().map(|sorted| sorted.rows).sum();
         let runs = sorted.into_iter().flat_map(|sorted| sorted.runs).collect();
         let memory = resources.task_memory.unwrap_or(resources.data_memory() as usize / 2);
         let merge = Merge::new(runs, memory, job.workspace())?;
         Ok(Self {
-            columns: columns.to_vec(),
+            columns: options.columns(),
+            notes,
+            key_len: if options.sort_column()?.is_some() { 16 } else { 8 },
             total,
-            len: top.unwrap_or(total).min(total),
+            len: options.top.unwrap_or(total).min(total),
             taken: 0,
             merge,
             job,
@@ -116,6 +122,11 @@ impl Rows {
 
     pub fn columns(&self) -> &[&'static str] {
         &self.columns
+    }
+
+    /// What a user should know about the list, in whole sentences.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// The number of rows.
@@ -141,6 +152,6 @@ impl Rows {
             self.job.workspace().check()?;
             self.job.workspace().advance(1024);
         }
-        Ok(self.merge.next_record()?.map(|record| Row(&record[8..])))
+        Ok(self.merge.next_record()?.map(|record| Row(&record[self.key_len..])))
     }
 }

@@ -18,6 +18,7 @@ pub(super) fn run(args: &ExtractArgs, context: &Context) -> Result<()> {
     let mut rows = mwu_selector::extract(&index, &options)?;
 
     context.reporter.clear();
+    rows.notes().iter().for_each(|note| context.reporter.note(note));
     if !output.is_terminal() {
         context.reporter.begin("Writing", Some(rows.len()), "rows");
     }

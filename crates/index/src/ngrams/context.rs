@@ -55,7 +55,8 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn spellings(self, mask: Mask) -> impl Iterator<Item = (usize, SpellingId)> {
         let ((spelled, bytes), width) = (self.spelled(), self.layout.spelling);
-        let spelling = move |offset| SpellingId(field(&bytes[spelled.before(offset).slots() * width..], width));
+        let spelling =
+            move |offset| SpellingId(field(&bytes[spelled.before(offset).slots() * width..], width));
         Mask(spelled.0 & mask.0).offsets().map(move |offset| (offset, spelling(offset)))
     }
 
@@ -140,7 +141,9 @@ impl ContextWriter {
         let spellings = &self.spellings[start..][..len];
         let spelled = spellings.iter().rfold(0, |mask, &id| mask << 1 | u16::from(id != SpellingId::PLAIN));
         record.extend_from_slice(&spelled.to_le_bytes());
-        Mask(spelled).offsets().for_each(|offset| put_field(record, spellings[offset].0, self.layout.spelling));
+        Mask(spelled)
+            .offsets()
+            .for_each(|offset| put_field(record, spellings[offset].0, self.layout.spelling));
         let place = self.places[start - MARGIN];
         record.put_var(place.stretch);
         record.put_var(place.document);

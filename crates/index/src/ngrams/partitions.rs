@@ -33,7 +33,8 @@ pub struct Scope {
 
 impl Scope {
     pub fn window(&self) -> usize {
-        self.masks.iter().map(|mask| mask.span()).max().unwrap_or(1) + usize::from(self.stretch_size.is_some())
+        self.masks.iter().map(|mask| mask.span()).max().unwrap_or(1)
+            + usize::from(self.stretch_size.is_some())
     }
 }
 

@@ -30,7 +30,8 @@ pub(super) struct Layout {
 /// The big-endian number in the first `width` of four or more bytes.
 #[inline]
 pub(super) fn field(bytes: &[u8], width: usize) -> u32 {
-    (u64::from(u32::from_be_bytes(*bytes.first_chunk().expect("buffers are padded"))) >> (32 - 8 * width)) as u32
+    (u64::from(u32::from_be_bytes(*bytes.first_chunk().expect("buffers are padded"))) >> (32 - 8 * width))
+        as u32
 }
 
 impl Layout {

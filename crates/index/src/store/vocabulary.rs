@@ -114,8 +114,11 @@ impl Snapshot {
     /// How often a normalised word occurs.
     pub fn frequency(&self, word: &str) -> Result<u64> {
         let Some(WordId(id)) = self.word_id(word)? else { return Ok(0) };
-        let (first, part) =
-            self.parts(Layer::Words).take_while(|&(first, _)| first <= id).last().expect("the word was found");
+        let (first, part) = self
+            .parts(Layer::Words)
+            .take_while(|&(first, _)| first <= id)
+            .last()
+            .expect("the word was found");
         Ok(self.open(&part.file, Access::Read)?.column(part::COUNTS).get((id - first) as usize)? as u64)
     }
 
@@ -125,7 +128,7 @@ impl Snapshot {
     }
 
     /// The least id that is not punctuation.
-    pub(crate) fn first_word(&self) -> Result<WordId> {
+    pub fn first_word(&self) -> Result<WordId> {
         self.rank(&Class::Word.entry("")).map(|(id, _)| id)
     }
 

@@ -8,7 +8,7 @@ const GAP: &str = "\n";
 const MAX_PART: usize = 32;
 
 /// Normalised words, joined by spaces, or by nothing if any of them is in a script without spaces.
-pub(super) fn key(words: &[Option<String>], normaliser: &mut Normaliser) -> String {
+pub fn unit_key<'a>(words: impl Iterator<Item = Option<&'a str>>, normaliser: &mut Normaliser) -> String {
     let mut key = String::new();
     for word in words {
         match word {
@@ -20,6 +20,10 @@ pub(super) fn key(words: &[Option<String>], normaliser: &mut Normaliser) -> Stri
     }
     key.pop();
     if key.contains(is_unspaced) { key.replace(' ', "") } else { key }
+}
+
+pub(super) fn key(words: &[Option<String>], normaliser: &mut Normaliser) -> String {
+    unit_key(words.iter().map(Option::as_deref), normaliser)
 }
 
 /// The shorter stretches of a key that could be keys of two words or more.

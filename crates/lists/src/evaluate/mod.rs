@@ -13,6 +13,7 @@ use mwu_runtime::{Error, Job, Resources, Result, Sorter, Spill, Workspace};
 
 use self::groups::Groups;
 use self::join::Join;
+pub use self::key::unit_key;
 pub use self::scores::{Breakdown, Cutoff, Evaluation, Group, Tally};
 use crate::{Entry, ListReader};
 

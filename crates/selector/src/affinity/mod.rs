@@ -14,6 +14,7 @@ mod windows;
 use std::ops::Range;
 use std::sync::Arc;
 
+use mwu_grammar::WordClasses;
 use mwu_index_core::scan::{MARGIN, Scan};
 use mwu_index_core::{Index, Snapshot, TagId, WordId};
 use mwu_runtime::{Job, Result, disk};
@@ -22,6 +23,7 @@ use serde::{Deserialize, Serialize};
 use self::bonds::{Bonds, Thresholds};
 use self::stopwords::Stopwords;
 use crate::ExtractOptions;
+use crate::listing::Listing;
 use crate::rows::Sorted;
 
 pub(crate) const COLUMNS: &[&str] = &["unit", "tags", "freq", "score"];
@@ -29,7 +31,12 @@ pub(crate) const COLUMNS: &[&str] = &["unit", "tags", "freq", "score"];
 /// A word, and one that follows it.
 type Pair = (WordId, WordId);
 
-pub(crate) fn extract(job: &Job, index: &Index, options: &ExtractOptions) -> Result<Vec<Sorted>> {
+pub(crate) fn extract(
+    job: &Job,
+    index: &Index,
+    (listing, classes): (Arc<Listing>, &WordClasses),
+    options: &ExtractOptions,
+) -> Result<Vec<Sorted>> {
     let snapshot = index.snapshot();
     snapshot.verify_vocabulary(job)?;
     let (tokens, memory) = (snapshot.size(true), job.workspace().memory as u64);
@@ -47,14 +54,14 @@ pub(crate) fn extract(job: &Job, index: &Index, options: &ExtractOptions) -> Res
             log_likelihood: options.min_log_likelihood.unwrap_or(30.0),
             t_score: options.min_t_score.unwrap_or(1.65),
         },
-        stopwords: Stopwords::choose(index, options)?,
+        stopwords: Stopwords::choose(snapshot, classes, options)?,
         piece_len: memory as usize / 128,
         partitions: partitions as u32,
     });
     let counted = job.run(&windows::CountWindows(plan.clone()), &snapshot.shard_sizes())?;
     let bonds = Bonds::find(job, plan.clone(), &counted)?;
     job.run(&runs::FindRuns(bonds), &snapshot.shard_sizes())?;
-    job.run(&units::ListUnits(plan.clone()), &plan.partition_sizes())
+    job.run(&units::ListUnits(plan.clone(), listing), &plan.partition_sizes())
 }
 
 /// What all stages agree on.

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Plan;
 use crate::Value;
+use crate::batches::Texts;
+use crate::listing::Listing;
 use crate::row_writer::{RowWriter, Unit};
 use crate::rows::Sorted;
 
@@ -130,13 +132,13 @@ impl Unit for Group {
         self.best.score
     }
 
-    fn cells(&self, put: impl FnMut(Value)) {
+    fn cells(&self, _: &Texts, put: impl FnMut(Value)) {
         [Value::Count(self.freq), Value::Number(self.best.score)].into_iter().for_each(put);
     }
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct ListUnits(pub(super) Arc<Plan>);
+pub(crate) struct ListUnits(pub(super) Arc<Plan>, pub(super) Arc<Listing>);
 
 impl ListUnits {
     /// Calls `each` with every distinct run of a partition and its count, in order.
@@ -173,7 +175,7 @@ impl Stage for ListUnits {
 
     fn run(&self, partition: usize, workspace: &Workspace) -> Result<Sorted> {
         let snapshot = &*self.0.snapshot;
-        let (mut rows, tagset) = (RowWriter::new(snapshot, partition, workspace)?, snapshot.tagset()?);
+        let (mut rows, tagset) = (RowWriter::new(&self.1, partition, workspace)?, snapshot.tagset()?);
         let mut list = |group: Option<Group>| match group {
             Some(group) if group.best.fits_a_row(snapshot, &tagset)? => rows.push(group),
             _ => Ok(()),

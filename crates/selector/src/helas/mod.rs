@@ -19,6 +19,8 @@ use serde::{Deserialize, Serialize};
 
 use self::election::{Election, Rules};
 use self::masks::Role;
+use crate::batches::Texts;
+use crate::listing::Listing;
 use crate::measures::log_combined;
 use crate::row_writer::{RowWriter, Unit};
 use crate::rows::Sorted;
@@ -26,8 +28,8 @@ use crate::{ExtractOptions, Value};
 
 pub(crate) const COLUMNS: &[&str] = &["unit", "tags", "freq", "score", "me_words", "me_tags"];
 
-pub(crate) fn extract(job: &Job, snapshot: &Arc<Snapshot>, options: &ExtractOptions) -> Result<Vec<Sorted>> {
-    let list = List(elect(job, snapshot, options, &[options.alpha.unwrap_or(0.5)])?);
+pub(crate) fn extract(job: &Job, listing: Arc<Listing>, options: &ExtractOptions) -> Result<Vec<Sorted>> {
+    let list = List(elect(job, &listing.snapshot, options, &[options.alpha.unwrap_or(0.5)])?, listing);
     job.run(&list, &list.0.table.sizes())
 }
 
@@ -124,7 +126,7 @@ impl Unit for Elected {
         self.score
     }
 
-    fn cells(&self, put: impl FnMut(Value)) {
+    fn cells(&self, _: &Texts, put: impl FnMut(Value)) {
         let [words, tags] = self.log_expectations.map(|log| Value::Number(log.exp()));
         let tags = if self.tags[0] == TagId::NONE { Value::Empty } else { tags };
         [Value::Count(self.freq), Value::Number(self.score), words, tags].into_iter().for_each(put);
@@ -132,7 +134,7 @@ impl Unit for Elected {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct List(Election);
+pub(crate) struct List(Election, Arc<Listing>);
 
 impl Stage for List {
     const STEP: &str = "Electing units";
@@ -141,7 +143,7 @@ impl Stage for List {
 
     fn run(&self, chunk: usize, workspace: &Workspace) -> Result<Sorted> {
         let rules = &self.0.rules;
-        let mut rows = RowWriter::new(&rules.snapshot, chunk, workspace)?;
+        let mut rows = RowWriter::new(&self.1, chunk, workspace)?;
         self.0.for_each_winner(chunk, workspace, |node, log_expectations @ [words, tags], _| {
             let (freq, score) =
                 ({ node.payload }.take_var(), log_combined(words, tags, rules.alphas[0]).exp());

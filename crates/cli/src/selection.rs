@@ -1,0 +1,102 @@
+//! The flags that say which units to extract.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use mwu_selector::{ExtractOptions, Kind, Method};
+
+const FILTER: &str = "Filters and order";
+const PUBLISHED: &str = "Published methods";
+
+#[derive(Args)]
+#[command(next_help_heading = "Selection")]
+pub struct SelectionArgs {
+    /// ranked puts the likeliest units first; helas is the method of Dias (2003), and affinity that of Piao et al. (2006)
+    #[arg(long, default_value = "ranked", ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(["ranked", "helas", "affinity"]).try_map(|name| name.parse::<Method>()))]
+    method: Method,
+    /// Most words that a unit spans [default: 10; for helas, 7]. For affinity, the width in which pairs are counted [default: 2]
+    #[arg(long, value_name = "W")]
+    window: Option<usize>,
+    /// Least number of occurrences [default: 2; for affinity, 5 of each pair]
+    #[arg(long, value_name = "N")]
+    min_freq: Option<u64>,
+    /// Also list units with gaps, such as "either _ or"
+    #[arg(long)]
+    gaps: bool,
+    /// Treat punctuation as words, not as boundaries
+    #[arg(long)]
+    keep_punctuation: bool,
+    /// Units that you have accepted or rejected: new ones like the accepted come first
+    #[arg(long, value_name = "FILE")]
+    lexicon: Option<PathBuf>,
+    /// The index of a general corpus: units that are commoner here than there come first
+    #[arg(long, value_name = "INDEX")]
+    reference: Option<PathBuf>,
+    /// What the tags mean: upos, penn, treetagger, brown, claws5, claws7, stts, pku, ctb or a file [default: what fits]
+    #[arg(long, value_name = "NAME|FILE")]
+    tagset: Option<String>,
+    /// The encoding of --lexicon or --stopwords [default: UTF-8, or what a byte order mark says]
+    #[arg(long, value_name = "NAME")]
+    list_encoding: Option<String>,
+
+    /// Only units whose tags match, such as '(ADJ|NOUN)+ NOUN', '!NUM+', piao or justeson-katz
+    #[arg(long, value_name = "P", help_heading = FILTER)]
+    pattern: Option<String>,
+    /// Only these kinds, with commas between them
+    #[arg(long, value_delimiter = ',', ignore_case = true, help_heading = FILTER)]
+    #[arg(value_parser = PossibleValuesParser::new(Kind::ALL.map(Kind::name)).try_map(|name| name.parse::<Kind>()))]
+    kind: Vec<Kind>,
+    /// Only units of at least N words
+    #[arg(long, value_name = "N", help_heading = FILTER)]
+    min_length: Option<usize>,
+    /// Only units of at most N words
+    #[arg(long, value_name = "N", help_heading = FILTER)]
+    max_length: Option<usize>,
+    /// Sort by this column, greatest first, such as freq, npmi, log_likelihood, t_score or log_dice
+    #[arg(long, value_name = "COLUMN", help_heading = FILTER)]
+    sort: Option<String>,
+    /// Only the first N rows
+    #[arg(long, value_name = "N", help_heading = FILTER)]
+    top: Option<u64>,
+
+    /// For helas: weight of words against tags, from 0 to 1 [default: 0.5]
+    #[arg(long, value_name = "A", allow_negative_numbers = true, help_heading = PUBLISHED)]
+    alpha: Option<f64>,
+    /// For affinity: least log-likelihood of a bond [default: 30]
+    #[arg(long, value_name = "G2", allow_negative_numbers = true, help_heading = PUBLISHED)]
+    min_log_likelihood: Option<f64>,
+    /// For affinity: least t-score of a bond [default: 1.65]
+    #[arg(long, value_name = "T", allow_negative_numbers = true, help_heading = PUBLISHED)]
+    min_t_score: Option<f64>,
+    /// For affinity: words that bond with nothing [default: the corpus's function words]
+    #[arg(long, value_name = "FILE", help_heading = PUBLISHED)]
+    stopwords: Option<PathBuf>,
+}
+
+impl SelectionArgs {
+    pub fn options(&self) -> ExtractOptions {
+        ExtractOptions {
+            method: self.method,
+            alpha: self.alpha,
+            window: self.window,
+            min_freq: self.min_freq,
+            gaps: self.gaps,
+            keep_punctuation: self.keep_punctuation,
+            min_log_likelihood: self.min_log_likelihood,
+            min_t_score: self.min_t_score,
+            stopwords: self.stopwords.clone(),
+            lexicon: self.lexicon.clone(),
+            list_encoding: self.list_encoding.clone(),
+            reference: self.reference.clone(),
+            tagset: self.tagset.clone(),
+            pattern: self.pattern.clone(),
+            kinds: self.kind.clone(),
+            min_length: self.min_length,
+            max_length: self.max_length,
+            sort: self.sort.clone(),
+            top: self.top,
+        }
+    }
+}

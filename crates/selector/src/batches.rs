@@ -1,0 +1,66 @@
+//! Gives units their text. Words are looked up in batches, so that the vocabulary is read in order and never
+//! held.
+
+use mwu_index_core::{Snapshot, Spelled, SpellingId, WordId};
+use mwu_runtime::Result;
+
+use crate::row_writer::Unit;
+
+/// The text of everything that a batch of units names.
+pub(crate) struct Texts {
+    words: Spelled,
+    spellings: Spelled,
+}
+
+impl Texts {
+    /// Nothing for a gap.
+    pub fn word(&self, word: WordId) -> Option<&str> {
+        (word != WordId::NONE).then(|| self.words.get(word.0))
+    }
+
+    pub fn spelling(&self, word: WordId, spelling: SpellingId) -> Option<&str> {
+        if spelling == SpellingId::PLAIN { self.word(word) } else { Some(self.spellings.get(spelling.0)) }
+    }
+}
+
+/// Holds about twice `memory`: the units, and their text.
+pub(crate) struct Batches<'a, U> {
+    snapshot: &'a Snapshot,
+    memory: usize,
+    pending: Vec<U>,
+    pending_memory: usize,
+}
+
+impl<'a, U: Unit> Batches<'a, U> {
+    pub fn new(snapshot: &'a Snapshot, memory: usize) -> Self {
+        // A longer batch reads the vocabulary less often, but leaves the processor's cache.
+        Self { snapshot, memory: memory.min(64 << 20), pending: Vec::new(), pending_memory: 0 }
+    }
+
+    /// Calls `each` with the batch if it is full.
+    pub fn push(&mut self, unit: U, each: &mut impl FnMut(&mut [U], &Texts) -> Result<()>) -> Result<()> {
+        self.pending_memory += size_of::<U>() + 16 * unit.words().len();
+        self.pending.push(unit);
+        if self.pending_memory >= self.memory { self.flush(each) } else { Ok(()) }
+    }
+
+    pub fn flush(&mut self, each: &mut impl FnMut(&mut [U], &Texts) -> Result<()>) -> Result<()> {
+        self.pending_memory = 0;
+        let mut pending = std::mem::take(&mut self.pending);
+        self.spell(&mut pending, each)
+    }
+
+    fn spell(&self, units: &mut [U], each: &mut impl FnMut(&mut [U], &Texts) -> Result<()>) -> Result<()> {
+        let limit = if units.len() > 1 { self.memory / 2 } else { usize::MAX };
+        let words = units.iter().flat_map(|unit| unit.words().iter().copied().chain(unit.other_words()));
+        let spellings = units.iter().flat_map(|unit| unit.spellings()).copied();
+        match (self.snapshot.spell_words(words, limit)?, self.snapshot.spell_spellings(spellings, limit)?) {
+            (Some(words), Some(spellings)) => each(units, &Texts { words, spellings }),
+            too_long => {
+                drop(too_long);
+                let half = units.len().div_ceil(2);
+                units.chunks_mut(half).try_for_each(|half| self.spell(half, each))
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Which of a method's units are listed, and in what order.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use mwu_grammar::{Matcher, Pattern, WordClasses};
+use mwu_index_core::{Snapshot, TagId, WordId};
+use mwu_runtime::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::ExtractOptions;
+use crate::grammar::{Kind, Knowledge, Role, Roles, Shapes};
+use crate::row_writer::Unit;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Listing {
+    pub snapshot: Arc<Snapshot>,
+    /// The cell to sort by before the score, counted from the one after `tags`.
+    pub sort_cell: Option<usize>,
+    pattern: Option<Matcher>,
+    kinds: Option<(Vec<Kind>, Roles)>,
+    lengths: RangeInclusive<usize>,
+}
+
+impl Listing {
+    pub fn new(snapshot: &Arc<Snapshot>, classes: &WordClasses, options: &ExtractOptions) -> Result<Self> {
+        let tagset = snapshot.tagset()?;
+        let tags: Vec<&str> = tagset.iter().map(|(_, name)| name).collect();
+        let pattern = options.pattern.as_deref().map(|text| Pattern::parse(text)?.bind(&tags, classes));
+        let roles = (!options.kinds.is_empty()).then(|| Roles::new(snapshot, classes)).transpose()?;
+        if roles.as_ref().is_some_and(|roles| roles.knowledge != Knowledge::Tags)
+            && options.kinds != [Kind::Frame]
+        {
+            return Err(Error::Usage(match snapshot.is_tagged() {
+                true => "--kind needs word classes, and the corpus's tags are unknown; give --tagset".into(),
+                false => "--kind needs a tagged corpus; tag it, or leave the flag out".into(),
+            }));
+        }
+        Ok(Self {
+            snapshot: snapshot.clone(),
+            sort_cell: options.sort_column()?.map(|column| column - 2),
+            pattern: pattern.transpose()?,
+            kinds: roles.map(|roles| (options.kinds.clone(), roles)),
+            lengths: options.min_length.unwrap_or(0)..=options.max_length.unwrap_or(usize::MAX),
+        })
+    }
+
+    /// Whether the tags fit the user's pattern, if there is one.
+    #[inline]
+    pub fn fits_pattern(&self, tags: &[TagId]) -> Option<bool> {
+        let pattern = self.pattern.as_ref()?;
+        Some(pattern.matches(tags.iter().map(|tag| usize::from(tag.0).checked_sub(1))))
+    }
+
+    pub fn filter(&self) -> Filter<'_> {
+        Filter { listing: self, shapes: Shapes::new() }
+    }
+}
+
+pub(crate) struct Filter<'a> {
+    listing: &'a Listing,
+    shapes: Shapes,
+}
+
+impl Filter<'_> {
+    pub fn passes(&mut self, unit: &impl Unit) -> bool {
+        let (words, tags) = (unit.words(), unit.tags());
+        let length = words.iter().filter(|&&word| word != WordId::NONE).count();
+        let mut kind = |roles: &Roles| {
+            if length < words.len() {
+                return Some(Kind::Frame);
+            }
+            let roles: Vec<Role> = words.iter().zip(tags).map(|(&word, &tag)| roles.of(word, tag)).collect();
+            self.shapes.of(&roles)?.kind
+        };
+        self.listing.lengths.contains(&length)
+            && self.listing.fits_pattern(tags) != Some(false)
+            && (self.listing.kinds.as_ref())
+                .is_none_or(|(wanted, roles)| kind(roles).is_some_and(|kind| wanted.contains(&kind)))
+    }
+}

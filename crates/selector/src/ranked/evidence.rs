@@ -1,0 +1,80 @@
+//! What the occurrences of an ngram show. It is kept as the ngram's payload until its parts are counted.
+
+use mwu_index_core::{MAX_WINDOW, Mask, SpellingId, WordId};
+use mwu_runtime::bytes::{Put, Take};
+
+use crate::grammar::Kind;
+
+/// The most words in a gap.
+pub(super) const MAX_GAP: usize = 2;
+/// How many of a gap's commonest fillers are kept.
+pub(super) const FILLERS: usize = 3;
+
+/// Words that fill a gap, and how often. A count of 0 is no filler.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Filler {
+    pub words: [WordId; MAX_GAP],
+    pub count: u64,
+}
+
+/// One end of an ngram.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Side {
+    /// Occurrences with a boundary there.
+    pub bounded: u64,
+    /// Distinct words that stand there.
+    pub neighbours: u64,
+    /// Occurrences whose word at this end is not written as it is counted, mostly for a capital.
+    pub respelled: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Evidence {
+    pub prior: f32,
+    pub kind: Option<Kind>,
+    pub nesting: f32,
+    pub free: f32,
+    pub stretches: u64,
+    pub documents: u64,
+    pub sides: [Side; 2],
+    /// The commonest way to write it.
+    pub spellings: [SpellingId; MAX_WINDOW],
+    pub fillers: [Filler; FILLERS],
+}
+
+impl Evidence {
+    pub fn put(&self, mask: Mask, record: &mut Vec<u8>) {
+        [self.prior, self.nesting, self.free].iter().for_each(|number| record.put_u32(number.to_bits()));
+        record.push(self.kind.map_or(u8::MAX, |kind| kind as u8));
+        let sides = self.sides.map(|side| [side.bounded, side.neighbours, side.respelled]);
+        [self.stretches, self.documents]
+            .iter()
+            .chain(sides.as_flattened())
+            .for_each(|&count| record.put_var(count));
+        mask.offsets().for_each(|offset| record.put_var(self.spellings[offset].0.into()));
+        for filler in self.fillers.iter().filter(|_| !mask.is_contiguous()) {
+            filler.words.iter().for_each(|word| record.put_u32(word.0));
+            record.put_var(filler.count);
+        }
+    }
+
+    pub fn take(mask: Mask, record: &mut &[u8]) -> Self {
+        let [prior, nesting, free] = std::array::from_fn(|_| f32::from_bits(record.take_u32()));
+        let kind = Kind::ALL.get(usize::from(record.take_u8())).copied();
+        let (stretches, documents) = (record.take_var(), record.take_var());
+        let sides = std::array::from_fn(|_| {
+            let [bounded, neighbours, respelled] = std::array::from_fn(|_| record.take_var());
+            Side { bounded, neighbours, respelled }
+        });
+        let mut evidence =
+            Self { prior, kind, nesting, free, stretches, documents, sides, ..Self::default() };
+        mask.offsets().for_each(|offset| evidence.spellings[offset] = SpellingId(record.take_var() as u32));
+        for filler in evidence.fillers.iter_mut().filter(|_| !mask.is_contiguous()) {
+            *filler = Filler {
+                words: std::array::from_fn(|_| WordId(record.take_u32())),
+                count: record.take_var(),
+            };
+        }
+        evidence
+    }
+}

@@ -1,0 +1,215 @@
+//! Gives each candidate its final score, and writes the rows.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use mwu_corpus::Normaliser;
+use mwu_index_core::{Index, Query, Snapshot, SpellingId, TagId, WordId};
+use mwu_runtime::{Resources, Result, Stage, Workspace};
+use serde::{Deserialize, Serialize};
+
+use super::candidates::{Candidate, Candidates};
+use super::learner::{Model, key_of};
+use super::score;
+use super::tag_strength::TagStrength;
+use crate::batches::{Batches, Texts};
+use crate::row_writer::{RowSorter, Unit, join};
+use crate::rows::Sorted;
+use crate::{ExtractOptions, Value};
+
+/// The most queries to a reference at once. Each takes some hundreds of bytes.
+const QUERIES: usize = 4096;
+
+pub(crate) fn columns(options: &ExtractOptions) -> Vec<&'static str> {
+    let always = [
+        "unit",
+        "tags",
+        "freq",
+        "score",
+        "kind",
+        "spelling",
+        "documents",
+        "npmi",
+        "log_likelihood",
+        "t_score",
+        "log_dice",
+    ];
+    let optional = [
+        ("fillers", options.gaps),
+        ("lexicon", options.lexicon.is_some()),
+        ("reference_freq", options.reference.is_some()),
+        ("keyness", options.reference.is_some()),
+    ];
+    always
+        .into_iter()
+        .chain(optional.into_iter().filter_map(|(name, is_used)| is_used.then_some(name)))
+        .collect()
+}
+
+/// A candidate on its way to a row. What is `None` has no column.
+pub(super) struct Scored {
+    pub candidate: Candidate,
+    score: f64,
+    has_fillers: bool,
+    /// Empty for a new unit.
+    decision: Option<&'static str>,
+    /// Its frequency there, and its keyness.
+    reference: Option<(u64, f64)>,
+}
+
+impl Scored {
+    pub fn new(candidate: Candidate, score: f64) -> Self {
+        Self { candidate, score, has_fillers: false, decision: None, reference: None }
+    }
+
+    /// Such as `you (12), tea (3)`.
+    fn write_fillers(&self, texts: &Texts, text: &mut String) {
+        text.clear();
+        for filler in self.candidate.evidence.fillers.iter().filter(|filler| filler.count > 0) {
+            text.push_str(if text.is_empty() { "" } else { ", " });
+            text.extend(
+                filler.words.iter().filter_map(|&word| texts.word(word)).flat_map(|word| [word, " "]),
+            );
+            write!(text, "({})", filler.count).expect("a string takes anything");
+        }
+    }
+}
+
+impl Unit for Scored {
+    fn words(&self) -> &[WordId] {
+        &self.candidate.ngram.words[..self.candidate.ngram.mask.span()]
+    }
+
+    fn tags(&self) -> &[TagId] {
+        &self.candidate.tags[..self.candidate.ngram.mask.span()]
+    }
+
+    fn rank(&self) -> f64 {
+        self.score
+    }
+
+    fn other_words(&self) -> impl Iterator<Item = WordId> {
+        self.candidate.evidence.fillers.iter().flat_map(|filler| filler.words)
+    }
+
+    fn spellings(&self) -> &[SpellingId] {
+        &self.candidate.evidence.spellings[..self.candidate.ngram.mask.span()]
+    }
+
+    fn cells(&self, texts: &Texts, mut put: impl FnMut(Value)) {
+        let (Candidate { evidence, split, .. }, mut text) = (&self.candidate, String::new());
+        let text_or_empty = |text| if text == "" { Value::Empty } else { Value::Text(text) };
+        join(
+            self.words().iter().zip(self.spellings()).map(|(&word, &id)| texts.spelling(word, id)),
+            &mut text,
+        );
+        put(Value::Count(split.both));
+        put(Value::Number(self.score));
+        put(evidence.kind.map_or(Value::Empty, |kind| Value::Text(kind.name())));
+        put(Value::Tokens(&text));
+        put(Value::Count(evidence.documents));
+        for measure in [split.npmi(), split.log_likelihood(), split.t_score(), split.log_dice()] {
+            put(Value::Number(measure));
+        }
+        if self.has_fillers {
+            self.write_fillers(texts, &mut text);
+            put(text_or_empty(&text));
+        }
+        self.decision.into_iter().for_each(|decision| put(text_or_empty(decision)));
+        if let Some((freq, keyness)) = self.reference {
+            put(Value::Count(freq));
+            put(Value::Number(keyness));
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct List {
+    pub(super) candidates: Arc<Candidates>,
+    pub(super) tag_strength: Option<TagStrength>,
+    pub(super) model: Option<Model>,
+    pub(super) reference: Option<Arc<Snapshot>>,
+}
+
+impl List {
+    fn apply_model(&self, model: &Model, unit: &mut Scored, texts: &Texts) {
+        let key = key_of(unit, texts);
+        let learned = model.score(&unit.candidate, &key, &self.candidates.plan);
+        (unit.score, unit.decision) = match () {
+            () if model.lexicon.rejected.contains(&key) => (0.0, Some("rejected")),
+            () if model.lexicon.accepted.contains(&key) => (learned, Some("accepted")),
+            () => (learned, Some("")),
+        };
+    }
+
+    fn is_listed(&self, unit: &Scored) -> bool {
+        let is_wanted = self.candidates.plan.listing.fits_pattern(unit.tags()).is_some() && unit.score > 0.0;
+        is_wanted
+            || unit.decision.is_some_and(|decision| !decision.is_empty())
+            || !score::is_hopeless(unit.score)
+    }
+
+    /// Multiplies each score by the logarithm of the unit's keyness.
+    fn compare(&self, reference: &Index, units: &mut [&mut Scored], texts: &Texts) -> Result<()> {
+        let (plan, snapshot) = (&self.candidates.plan, reference.snapshot());
+        let mut normaliser = Normaliser::new(snapshot.keeps_case());
+        let query = |unit: &&mut Scored| {
+            let normalise =
+                |&word: &WordId| texts.word(word).map(|word| normaliser.normalise(word).to_owned());
+            let words: Vec<_> = unit.words().iter().map(normalise).collect();
+            Query::of_words(words.iter().map(Option::as_deref), plan.keep_punctuation)
+        };
+        let counts = reference.count(&units.iter().map(query).collect::<Vec<_>>())?;
+        for (unit, count) in units.iter_mut().zip(counts) {
+            let keyness = score::keyness(
+                unit.candidate.split.both,
+                plan.words(),
+                count,
+                snapshot.size(plan.keep_punctuation),
+            );
+            (unit.reference, unit.score) = (Some((count, keyness)), unit.score * keyness.log2());
+        }
+        Ok(())
+    }
+}
+
+impl Stage for List {
+    const STEP: &str = "Ranking";
+    const UNIT: &str = "ngrams";
+    type Report = Sorted;
+
+    fn run(&self, chunk: usize, workspace: &Workspace) -> Result<Sorted> {
+        let plan = &self.candidates.plan;
+        let share = Resources::for_data(workspace.memory as u64 / 4);
+        let reference = self.reference.clone().map(|snapshot| Index::of_snapshot(snapshot, &share));
+        let mut rows = RowSorter::new(&plan.listing, chunk, workspace)?;
+        let mut write = |units: &mut [Scored], texts: &Texts| {
+            for units in units.chunks_mut(QUERIES) {
+                if let Some(model) = &self.model {
+                    units.iter_mut().for_each(|unit| self.apply_model(model, unit, texts));
+                }
+                let mut units: Vec<_> = units.iter_mut().filter(|unit| self.is_listed(unit)).collect();
+                if let Some(reference) = &reference {
+                    workspace.check()?;
+                    self.compare(reference, &mut units, texts)?;
+                    units.retain(|unit| unit.reference.is_some_and(|(_, keyness)| keyness > 1.0));
+                }
+                units.iter().try_for_each(|unit| rows.push(&**unit, texts))?;
+            }
+            Ok(())
+        };
+        let mut filter = plan.listing.filter();
+        let mut batches = Batches::new(&plan.listing.snapshot, workspace.memory / 16);
+        self.candidates.for_each(chunk, workspace, |mut candidate| {
+            if let Some(strength) = &self.tag_strength {
+                candidate.evidence.prior *= strength.of(&candidate) as f32;
+            }
+            let score = candidate.score();
+            let unit = Scored { has_fillers: plan.gaps, ..Scored::new(candidate, score) };
+            let is_wanted = (self.model.is_some() || self.is_listed(&unit)) && filter.passes(&unit);
+            if is_wanted { batches.push(unit, &mut write) } else { Ok(()) }
+        })?;
+        batches.flush(&mut write)?;
+        rows.finish()
+    }
+}

@@ -1,0 +1,241 @@
+//! Looks at the occurrences of an ngram, and gathers the evidence for it unless it cannot be a unit.
+
+use mwu_index_core::ngrams::{Ngram, Occurrences, Place, TagKey, Window};
+use mwu_index_core::{MAX_WINDOW, Mask, SpellingId, TagId, Tags, WordId};
+use mwu_runtime::{Result, Tally, Workspace};
+
+use super::evidence::{Evidence, FILLERS, Filler, MAX_GAP};
+use super::{Plan, score};
+use crate::grammar::{Kind, Role, Shapes};
+
+/// A frame needs at least this many different fillers.
+const LEAST_FILLERS: u64 = 3;
+
+/// Counts the words on one side of an ngram, with their tags.
+struct Neighbours(Tally<6>);
+
+impl Neighbours {
+    /// A word that occurs once in the corpus is a neighbour like no other, and is only counted in `distinct`.
+    #[inline]
+    fn add(&mut self, (word, tag): (WordId, TagId), distinct: &mut u64) -> Result<()> {
+        *distinct += u64::from(word == WordId::RARE);
+        let ([a, b, c, d], [e, f]) = (word.0.to_be_bytes(), tag.0.to_be_bytes());
+        if word > WordId::RARE { self.0.add([a, b, c, d, e, f]) } else { Ok(()) }
+    }
+
+    /// Calls `each` with every word, its commonest tag and its count.
+    fn drain(&mut self, mut each: impl FnMut(WordId, TagId, u64)) -> Result<()> {
+        let (mut word, mut total, mut best) = (WordId::NONE, 0, (TagId::NONE, 0));
+        self.0.drain(1, |&[a, b, c, d, e, f], count| {
+            let next = WordId(u32::from_be_bytes([a, b, c, d]));
+            if next != word && total > 0 {
+                each(word, std::mem::take(&mut best).0, std::mem::take(&mut total));
+            }
+            (word, total) = (next, total + count);
+            if count > best.1 {
+                best = (TagId(u16::from_be_bytes([e, f])), count);
+            }
+            Ok(())
+        })?;
+        if total > 0 {
+            each(word, best.0, total);
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct Observer<'a> {
+    plan: &'a Plan,
+    shapes: Shapes,
+    taggings: Tally<{ size_of::<TagKey>() }>,
+    neighbours: [Neighbours; 2],
+    spellings: Tally<{ 4 * MAX_WINDOW }>,
+    fillers: Tally<{ 4 * MAX_GAP }>,
+    starts: Vec<u32>,
+}
+
+impl<'a> Observer<'a> {
+    /// Holds up to a quarter of the task's memory.
+    pub fn new(plan: &'a Plan, workspace: &Workspace) -> Self {
+        let memory = workspace.memory / 24;
+        Self {
+            plan,
+            shapes: Shapes::new(),
+            taggings: Tally::new(workspace, memory),
+            neighbours: std::array::from_fn(|_| Neighbours(Tally::new(workspace, memory))),
+            spellings: Tally::new(workspace, memory),
+            fillers: Tally::new(workspace, memory),
+            starts: Vec::new(),
+        }
+    }
+
+    /// The commonest tags of an ngram of two words or more, and the evidence for it.
+    #[inline]
+    pub fn observe(&mut self, ngram: &Ngram, occurrences: &Occurrences) -> Result<Option<(Tags, Evidence)>> {
+        let (mut tags, mut most) = (Tags::default(), 0);
+        occurrences.for_each_tagging(&mut self.taggings, 1, |tagging, count| {
+            if count > most {
+                (tags, most) = (*tagging, count);
+            }
+            Ok(())
+        })?;
+        let mut roles = [Role::Other; MAX_WINDOW];
+        for (role, offset) in roles.iter_mut().zip(ngram.mask.offsets()) {
+            *role = self.plan.roles.of(ngram.words[offset], tags[offset]);
+        }
+        let roles = &roles[..ngram.mask.slots()];
+        let Some((weight, kind)) = self.shape(ngram.mask, roles, &tags, occurrences)? else {
+            return Ok(None);
+        };
+        let mut evidence = Evidence { kind, ..Evidence::default() };
+        self.scan(ngram.mask, roles, occurrences, &mut evidence)?;
+        // Both run, since each empties tallies.
+        let stands_alone = self.measure_nesting(roles, occurrences.count(), &mut evidence)?;
+        let is_open = ngram.mask.is_contiguous() || self.find_fillers(occurrences.count(), &mut evidence)?;
+        let noun_share = self.plan.roles.noun_share.filter(|_| ngram.mask.is_contiguous());
+        evidence.prior = score::prior(weight, roles, noun_share) as f32;
+        Ok((stands_alone && is_open).then_some((tags, evidence)))
+    }
+
+    /// The weight and the kind of an ngram that may be a unit.
+    #[inline]
+    fn shape(
+        &mut self,
+        mask: Mask,
+        roles: &[Role],
+        tags: &Tags,
+        occurrences: &Occurrences,
+    ) -> Result<Option<(f64, Option<Kind>)>> {
+        if !mask.is_contiguous() {
+            let weight = score::FRAME * 0.8f64.powi((mask.span() - 3) as i32);
+            return Ok((occurrences.count() >= LEAST_FILLERS).then_some((weight, Some(Kind::Frame))));
+        }
+        if let Some(shape) = self.shapes.of(roles) {
+            return Ok(Some((shape.weight, shape.kind.filter(|_| self.plan.roles.noun_share.is_some()))));
+        }
+        let mut alone = 0;
+        occurrences.for_each(|window| {
+            let is_alone =
+                window.word(roles.len()) == WordId::NONE && window.context().previous().0 == WordId::NONE;
+            alone += u64::from(is_alone);
+            Ok(())
+        })?;
+        let is_wanted = self.plan.listing.fits_pattern(&tags[..roles.len()]) == Some(true);
+        let weight = match () {
+            () if 2 * alone > occurrences.count() && roles.iter().any(|&role| role != Role::Num) => {
+                score::FORMULA
+            }
+            () if is_wanted || (roles[0].is_content() && roles[roles.len() - 1].is_content()) => {
+                score::SHAPELESS
+            }
+            () if self.plan.has_lexicon => score::UNLIKELY,
+            () => return Ok(None),
+        };
+        Ok(Some((weight, None)))
+    }
+
+    /// One pass over the occurrences, which also fills the tallies of neighbours and fillers.
+    fn scan(
+        &mut self,
+        mask: Mask,
+        roles: &[Role],
+        occurrences: &Occurrences,
+        evidence: &mut Evidence,
+    ) -> Result<()> {
+        let (span, grammar) = (mask.span(), &self.plan.roles);
+        let gap = Mask(!mask.0).before(span);
+        let ends_in_noun = mask.is_contiguous() && roles[roles.len() - 1].is_noun();
+        let takes_modifier = ends_in_noun && roles[0].is_content();
+        let (mut last, mut free, mut plain) = (None::<Place>, 0, 0);
+        occurrences.for_each_in_order(&mut self.starts, |window: Window| {
+            let (context, sides) = (window.context(), &mut evidence.sides);
+            let place = context.place();
+            evidence.stretches += u64::from(last.is_none_or(|last| last.stretch != place.stretch));
+            evidence.documents += u64::from(last.is_none_or(|last| last.document != place.document));
+            last = Some(place);
+
+            let around = [context.previous(), (window.word(span), window.tag(span))];
+            for ((side, neighbours), token) in sides.iter_mut().zip(&mut self.neighbours).zip(around) {
+                side.bounded += u64::from(token.0 == WordId::NONE);
+                neighbours.add(token, &mut side.neighbours)?;
+            }
+            let [left, right] = around.map(|(_, tag)| grammar.is_noun(tag));
+            free += u64::from(!(takes_modifier && left || ends_in_noun && right));
+
+            let (mut key, mut is_plain) = ([0; 4 * MAX_WINDOW], true);
+            for (offset, spelling) in context.spellings(mask) {
+                key[4 * offset..][..4].copy_from_slice(&spelling.0.to_be_bytes());
+                sides[0].respelled += u64::from(offset == 0);
+                sides[1].respelled += u64::from(offset == span - 1);
+                is_plain = false;
+            }
+            if is_plain {
+                plain += 1
+            } else {
+                self.spellings.add(key)?
+            }
+
+            if gap != Mask(0) {
+                let mut key = [0; 4 * MAX_GAP];
+                for (bytes, offset) in key.as_chunks_mut().0.iter_mut().zip(gap.offsets()) {
+                    *bytes = window.word(offset).0.to_be_bytes();
+                }
+                self.fillers.add(key)?;
+            }
+            Ok(())
+        })?;
+        evidence.free = (free as f64 / occurrences.count() as f64) as f32;
+        let mut most = plain;
+        self.spellings.drain(plain + 1, |key, count| {
+            if count > most {
+                let spelling = |offset: usize| SpellingId(u32::from_be_bytes(key.as_chunks().0[offset]));
+                (evidence.spellings, most) = (std::array::from_fn(spelling), count);
+            }
+            Ok(())
+        })
+    }
+
+    /// Returns false for a fragment: an ngram that never occurs without the same further word of a longer unit.
+    fn measure_nesting(&mut self, roles: &[Role], freq: u64, evidence: &mut Evidence) -> Result<bool> {
+        let is_preposition = |role| matches!(role, Role::P | Role::To | Role::F);
+        let (opens, closes) = (is_preposition(roles[0]), is_preposition(roles[roles.len() - 1]));
+        let (mut nesting, mut is_fragment) = (0.0, false);
+        for (end, (side, neighbours)) in evidence.sides.iter_mut().zip(&mut self.neighbours).enumerate() {
+            neighbours.drain(|word, tag, count| {
+                side.neighbours += 1;
+                let share = score::nesting(count, freq);
+                if share <= nesting && share < 1.0 {
+                    return;
+                }
+                // `the` before a noun phrase or after a preposition makes no longer unit, but `of` after
+                // `in spite` does.
+                let role = self.plan.roles.of(word, tag);
+                let continues = opens && !(closes && end == 1);
+                nesting = nesting.max(if role.is_content() || continues { share } else { share / 2.0 });
+                is_fragment |= share == 1.0 && (role.compounds() || continues);
+            })?;
+        }
+        evidence.nesting = nesting as f32;
+        Ok(!is_fragment)
+    }
+
+    /// Returns false if the gap has too few fillers for a frame.
+    fn find_fillers(&mut self, freq: u64, evidence: &mut Evidence) -> Result<bool> {
+        let (mut distinct, fillers) = (0, &mut evidence.fillers);
+        self.fillers.drain(1, |key, count| {
+            let words = std::array::from_fn(|slot| WordId(u32::from_be_bytes(key.as_chunks().0[slot])));
+            if words.contains(&WordId::RARE) {
+                distinct += count;
+                return Ok(());
+            }
+            distinct += 1;
+            if let Some(place) = fillers.iter().position(|filler| filler.count < count) {
+                fillers.copy_within(place..FILLERS - 1, place + 1);
+                fillers[place] = Filler { words, count };
+            }
+            Ok(())
+        })?;
+        evidence.nesting = evidence.nesting.max(score::nesting(fillers[0].count, freq) as f32);
+        Ok(distinct >= LEAST_FILLERS)
+    }
+}
