@@ -27,7 +27,7 @@ const MOST: [usize; 3] = [8_000, 4_000, 24_000];
 const DEFAULT: usize = 1;
 const KIN: usize = 2;
 /// Those that follow these are the roles of the first and last words.
-const MEASURED: usize = 20;
+const MEASURED: usize = 21;
 const FEATURES: usize = MEASURED + 2 * Role::NAMES.len();
 /// How the odds of being a unit grow with the default score, before any example.
 const DEFAULT_WEIGHT: f64 = 2.0;
@@ -37,7 +37,7 @@ const FIRMNESS: f64 = 40.0;
 type Features = [f32; FEATURES];
 
 /// Each varies by about one among the candidates of a corpus. The counts of kin are left at zero.
-fn features(candidate: &Candidate, plan: &Plan) -> Features {
+fn features(candidate: &Candidate, key: &Key, plan: &Plan) -> Features {
     let Candidate { ngram, tags, evidence, split, ends } = candidate;
     let log = |count: u64| (count as f64).ln();
     let share = |count: u64| 3.0 * count as f64 / split.both as f64;
@@ -54,6 +54,7 @@ fn features(candidate: &Candidate, plan: &Plan) -> Features {
         3.0 * f64::from(evidence.nesting),
         3.0 * f64::from(evidence.free),
         1.5 * ngram.mask.slots() as f64,
+        3.0 * log(key.characters.into()),
         0.5 * log(ends[0]),
         0.5 * log(ends[1]),
         share(left.bounded),
@@ -127,7 +128,7 @@ impl Model {
     /// The default score, raised for a unit that is more like the accepted ones than those are on average,
     /// and lowered for one that is like the rejected.
     pub fn score(&self, candidate: &Candidate, key: &Key, plan: &Plan) -> f64 {
-        let features = features(candidate, plan);
+        let features = features(candidate, key, plan);
         let likeness = |lesson: &Lesson, examples: &Examples| {
             let mut features = with_kin(features, examples.kin(key));
             features[DEFAULT] = 0.0;
@@ -204,7 +205,7 @@ impl Stage for Sample {
                 let group = decided.iter().position(|examples| examples.contains(&key));
                 if group.is_some() || key.unit[0] <= greatest_hash {
                     bytes.clear();
-                    Example(features(&unit.candidate, plan), decided.map(|examples| examples.kin(&key)))
+                    Example(features(&unit.candidate, &key, plan), decided.map(|examples| examples.kin(&key)))
                         .put(&key, &mut bytes);
                     output.put(group.unwrap_or(2), |record| record.put_bytes(&bytes))?;
                 }

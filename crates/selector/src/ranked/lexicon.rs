@@ -9,13 +9,14 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 /// What is held for each unit, at the peak.
-const UNIT_MEMORY: u64 = 96;
+const UNIT_MEMORY: u64 = 128;
 
-/// The hashes of a unit, and of its first and last word. Without spaces, characters stand in for words.
+/// The hashes of a unit, and of its first and last word. Without spaces, two characters stand in for a word.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Key {
     pub unit: [u64; 2],
     ends: [u64; 2],
+    pub characters: u32,
 }
 
 impl Key {
@@ -26,11 +27,14 @@ impl Key {
     ) -> Option<Self> {
         let key = unit_key(words, normaliser);
         let ends = match key.contains(is_unspaced) {
-            true => [&key[..key.ceil_char_boundary(1)], &key[key.floor_char_boundary(key.len() - 1)..]],
+            true => {
+                let starts = || key.char_indices().map(|(at, _)| at);
+                [&key[..starts().nth(2).unwrap_or(key.len())], &key[starts().nth_back(1).unwrap_or(0)..]]
+            }
             false => [key.split_once(' ')?.0, key.rsplit_once(' ')?.1],
         };
         let unit = xxh3_128(key.as_bytes());
-        Some(Self { unit: [(unit >> 64) as u64, unit as u64], ends: ends.map(|end| xxh3_64(end.as_bytes())) })
+        Some(Self { characters: key.chars().count() as u32, unit: [(unit >> 64) as u64, unit as u64], ends: ends.map(|end| xxh3_64(end.as_bytes())) })
     }
 }
 

@@ -2,10 +2,9 @@
 
 use crate::grammar::Role;
 
-/// The weight of a sequence that has no shape: one that mostly stands alone, one with a gap, and any other
-/// that starts and ends with a content word or fits the user's pattern.
+/// The weight of a sequence that has no shape but mostly stands alone.
 pub(super) const FORMULA: f64 = 0.4;
-pub(super) const FRAME: f64 = 0.7;
+/// That of one which starts and ends with a content word, or fits the user's pattern.
 pub(super) const SHAPELESS: f64 = 0.3;
 /// That of all the rest, which only a lexicon can raise into the list.
 pub(super) const UNLIKELY: f64 = 0.05;
@@ -16,6 +15,12 @@ const USUAL_NOUN_SHARE: f64 = 0.23;
 /// The words in one of the equal stretches over which a unit's spread is counted.
 pub(super) fn stretch_size(words: u64) -> u64 {
     words.div_ceil(128).clamp(1, 8192)
+}
+
+/// A frame that ends in an auxiliary or a pronoun, such as `it _ be`, is mostly grammar.
+pub(super) fn frame_weight(span: usize, roles: &[Role]) -> f64 {
+    let is_grammar = [roles[0], roles[roles.len() - 1]].contains(&Role::Other);
+    0.8f64.powi(span as i32 - 3) * if is_grammar { 0.4 } else { 0.7 }
 }
 
 /// What is believed of a unit before any count: the `weight` of its shape, less for each content word past
@@ -31,7 +36,7 @@ pub(super) fn prior(weight: f64, roles: &[Role], noun_share: Option<f64>) -> f64
         }
         _ => 1.0,
     };
-    weight * 0.8f64.powi(content.saturating_sub(2) as i32) * register
+    weight * 0.75f64.powi(content.saturating_sub(2) as i32) * register
 }
 
 /// The share of a unit's other occurrences that repeat a neighbour which `count` of its `freq` have.
@@ -47,7 +52,7 @@ pub(super) fn score(prior: f64, npmi: f64, stretches: u64, nesting: f64, free: f
 
 /// Whether a row is not worth a reader's time, unless the reader asked for its pattern.
 pub(super) fn is_hopeless(score: f64) -> bool {
-    score < 0.25
+    score < 0.2
 }
 
 /// How much commoner a unit is than in a reference corpus, as Kilgarriff's simple maths has it: the ratio of
@@ -70,7 +75,7 @@ mod tests {
         close(score(1.0, -0.5, 7, 0.0, 1.0), 0.0);
         close(nesting(4, 7), 0.5);
         close(nesting(1, 1), 0.0);
-        close(prior(0.7, &[A, N, N], None), 0.56);
+        close(prior(0.7, &[A, N, N], None), 0.525);
         close(prior(0.6, &[N, P, N], Some(0.9)), 0.6);
         close(prior(1.0, &[N, N], Some(1.0)), 8f64.sqrt());
         close(keyness(39, 1_000_000, 6, 2_000_000), 10.0);
