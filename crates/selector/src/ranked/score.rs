@@ -32,7 +32,7 @@ pub(super) fn prior(weight: f64, roles: &[Role], noun_share: Option<f64>) -> f64
     let register = match noun_share {
         Some(share) if content == roles.len() && roles[roles.len() - 1].is_noun() => {
             let nouns = count(Role::is_noun) as f64 / roles.len() as f64;
-            (odds(share) / odds(USUAL_NOUN_SHARE)).clamp(0.7, 2.0).powf(1.5 * nouns)
+            (odds(share) / odds(USUAL_NOUN_SHARE)).clamp(0.7, 2.0).powf(2.0 * nouns)
         }
         _ => 1.0,
     };
@@ -46,7 +46,7 @@ pub(super) fn nesting(count: u64, freq: u64) -> f64 {
 
 /// `free` is the share of a noun phrase's occurrences that no further noun adjoins, and 1 for other units.
 pub(super) fn score(prior: f64, npmi: f64, stretches: u64, nesting: f64, free: f64) -> f64 {
-    let independence = (1.1 - nesting).sqrt() * (0.1 + free).powf(0.2);
+    let independence = (1.1 - nesting).sqrt() * (0.1 + free).powf(0.25);
     prior * npmi.max(0.0).powf(0.75) * (stretches as f64).ln_1p() * independence
 }
 
@@ -70,14 +70,14 @@ mod tests {
     #[test]
     fn factors_match_values_worked_by_hand() {
         let close = |a: f64, b: f64| assert!((a - b).abs() < 1e-6, "{a} {b}");
-        // 0.0625^0.75 = 0.125, ln 8 = 2.0794415, √(1.1 − 0.85) = 0.5 and (0.1 + 0.9)^0.2 = 1.
+        // 0.0625^0.75 = 0.125, ln 8 = 2.0794415, √(1.1 − 0.85) = 0.5 and (0.1 + 0.9)^0.25 = 1.
         close(score(0.8, 0.0625, 7, 0.85, 0.9), 0.1039721);
         close(score(1.0, -0.5, 7, 0.0, 1.0), 0.0);
         close(nesting(4, 7), 0.5);
         close(nesting(1, 1), 0.0);
         close(prior(0.7, &[A, N, N], None), 0.525);
         close(prior(0.6, &[N, P, N], Some(0.9)), 0.6);
-        close(prior(1.0, &[N, N], Some(1.0)), 8f64.sqrt());
+        close(prior(1.0, &[N, N], Some(1.0)), 4.0);
         close(keyness(39, 1_000_000, 6, 2_000_000), 10.0);
         assert_eq!([0, 1280, 1 << 40].map(stretch_size), [1, 10, 8192]);
     }
