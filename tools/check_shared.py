@@ -14,6 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from measure import measure
+from quality_corpora import Sources
+from quality_scores import method_precision
 
 ROOT = Path(__file__).resolve().parent.parent
 # The frequency and the score of each unit with its tags.
@@ -109,6 +111,23 @@ def affinity_equals_the_reference(setting: Setting) -> None:
         expect_same_with_any_resources(setting, found, "extract", corpus, *flags)
 
 
+def ranked_keeps_its_precision_on_brown(setting: Setting) -> None:
+    """The floors are a hundredth below the figures of docs/evaluation.md."""
+    sources = Sources(setting.shared, setting.downloads, setting.work)
+    for case, floors in [
+        (sources.brown_lexicon(), [0.9, 0.64, 0.33]),
+        (sources.brown_untagged(), [0.9, 0.67, 0.39]),
+        (sources.brown(), [0.95, 0.715, 0.44]),
+    ]:
+        found = method_precision(setting.binary, case, "ranked", setting.work)
+        expect(all(a >= b for a, b in zip(found, floors, strict=True)), True, f"{case.title}: {found}")
+    top = {unit for unit, _ in units(setting.run("extract", setting.brown, "--top", "1000"))}
+    expect({"of course", "in spite of", "give up", "on the other hand"} - top, set(), "missing units")
+    expect({"klux klan", "in spite", "of the", "has been"} & top, set(), "fragments and grammar")
+    flags: list[str | Path] = ["extract", setting.brown, "--gaps", "--lexicon", sources.brown().gold]
+    expect_same_with_any_resources(setting, setting.run(*flags), *flags)
+
+
 def corpora_build_without_flags(setting: Setting) -> None:
     corpora = setting.shared / "corpora"
     masc = gzip.decompress((corpora / "masc.txt.gz").read_bytes())
@@ -153,6 +172,7 @@ CHECKS: list[Callable[[Setting], None]] = [
     helas_equals_the_reference,
     helas_gives_the_documented_figures,
     affinity_equals_the_reference,
+    ranked_keeps_its_precision_on_brown,
     corpora_build_without_flags,
     raw_chinese_gives_real_units,
     five_million_words_fit_in_64_mib,

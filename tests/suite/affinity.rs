@@ -114,8 +114,9 @@ fn a_run_is_listed_whole_or_not_at_all() {
     let lines = [line("a", 10_000), line("b", 10_001), line("c", 25_000), line("c", 2), line(&wide, 18)];
     sandbox.write("c.txt", lines.concat().repeat(2)).write("none.txt", "");
     for resources in ["", "--task-memory 100000"] {
-        let list =
-            sandbox.ok(&format!("extract c.txt --format tokens {ANY_BOND} --stopwords none.txt {resources}"));
+        let (list, notes) = sandbox
+            .succeed(&format!("extract c.txt --format tokens {ANY_BOND} --stopwords none.txt {resources}"));
+        assert!(notes.contains("Left out: 6."), "{notes}");
         let mut units = column(&list, "unit");
         units.sort_unstable();
         assert!(units == [lines[0].trim_end(), "c c"], "{} units with {resources:?}", units.len());

@@ -10,6 +10,7 @@ mod evaluate;
 mod formats;
 mod input_cases;
 mod properties;
+mod ranked;
 mod raw_text;
 mod store;
 mod sweep;

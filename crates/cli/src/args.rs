@@ -44,7 +44,7 @@ pub enum Command {
   mwu-index extract corpus.mwu --kind verbal --sort log_dice
   mwu-index extract manuals.mwu --reference general.mwu --pattern '(ADJ|NOUN)+ NOUN'
   mwu-index extract corpus.mwu --method helas --alpha 0.8 --gaps -o units.csv")]
-    Extract(ExtractArgs),
+    Extract(Box<ExtractArgs>),
     /// Compare the lists that helas gives at several values of α, from one count
     #[command(after_help = "Examples:
   mwu-index sweep corpus.mwu

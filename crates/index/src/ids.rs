@@ -88,7 +88,7 @@ impl Mask {
     }
 
     pub fn has(self, offset: usize) -> bool {
-        self.0 >> offset & 1 == 1
+        u32::from(self.0) >> offset & 1 == 1
     }
 
     pub fn with(self, offset: usize) -> Self {

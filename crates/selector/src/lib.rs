@@ -62,7 +62,7 @@ pub fn extract(index: &Index, options: &ExtractOptions) -> Result<Rows> {
     let sorted = match options.method {
         Method::Ranked => ranked::extract(&job, index, (listing, &classes), lexicon, options, &mut notes)?,
         Method::Helas => helas::extract(&job, listing, options)?,
-        Method::Affinity => affinity::extract(&job, index, (listing, &classes), options)?,
+        Method::Affinity => affinity::extract(&job, index, (listing, &classes), options, &mut notes)?,
     };
     Rows::new(job, &resources, sorted, options, notes)
 }

@@ -8,7 +8,7 @@ use super::Context;
 use crate::args::{BuildArgs, InputArgs};
 use crate::progress::counted;
 
-fn inputs(paths: &[PathBuf]) -> Result<Vec<Input>> {
+pub(super) fn inputs(paths: &[PathBuf]) -> Result<Vec<Input>> {
     match paths.iter().find(|path| Index::exists(path)) {
         Some(index) => Err(Error::Input(format!(
             "{}: this is an index, not a corpus; give text, or one index alone",
@@ -66,7 +66,7 @@ pub(super) fn open_or_build(
     Ok(index)
 }
 
-fn is_same_file(a: &Path, b: &Path) -> bool {
+pub(super) fn is_same_file(a: &Path, b: &Path) -> bool {
     a.is_file() && a.canonicalize().ok() == b.canonicalize().ok()
 }
 

@@ -36,6 +36,7 @@ pub(crate) fn extract(
     index: &Index,
     (listing, classes): (Arc<Listing>, &WordClasses),
     options: &ExtractOptions,
+    notes: &mut Vec<String>,
 ) -> Result<Vec<Sorted>> {
     let snapshot = index.snapshot();
     snapshot.verify_vocabulary(job)?;
@@ -60,8 +61,13 @@ pub(crate) fn extract(
     });
     let counted = job.run(&windows::CountWindows(plan.clone()), &snapshot.shard_sizes())?;
     let bonds = Bonds::find(job, plan.clone(), &counted)?;
-    job.run(&runs::FindRuns(bonds), &snapshot.shard_sizes())?;
-    job.run(&units::ListUnits(plan.clone(), listing), &plan.partition_sizes())
+    let long_runs = job.run(&runs::FindRuns(bonds), &snapshot.shard_sizes())?;
+    let (sorted, long_texts): (_, Vec<u64>) =
+        job.run(&units::ListUnits(plan.clone(), listing), &plan.partition_sizes())?.into_iter().unzip();
+    if let overlong @ 1.. = long_runs.iter().chain(&long_texts).sum::<u64>() {
+        notes.push(format!("Runs of more than 10,000 words or 512 KiB are no units. Left out: {overlong}."));
+    }
+    Ok(sorted)
 }
 
 /// What all stages agree on.

@@ -12,11 +12,13 @@ pub(crate) struct FindRuns(pub(super) Bonds);
 impl Stage for FindRuns {
     const STEP: &str = "Finding runs";
     const UNIT: &str = "tokens";
-    type Report = ();
+    /// The number of runs that were too long.
+    type Report = u64;
 
-    fn run(&self, shard: usize, workspace: &Workspace) -> Result<()> {
+    fn run(&self, shard: usize, workspace: &Workspace) -> Result<u64> {
         let output = RunWriter::new(&self.0.plan, shard, workspace)?;
-        let mut walk = Walk { bonds: &self.0, workspace, output, run: Run::default(), is_skipping: false };
+        let mut walk =
+            Walk { bonds: &self.0, workspace, output, run: Run::default(), is_skipping: false, overlong: 0 };
         walk.through(shard, true)?;
         for next in shard + 1..self.0.shards() {
             if walk.run.words.is_empty() {
@@ -24,7 +26,7 @@ impl Stage for FindRuns {
             }
             walk.through(next, false)?;
         }
-        walk.output.finish()
+        walk.output.finish().map(|()| walk.overlong)
     }
 }
 
@@ -36,6 +38,7 @@ struct Walk<'a> {
     run: Run,
     /// Whether the walk is in a run that an earlier shard owns, or that is too long.
     is_skipping: bool,
+    overlong: u64,
 }
 
 impl Walk<'_> {
@@ -74,7 +77,7 @@ impl Walk<'_> {
                     if self.run.words.len() == 1 { strength } else { self.run.score.min(strength) };
                 return Ok(());
             }
-            Some(_) => self.is_skipping = true,
+            Some(_) => (self.is_skipping, self.overlong) = (true, self.overlong + 1),
             None => self.output.push(&self.run)?,
         }
         self.run.words.clear();

@@ -171,14 +171,19 @@ impl ListUnits {
 impl Stage for ListUnits {
     const STEP: &str = "Counting runs";
     const UNIT: &str = "parts";
-    type Report = Sorted;
+    /// With the number of runs whose text was too long.
+    type Report = (Sorted, u64);
 
-    fn run(&self, partition: usize, workspace: &Workspace) -> Result<Sorted> {
+    fn run(&self, partition: usize, workspace: &Workspace) -> Result<Self::Report> {
         let snapshot = &*self.0.snapshot;
         let (mut rows, tagset) = (RowWriter::new(&self.1, partition, workspace)?, snapshot.tagset()?);
+        let mut overlong = 0;
         let mut list = |group: Option<Group>| match group {
             Some(group) if group.best.fits_a_row(snapshot, &tagset)? => rows.push(group),
-            _ => Ok(()),
+            left_out => {
+                overlong += left_out.map_or(0, |group| group.freq);
+                Ok(())
+            }
         };
         let mut current: Option<Group> = None;
         self.for_each_run(partition, workspace, |run, freq| match &mut current {
@@ -192,6 +197,6 @@ impl Stage for ListUnits {
             _ => list(current.replace(Group { best: run, best_freq: freq, freq })),
         })?;
         list(current)?;
-        rows.finish()
+        Ok((rows.finish()?, overlong))
     }
 }

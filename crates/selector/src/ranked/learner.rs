@@ -205,8 +205,11 @@ impl Stage for Sample {
                 let group = decided.iter().position(|examples| examples.contains(&key));
                 if group.is_some() || key.unit[0] <= greatest_hash {
                     bytes.clear();
-                    Example(features(&unit.candidate, &key, plan), decided.map(|examples| examples.kin(&key)))
-                        .put(&key, &mut bytes);
+                    Example(
+                        features(&unit.candidate, &key, plan),
+                        decided.map(|examples| examples.kin(&key)),
+                    )
+                    .put(&key, &mut bytes);
                     output.put(group.unwrap_or(2), |record| record.put_bytes(&bytes))?;
                 }
             }

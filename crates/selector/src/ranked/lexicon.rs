@@ -34,7 +34,11 @@ impl Key {
             false => [key.split_once(' ')?.0, key.rsplit_once(' ')?.1],
         };
         let unit = xxh3_128(key.as_bytes());
-        Some(Self { characters: key.chars().count() as u32, unit: [(unit >> 64) as u64, unit as u64], ends: ends.map(|end| xxh3_64(end.as_bytes())) })
+        Some(Self {
+            characters: key.chars().count() as u32,
+            unit: [(unit >> 64) as u64, unit as u64],
+            ends: ends.map(|end| xxh3_64(end.as_bytes())),
+        })
     }
 }
 

@@ -75,6 +75,10 @@ impl Scored {
     }
 }
 
+fn text_or_empty(text: &str) -> Value<'_> {
+    if text.is_empty() { Value::Empty } else { Value::Text(text) }
+}
+
 impl Unit for Scored {
     fn words(&self) -> &[WordId] {
         &self.candidate.ngram.words[..self.candidate.ngram.mask.span()]
@@ -98,7 +102,6 @@ impl Unit for Scored {
 
     fn cells(&self, texts: &Texts, mut put: impl FnMut(Value)) {
         let (Candidate { evidence, split, .. }, mut text) = (&self.candidate, String::new());
-        let text_or_empty = |text| if text == "" { Value::Empty } else { Value::Text(text) };
         join(
             self.words().iter().zip(self.spellings()).map(|(&word, &id)| texts.spelling(word, id)),
             &mut text,

@@ -198,7 +198,10 @@ impl<'a> Observer<'a> {
     /// Returns false for a fragment: an ngram that never occurs without the same further word of a longer unit.
     fn measure_nesting(&mut self, roles: &[Role], freq: u64, evidence: &mut Evidence) -> Result<bool> {
         let is_preposition = |role| matches!(role, Role::P | Role::To | Role::F);
-        let (opens, closes) = (is_preposition(roles[0]) || matches!(roles[0], Role::R | Role::Q), is_preposition(roles[roles.len() - 1]));
+        let (opens, closes) = (
+            is_preposition(roles[0]) || matches!(roles[0], Role::R | Role::Q),
+            is_preposition(roles[roles.len() - 1]),
+        );
         let (mut nesting, mut is_fragment) = (0.0, false);
         for (end, (side, neighbours)) in evidence.sides.iter_mut().zip(&mut self.neighbours).enumerate() {
             neighbours.drain(|word, tag, count| {

@@ -26,7 +26,7 @@ pub(super) fn fit<const N: usize>(examples: &[([f32; N], bool)], beliefs: &[Beli
     };
     let mut weights = beliefs.map(|belief| belief.mean);
     let mut current = loss(&weights);
-    for _ in 0..30 {
+    for _ in 0..50 {
         let mut gradient: [f64; N] =
             std::array::from_fn(|i| beliefs[i].firmness * (weights[i] - beliefs[i].mean));
         let mut hessian = vec![[0.0; N]; N];
@@ -44,10 +44,10 @@ pub(super) fn fit<const N: usize>(examples: &[([f32; N], bool)], beliefs: &[Beli
         // Far from the optimum a whole step can overshoot.
         let tried =
             |halvings| -> [f64; N] { std::array::from_fn(|i| weights[i] - step[i] * 0.5f64.powi(halvings)) };
-        let better = (0..20).map(tried).map(|next| (next, loss(&next))).find(|&(_, loss)| loss < current);
+        let better = (0..60).map(tried).map(|next| (next, loss(&next))).find(|&(_, loss)| loss < current);
         let Some((next, lower)) = better else { break };
         weights = next;
-        if std::mem::replace(&mut current, lower) - lower < 1e-3 {
+        if std::mem::replace(&mut current, lower) - lower < 1e-4 {
             break;
         }
     }

@@ -32,7 +32,7 @@ pub(super) fn prior(weight: f64, roles: &[Role], noun_share: Option<f64>) -> f64
     let register = match noun_share {
         Some(share) if content == roles.len() && roles[roles.len() - 1].is_noun() => {
             let nouns = count(Role::is_noun) as f64 / roles.len() as f64;
-            (odds(share) / odds(USUAL_NOUN_SHARE)).clamp(0.7, 2.0).powf(2.0 * nouns)
+            (odds(share) / odds(USUAL_NOUN_SHARE)).clamp(0.7, 1.6).powf(2.0 * nouns)
         }
         _ => 1.0,
     };
@@ -77,7 +77,7 @@ mod tests {
         close(nesting(1, 1), 0.0);
         close(prior(0.7, &[A, N, N], None), 0.525);
         close(prior(0.6, &[N, P, N], Some(0.9)), 0.6);
-        close(prior(1.0, &[N, N], Some(1.0)), 4.0);
+        close(prior(1.0, &[N, N], Some(1.0)), 2.56);
         close(keyness(39, 1_000_000, 6, 2_000_000), 10.0);
         assert_eq!([0, 1280, 1 << 40].map(stretch_size), [1, 10, 8192]);
     }
