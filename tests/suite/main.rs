@@ -7,6 +7,7 @@ mod common;
 mod crashes;
 mod damaged_input;
 mod evaluate;
+mod export;
 mod formats;
 mod input_cases;
 mod properties;

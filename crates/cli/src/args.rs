@@ -74,6 +74,8 @@ Examples:
         /// The folder of the index
         index: PathBuf,
     },
+    /// Print the script that completes commands and flags in a shell
+    Completions(crate::commands::CompletionsArgs),
 }
 
 #[derive(Args)]
@@ -220,6 +222,16 @@ pub struct ExtractArgs {
     pub input: InputArgs,
     #[command(flatten)]
     pub output: OutputArgs,
+    /// The language that TBX gives the terms, such as en or pt-BR [default: as the function words suggest]
+    #[arg(long, value_name = "CODE", value_parser = parse_language_tag)]
+    pub term_language: Option<String>,
+}
+
+pub fn parse_language_tag(text: &str) -> Result<String, &'static str> {
+    let is_part =
+        |part: &str| (1..=8).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let tag = text.replace('_', "-");
+    tag.split('-').all(is_part).then_some(tag).ok_or("use a code such as en, pt-BR or zh-Hans")
 }
 
 #[derive(Args)]

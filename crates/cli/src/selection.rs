@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use mwu_selector::{ExtractOptions, Kind, Method};
+use mwu_selector::{ExtractOptions, Kind, Method, Only};
 
 const FILTER: &str = "Filters and order";
 const PUBLISHED: &str = "Published methods";
@@ -48,6 +48,10 @@ pub struct SelectionArgs {
     #[arg(long, value_delimiter = ',', ignore_case = true, help_heading = FILTER)]
     #[arg(value_parser = PossibleValuesParser::new(Kind::ALL.map(Kind::name)).try_map(|name| name.parse::<Kind>()))]
     kind: Vec<Kind>,
+    /// With --lexicon: only the units that it accepts, or only those that it has not decided
+    #[arg(long, ignore_case = true, help_heading = FILTER)]
+    #[arg(value_parser = PossibleValuesParser::new(["accepted", "new"]).map(only))]
+    only: Option<Only>,
     /// Only units of at least N words
     #[arg(long, value_name = "N", help_heading = FILTER)]
     min_length: Option<usize>,
@@ -75,6 +79,10 @@ pub struct SelectionArgs {
     stopwords: Option<PathBuf>,
 }
 
+fn only(name: String) -> Only {
+    if name.eq_ignore_ascii_case("new") { Only::New } else { Only::Accepted }
+}
+
 impl SelectionArgs {
     pub fn options(&self) -> ExtractOptions {
         ExtractOptions {
@@ -93,6 +101,7 @@ impl SelectionArgs {
             tagset: self.tagset.clone(),
             pattern: self.pattern.clone(),
             kinds: self.kind.clone(),
+            only: self.only,
             min_length: self.min_length,
             max_length: self.max_length,
             sort: self.sort.clone(),

@@ -19,9 +19,9 @@ use std::sync::Arc;
 use mwu_index_core::Index;
 use mwu_runtime::{Resources, Result};
 
-pub use grammar::Kind;
+pub use grammar::{Kind, language};
 pub use helas::sweep::{Band, Sweep, SweepOptions, sweep};
-pub use options::{ExtractOptions, Method};
+pub use options::{ExtractOptions, Method, Only};
 pub use rows::{Row, Rows, Value};
 
 use crate::listing::Listing;

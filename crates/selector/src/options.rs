@@ -41,6 +41,14 @@ impl FromStr for Method {
     }
 }
 
+/// The rows to keep, by what a lexicon says of them.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Only {
+    Accepted,
+    /// Neither accepted nor rejected.
+    New,
+}
+
 /// What to extract. Whatever is left out takes the method's default.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ExtractOptions {
@@ -70,6 +78,8 @@ pub struct ExtractOptions {
     pub pattern: Option<String>,
     /// If there are any, only units of these kinds.
     pub kinds: Vec<Kind>,
+    /// Needs a lexicon.
+    pub only: Option<Only>,
     /// In words, without gaps.
     pub min_length: Option<usize>,
     pub max_length: Option<usize>,
@@ -134,6 +144,9 @@ impl ExtractOptions {
             let problem =
                 "--list-encoding is the encoding of --stopwords or --lexicon; for a corpus, use --encoding";
             return Err(Error::Usage(problem.into()));
+        }
+        if self.only.is_some() && self.lexicon.is_none() {
+            return Err(Error::Usage("--only needs --lexicon".into()));
         }
         if self.kinds.contains(&Kind::Frame) && !self.gaps {
             return Err(Error::Usage("--kind frame needs --gaps".into()));

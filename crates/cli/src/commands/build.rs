@@ -43,12 +43,7 @@ pub(super) fn open_or_build(
     output: Option<&Path>,
     context: &Context,
 ) -> Result<Index> {
-    if let Some(path) = paths.iter().find(|&path| output.is_some_and(|output| is_same_file(path, output))) {
-        return Err(Error::Usage(format!(
-            "{}: the output would replace this input; choose another with -o",
-            path.display()
-        )));
-    }
+    protect(paths, output)?;
     if let [path] = paths
         && Index::exists(path)
     {
@@ -64,6 +59,20 @@ pub(super) fn open_or_build(
         Index::temporary(inputs(paths)?, folder, &input.options(Existing::Refuse), &context.resources)?;
     summarise(&report, &index, context)?;
     Ok(index)
+}
+
+/// Refuses an output that is one of the files being read.
+pub(super) fn protect<'a>(
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+    output: Option<&Path>,
+) -> Result<()> {
+    match inputs.into_iter().find(|&path| output.is_some_and(|output| is_same_file(path, output))) {
+        Some(path) => Err(Error::Usage(format!(
+            "{}: the output would replace this input; choose another with -o",
+            path.display()
+        ))),
+        None => Ok(()),
+    }
 }
 
 pub(super) fn is_same_file(a: &Path, b: &Path) -> bool {

@@ -61,12 +61,7 @@ impl EvaluateArgs {
                 "only one list can be standard input; name a file for the others".into(),
             ));
         }
-        if let Some(output) = self.output.output.as_ref().and_then(|path| path.canonicalize().ok())
-            && let Some(path) = paths().find(|path| path.canonicalize().is_ok_and(|path| path == output))
-        {
-            let problem = "the output would replace this list; choose another with -o";
-            return Err(Error::Usage(format!("{}: {problem}", path.display())));
-        }
+        super::build::protect(paths(), self.output.output.as_deref())?;
         let encoding = self.encoding.unwrap_or_default();
         Ok(Lists {
             gold: ListReader::open(&self.gold, self.gold_encoding.unwrap_or(encoding))?,

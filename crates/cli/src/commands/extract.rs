@@ -11,7 +11,8 @@ const PREVIEW: u64 = 40;
 pub(super) fn run(args: &ExtractArgs, context: &Context) -> Result<()> {
     let mut options = args.selection.options();
     options.validate()?;
-    let mut output = Output::open(&args.output)?;
+    build::protect(options.lexicon.iter().chain(&options.stopwords), args.output.output.as_deref())?;
+    let mut output = Output::open_for_units(&args.output)?;
     let is_preview = output.is_preview() && options.top.is_none();
     options.top = options.top.or(is_preview.then_some(PREVIEW));
     let index = build::open_or_build(&args.inputs, &args.input, args.output.output.as_deref(), context)?;
@@ -22,6 +23,7 @@ pub(super) fn run(args: &ExtractArgs, context: &Context) -> Result<()> {
     if !output.is_terminal() {
         context.reporter.begin("Writing", Some(rows.len()), "rows");
     }
+    output.describe_terms(index.snapshot(), args.term_language.as_deref())?;
     output.header(rows.columns())?;
     while let Some(row) = rows.next_row()? {
         output.row(row)?;

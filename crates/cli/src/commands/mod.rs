@@ -1,6 +1,7 @@
 //! What each command does with its flags.
 
 mod build;
+mod completions;
 mod count;
 mod evaluate;
 mod extract;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use mwu_index_core::Index;
 use mwu_runtime::{Resources, Result, format_size};
 
+pub use self::completions::CompletionsArgs;
 pub use self::evaluate::EvaluateArgs;
 pub use self::sweep::SweepArgs;
 use crate::args::{Cli, Command};
@@ -34,6 +36,7 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Count(args) => count::run(&args, &context),
         Command::Evaluate(args) => evaluate::run(&args, &context),
         Command::Info(args) => info::run(&args, &context),
+        Command::Completions(args) => completions::run(&args),
         Command::Verify { index } => Index::open(&index, &context.resources).and_then(|opened| {
             opened.verify()?;
             context.reporter.note(&format!(

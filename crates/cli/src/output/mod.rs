@@ -2,18 +2,21 @@
 
 mod cells;
 mod table;
+mod tbx;
 
 use std::fs::File;
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use mwu_index_core::Snapshot;
 use mwu_runtime::disk::NewFile;
 use mwu_runtime::{Error, IoContext, Provisional, Result};
 use mwu_selector::Value;
 
 pub use self::cells::printable;
 use self::table::Table;
+use self::tbx::Tbx;
 use crate::args::OutputArgs;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -26,6 +29,8 @@ pub enum OutputFormat {
     Csv,
     /// One JSON object a line, with tokens as arrays
     Jsonl,
+    /// TBX-Basic, for translation tools; only from extract
+    Tbx,
 }
 
 /// Where bytes go. A file is opened before the work starts, so that a bad path costs no time.
@@ -80,17 +85,30 @@ pub struct Output {
     is_terminal: bool,
     columns: Vec<String>,
     table: Table,
+    tbx: Tbx,
     buffer: Vec<u8>,
 }
 
 impl Output {
     pub fn open(args: &OutputArgs) -> Result<Self> {
+        Some(Self::open_for_units(args)?).filter(|output| output.format != OutputFormat::Tbx).ok_or_else(
+            || {
+                Error::Usage(
+                    "TBX holds a list of units, which only `extract` writes; use tsv, csv or jsonl".into(),
+                )
+            },
+        )
+    }
+
+    /// As [`open`](Self::open), with TBX among the formats.
+    pub fn open_for_units(args: &OutputArgs) -> Result<Self> {
         let is_terminal =
             args.output.as_ref().is_none_or(|path| path == Path::new("-")) && std::io::stdout().is_terminal();
         let extension = args.output.as_ref().and_then(|path| path.extension()?.to_str()).unwrap_or_default();
         let format = match (args.output_format, extension.to_ascii_lowercase().as_str()) {
             (Some(format), _) => format,
             (None, "csv") => OutputFormat::Csv,
+            (None, "tbx") => OutputFormat::Tbx,
             (None, "jsonl" | "ndjson" | "json") => OutputFormat::Jsonl,
             (None, "xlsx" | "xls" | "ods" | "gz" | "zst" | "xz" | "bz2" | "zip" | "parquet") => {
                 return Err(Error::Usage(format!(
@@ -109,6 +127,7 @@ impl Output {
             is_terminal,
             columns: Vec::new(),
             table: Table::default(),
+            tbx: Tbx { language: "und".into(), has_lemmas: false, entries: 0 },
             buffer: Vec::new(),
         })
     }
@@ -122,10 +141,23 @@ impl Output {
         self.is_terminal
     }
 
+    /// Tells a TBX output about the corpus. `language` is what the user typed, if anything.
+    pub fn describe_terms(&mut self, snapshot: &Snapshot, language: Option<&str>) -> Result<()> {
+        if self.format == OutputFormat::Tbx {
+            let language = language.or(mwu_selector::language(snapshot)?).unwrap_or("und");
+            self.tbx = Tbx { language: language.into(), has_lemmas: snapshot.has_lemmas(), entries: 0 };
+        }
+        Ok(())
+    }
+
     pub fn header(&mut self, columns: &[impl AsRef<str>]) -> Result<()> {
         self.columns = columns.iter().map(|column| column.as_ref().to_owned()).collect();
         match self.format {
             OutputFormat::Jsonl => return Ok(()),
+            OutputFormat::Tbx => {
+                self.tbx.header(&mut self.buffer);
+                return Ok(());
+            }
             // Without the mark, Excel reads the file in the local code page.
             OutputFormat::Csv => self.buffer.extend("\u{feff}".as_bytes()),
             _ => {}
@@ -139,6 +171,7 @@ impl Output {
             OutputFormat::Table => self.table.row(values, &mut self.buffer),
             OutputFormat::Tsv => cells::tsv_row(values, self.is_terminal, &mut self.buffer),
             OutputFormat::Csv => cells::csv_row(values, self.is_terminal, &mut self.buffer),
+            OutputFormat::Tbx => self.tbx.row(&self.columns, values, &mut self.buffer),
             OutputFormat::Jsonl => cells::json_row(&self.columns, values, &mut self.buffer),
         }
         if self.buffer.len() >= 64 << 10 {
@@ -150,6 +183,9 @@ impl Output {
 
     pub fn finish(mut self) -> Result<()> {
         self.table.flush(&mut self.buffer);
+        if self.format == OutputFormat::Tbx {
+            self.tbx.finish(&mut self.buffer);
+        }
         self.destination.put(&self.buffer)?;
         self.destination.finish()
     }

@@ -3,8 +3,8 @@
 mod roles;
 mod shapes;
 
-use mwu_grammar::WordClasses;
-use mwu_index_core::Snapshot;
+use mwu_grammar::{Classes, FunctionWords, WordClasses};
+use mwu_index_core::{Snapshot, WordId};
 use mwu_runtime::Result;
 
 pub(crate) use self::roles::{Knowledge, Role, Roles};
@@ -19,14 +19,18 @@ pub(crate) fn word_classes(snapshot: &Snapshot, choice: Option<&str>) -> Result<
     WordClasses::detect(&tags, choice)
 }
 
+/// The ISO 639-1 code of the corpus's language, if it is one with a list of function words.
+pub fn language(snapshot: &Snapshot) -> Result<Option<&'static str>> {
+    Ok(list_for(snapshot)?.map(|list| list.language))
+}
+
+fn list_for(snapshot: &Snapshot) -> Result<Option<FunctionWords>> {
+    mwu_grammar::function_words(|word| snapshot.frequency(word), snapshot.size(false))
+}
+
 /// The function words of the corpus's language, if it has a list, in every letter case that the corpus has.
-pub(crate) fn function_words(
-    snapshot: &Snapshot,
-) -> Result<Option<Vec<(mwu_index_core::WordId, mwu_grammar::Classes)>>> {
-    let Some(list) = mwu_grammar::function_words(|word| snapshot.frequency(word), snapshot.size(false))?
-    else {
-        return Ok(None);
-    };
+pub(crate) fn function_words(snapshot: &Snapshot) -> Result<Option<Vec<(WordId, Classes)>>> {
+    let Some(list) = list_for(snapshot)? else { return Ok(None) };
     let mut words = Vec::new();
     for (word, classes) in list.words {
         let (initial, rest) = word.split_at(word.ceil_char_boundary(1));

@@ -15,7 +15,7 @@ use super::tag_strength::TagStrength;
 use crate::batches::{Batches, Texts};
 use crate::row_writer::{RowSorter, Unit, join};
 use crate::rows::Sorted;
-use crate::{ExtractOptions, Value};
+use crate::{ExtractOptions, Only, Value};
 
 /// The most queries to a reference at once. Each takes some hundreds of bytes.
 const QUERIES: usize = 4096;
@@ -147,9 +147,13 @@ impl List {
 
     fn is_listed(&self, unit: &Scored) -> bool {
         let is_wanted = self.candidates.plan.listing.fits_pattern(unit.tags()).is_some() && unit.score > 0.0;
-        is_wanted
-            || unit.decision.is_some_and(|decision| !decision.is_empty())
-            || !score::is_hopeless(unit.score)
+        let is_new = unit.decision.is_none_or(str::is_empty);
+        let is_good = is_wanted || !score::is_hopeless(unit.score);
+        match self.candidates.plan.only {
+            Some(Only::Accepted) => unit.decision == Some("accepted"),
+            Some(Only::New) => is_new && is_good,
+            None => !is_new || is_good,
+        }
     }
 
     /// Multiplies each score by the logarithm of the unit's keyness.
@@ -195,7 +199,8 @@ impl Stage for List {
                 if let Some(reference) = &reference {
                     workspace.check()?;
                     self.compare(reference, &mut units, texts)?;
-                    units.retain(|unit| unit.reference.is_some_and(|(_, keyness)| keyness > 1.0));
+                    let is_key = |unit: &Scored| unit.reference.is_some_and(|(_, keyness)| keyness > 1.0);
+                    units.retain(|unit| is_key(unit) || unit.decision == Some("accepted"));
                 }
                 units.iter().try_for_each(|unit| rows.push(&**unit, texts))?;
             }

@@ -27,10 +27,10 @@ pub(crate) use self::lexicon::Lexicon;
 use self::list::List;
 pub(crate) use self::list::columns;
 use self::tag_strength::TagStrength;
-use crate::ExtractOptions;
 use crate::grammar::{Knowledge, Roles};
 use crate::listing::Listing;
 use crate::rows::Sorted;
+use crate::{ExtractOptions, Only};
 
 /// A window also holds the word after the unit.
 pub(crate) const MAX_LENGTH: usize = MAX_WINDOW - 1;
@@ -45,6 +45,7 @@ pub(crate) struct Plan {
     gaps: bool,
     keep_punctuation: bool,
     has_lexicon: bool,
+    only: Option<Only>,
 }
 
 impl Plan {
@@ -72,6 +73,7 @@ pub(crate) fn extract(
         gaps: options.gaps,
         keep_punctuation: options.keep_punctuation,
         has_lexicon: lexicon.is_some(),
+        only: options.only,
     };
     let (is_tagged, knowledge) = (index.snapshot().is_tagged(), plan.roles.knowledge);
     if is_tagged && knowledge != Knowledge::Tags {

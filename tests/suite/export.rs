@@ -1,0 +1,82 @@
+//! Lists for other tools, and completions for shells.
+
+use roxmltree::{Document, NS_XML_URI, Node};
+
+use crate::common::Sandbox;
+
+fn named<'a>(document: &'a Document, name: &'a str) -> impl Iterator<Item = Node<'a, 'a>> {
+    document.descendants().filter(move |node| node.has_tag_name(("urn:iso:std:iso:30042:ed-2", name)))
+}
+
+fn texts<'a>(document: &'a Document, name: &'a str) -> Vec<&'a str> {
+    named(document, name).map(|node| node.text().unwrap()).collect()
+}
+
+#[test]
+fn tbx_has_an_entry_for_each_unit() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("build HARBOUR -o i");
+    sandbox.write("seen.csv", "unit,decision\nport averly,accept\nset up,accept\ncar park,reject\n");
+    sandbox.ok("extract i --lexicon seen.csv --only accepted --sort freq -o terms.TBX");
+    let text = sandbox.read("terms.TBX");
+    let document = Document::parse(&text).unwrap();
+    assert_eq!(document.root_element().attribute("type"), Some("TBX-Basic"));
+    assert_eq!(texts(&document, "term"), ["set up", "Port Averly"]);
+    assert_eq!(texts(&document, "termNote"), ["verb", "noun"]);
+    assert!(
+        texts(&document, "note")[0].contains(&format!("freq: {}; score: ", sandbox.count("set up")))
+    );
+    let ids: Vec<_> = named(&document, "conceptEntry").map(|entry| entry.attribute("id").unwrap()).collect();
+    assert_eq!(ids, ["unit-1", "unit-2"]);
+    assert!(named(&document, "langSec").all(|section| section.attribute((NS_XML_URI, "lang")) == Some("en")));
+
+    let new = sandbox.ok("extract i --lexicon seen.csv --only new");
+    assert!(new.contains("wind farm") && !new.contains("\nset up\t") && !new.contains("\ncar park\t"));
+    sandbox.fails("extract i --only new", 2, &["--lexicon"]);
+    sandbox.fails("count i tea -o counts.tbx", 2, &["extract"]);
+    sandbox.fails("extract i -o t.tbx --term-language 'en gb'", 2, &["--term-language"]);
+}
+
+#[test]
+fn an_empty_list_has_no_body() {
+    let text = Sandbox::new().write("c.tok", "green tea\n").ok("extract c.tok --output-format tbx");
+    let document = Document::parse(&text).unwrap();
+    assert_eq!((named(&document, "text").count(), named(&document, "body").count()), (1, 0));
+}
+
+#[test]
+fn corpus_text_stays_text_in_every_format() {
+    let lines = ["a</script> x<img/onerror=y>", "=SUM(A1) b]]>&amp;", "c\u{1b}[31m d\u{1}\u{ffff}", "绿 茶"];
+    let sandbox = Sandbox::new();
+    sandbox.write("c.tok", (lines.join("\n") + "\n").repeat(2)).ok("build c.tok --format tokens -o i");
+    for method in ["ranked", "helas"] {
+        let text =
+            sandbox.ok(&format!("extract i --method {method} --output-format tbx --term-language zh-Hans"));
+        let document = Document::parse(&text).unwrap();
+        let mut terms: Vec<String> =
+            texts(&document, "term").iter().map(|term| term.to_lowercase()).collect();
+        terms.sort();
+        assert_eq!(terms, ["=sum(a1) b]]>&amp;", lines[0], "c\\u{1b}[31m d\\u{1}\u{fffd}", "绿茶"]);
+        assert!(text.contains("xml:lang=\"zh-Hans\""));
+    }
+    assert!(sandbox.ok("extract i --output-format csv").contains(",\"'=SUM(A1) b]]>&amp;\","));
+    assert!(!sandbox.ok("extract i --output-format table").contains(['\u{1b}', '\u{1}']));
+}
+
+#[test]
+fn bash_completes_commands_and_flags() {
+    let sandbox = Sandbox::new();
+    sandbox.write("complete", sandbox.ok("completions bash"));
+    let complete = |words: &str| {
+        let script = format!(
+            "source ./complete; COMP_WORDS=(mwu-index {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); \
+             $(complete -p mwu-index | grep -o '_mwu[^ ]*') mwu-index ${{COMP_WORDS[-1]}} ${{COMP_WORDS[-2]}}; \
+             echo ${{COMPREPLY[*]}}"
+        );
+        sandbox.write("try", script).shell("bash try")
+    };
+    assert_eq!(complete("ext"), "extract\n");
+    assert_eq!(complete("extract --lex"), "--lexicon\n");
+    assert_eq!(complete("extract --method aff"), "affinity\n");
+    assert!(sandbox.ok("completions zsh").starts_with("#compdef mwu-index"));
+}
