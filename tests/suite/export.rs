@@ -23,9 +23,7 @@ fn tbx_has_an_entry_for_each_unit() {
     assert_eq!(document.root_element().attribute("type"), Some("TBX-Basic"));
     assert_eq!(texts(&document, "term"), ["set up", "Port Averly"]);
     assert_eq!(texts(&document, "termNote"), ["verb", "noun"]);
-    assert!(
-        texts(&document, "note")[0].contains(&format!("freq: {}; score: ", sandbox.count("set up")))
-    );
+    assert!(texts(&document, "note")[0].contains(&format!("freq: {}; score: ", sandbox.count("set up"))));
     let ids: Vec<_> = named(&document, "conceptEntry").map(|entry| entry.attribute("id").unwrap()).collect();
     assert_eq!(ids, ["unit-1", "unit-2"]);
     assert!(named(&document, "langSec").all(|section| section.attribute((NS_XML_URI, "lang")) == Some("en")));

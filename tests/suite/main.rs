@@ -2,6 +2,7 @@
 
 mod affinity;
 mod brute_force;
+mod cluster;
 mod command_line;
 mod common;
 mod crashes;

@@ -14,6 +14,7 @@ mod normalise;
 mod options;
 mod reader;
 mod source;
+mod splits;
 mod text;
 
 pub use block::{Block, Sink, Skipped, Token};
@@ -23,6 +24,7 @@ pub use lines::Lines;
 pub use normalise::{Normaliser, is_punctuation};
 pub use options::{Columns, Encoding, Format, Language, ReadOptions};
 pub use reader::{Reader, Survey};
+pub use splits::Split;
 pub use text::is_unspaced;
 
 /// The most bytes in a token.

@@ -93,6 +93,18 @@ impl FromStr for Columns {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Encoding(pub(crate) &'static encoding_rs::Encoding);
 
+impl Serialize for Encoding {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.name().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Encoding {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
 impl Default for Encoding {
     fn default() -> Self {
         Self(encoding_rs::UTF_8)
@@ -138,7 +150,7 @@ impl FromStr for Language {
 }
 
 /// How to read the inputs. What is left out is found from each file's name and first lines.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ReadOptions {
     pub format: Option<Format>,
     /// A byte order mark overrides it.

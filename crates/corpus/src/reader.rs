@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +15,7 @@ use crate::detect::Detector;
 use crate::formats::{Dialect, pku};
 use crate::inputs::{Entry, Walker};
 use crate::source::Source;
+use crate::splits::{Part, Split};
 use crate::{Block, Error, Input, MAX_RECORD, MAX_TOKEN, ReadOptions, Result};
 
 /// The text in a block. It is fixed, so that no resource can change where the cuts fall.
@@ -44,6 +48,14 @@ struct Open {
     /// The document of the last PKU line.
     document: String,
     is_started: bool,
+    /// Whether the source ends where the input does, and not just a split.
+    is_last: bool,
+}
+
+enum Found {
+    /// With its size, unless it is a pipe or a device.
+    File(PathBuf, Option<u64>),
+    Stream(String, Bytes),
 }
 
 /// Reads inputs in order, with one file open at a time.
@@ -53,6 +65,8 @@ pub struct Reader {
     memory: u64,
     inputs: std::vec::IntoIter<Input>,
     files: Box<dyn Iterator<Item = Result<Entry>> + Send>,
+    /// What is left of a split, which has no other inputs.
+    parts: std::vec::IntoIter<Part>,
     current: Option<Open>,
     /// Whether all inputs must have tags or none may, and the name of what settled that.
     model: Option<(bool, String)>,
@@ -82,6 +96,7 @@ impl Reader {
             memory,
             inputs: Vec::from_iter(roots.into_iter().map(Input::Path)).into_iter(),
             files: Box::new(std::iter::empty()),
+            parts: Vec::new().into_iter(),
             current: None,
             model: None,
             size,
@@ -90,6 +105,57 @@ impl Reader {
         };
         while size > Some(LARGE) && reader.open_next()?.is_some() {}
         Ok(Self { inputs: inputs.into_iter(), survey: Survey::default(), ..reader })
+    }
+
+    /// Reads one of the results of [`split`](Self::split).
+    pub fn of_split(split: Split, options: ReadOptions, budget: u64) -> Result<Self> {
+        Ok(Self { parts: split.0.into_iter(), ..Self::new(Vec::new(), options, budget)? })
+    }
+
+    /// Instead of reading the inputs, divides them into splits of about `size` bytes, whose blocks parse into
+    /// the same tokens. A file is cut only if it is not compressed and each of its lines stands alone.
+    pub fn split(&mut self, size: u64) -> Result<Vec<Split>> {
+        let (mut splits, mut filled) = (vec![Split::default()], 0);
+        while let Some(found) = self.next_file()? {
+            let (name, path, len) = match found {
+                Found::File(path, Some(len)) => {
+                    (path.display().to_string(), std::path::absolute(&path).unwrap_or(path), len)
+                }
+                Found::File(path, None) => return Err(unshared(&path.display().to_string())),
+                Found::Stream(name, _) => return Err(unshared(&name)),
+            };
+            let mut rest = Part { name, path, bytes: 0..len, len };
+            let mut is_divisible = false;
+            if len > size || self.model.is_none() {
+                let open = self.open(rest.name.clone(), Box::new(rest.open_at(0)?))?;
+                is_divisible = open.is_some_and(|open| {
+                    open.source.can_restart()
+                        && !matches!(open.origin.dialect, Dialect::Text(_) | Dialect::Pku)
+                });
+            }
+            while !rest.bytes.is_empty() {
+                let left = rest.bytes.end - rest.bytes.start;
+                if filled > 0 && (filled + left > size + size / 4 || !rest.is_whole()) {
+                    splits.push(Split::default());
+                    filled = 0;
+                }
+                let part =
+                    rest.split_off_front(if is_divisible && left > size + size / 4 { size } else { left })?;
+                // Opening a file costs about as much as reading a few thousand bytes.
+                filled += (part.bytes.end - part.bytes.start).max(size.min(4096));
+                splits.last_mut().expect("there is always one").0.push(part);
+            }
+        }
+        Ok(splits)
+    }
+
+    /// Whether the inputs have tags, and the name of what settled that.
+    pub fn model(&self) -> Option<(bool, String)> {
+        self.model.clone()
+    }
+
+    pub fn options(&self) -> &ReadOptions {
+        &self.detector.options
     }
 
     /// Refuses inputs that differ from `model` in having tags.
@@ -131,7 +197,9 @@ impl Reader {
         if self.current.is_none() {
             self.current = self.open_next()?;
         }
-        let Some(Open { source, origin, document, is_started }) = &mut self.current else { return Ok(None) };
+        let Some(Open { source, origin, document, is_started, is_last }) = &mut self.current else {
+            return Ok(None);
+        };
         let starts_input = !std::mem::replace(is_started, true);
         let (cut, dropped) = find_cut(source, origin, max_record)?;
         let (first_line, ends_input) = (source.line, source.ended && cut == source.text.len());
@@ -144,7 +212,7 @@ impl Reader {
             text,
             first_line,
             starts_input,
-            ends_input,
+            ends_input: ends_input && *is_last,
             previous_document,
             dropped,
         };
@@ -157,47 +225,75 @@ impl Reader {
 
     /// Opens the next input that holds any text.
     fn open_next(&mut self) -> Result<Option<Open>> {
-        while let Some((name, bytes)) = self.next_stream()? {
-            let mut source = Source::new(name.clone(), bytes, self.detector.options.encoding, self.memory)?;
-            source.fill(BLOCK)?;
-            // The language of JSON shows only in a whole record.
-            while source.text.starts_with('{')
-                && !source.ended
-                && !source.text.contains('\n')
-                && source.text.len() <= self.max_record()
-            {
-                source.fill(source.text.len() * 5 / 4)?;
+        loop {
+            let open = match self.parts.next() {
+                Some(part) => self.open_part(&part)?,
+                None => match self.next_file()? {
+                    Some(Found::File(path, _)) => {
+                        let name = path.display().to_string();
+                        let file = File::open(&path).map_err(|error| Error::unopened(&name, &error))?;
+                        self.open(name, Box::new(file))?
+                    }
+                    Some(Found::Stream(name, bytes)) => self.open(name, bytes)?,
+                    None => return Ok(None),
+                },
+            };
+            if let Some(open) = open {
+                if !open.is_started {
+                    *self.survey.formats.entry(open.origin.dialect.describe()).or_default() += 1;
+                }
+                return Ok(Some(open));
             }
-            if source.ended && source.text.trim().is_empty() {
-                continue;
-            }
-            let dialect = self.detector.dialect(&name, &source.text)?;
-            let (is_tagged, described) = (dialect.is_tagged(), format!("{name} ({})", dialect.describe()));
-            let (tagged, model) = self.model.get_or_insert_with(|| (is_tagged, described.clone()));
-            if *tagged != is_tagged {
-                let (with, without) = if *tagged { (&*model, &described) } else { (&described, &*model) };
-                let flag = if with.contains("(Chinese ") { "--language" } else { "--format" };
-                let problem = format!(
-                    "it has no tags, but {with} has; leave one out with --exclude GLOB, or set {flag}"
-                );
-                return Err(Error::in_file(without, problem));
-            }
-            *self.survey.formats.entry(dialect.describe()).or_default() += 1;
-            let ReadOptions { lemmas, skip_errors, .. } = self.detector.options;
-            let origin = Arc::new(Origin { name, dialect, is_tagged, lemmas, skip_errors });
-            return Ok(Some(Open { source, origin, document: String::new(), is_started: false }));
         }
-        Ok(None)
     }
 
-    fn next_stream(&mut self) -> Result<Option<(String, Bytes)>> {
+    /// The format of a part is that of the start of its file.
+    fn open_part(&mut self, part: &Part) -> Result<Option<Open>> {
+        let Some(mut open) = self.open(part.name.clone(), Box::new(part.open_at(0)?))? else {
+            return Ok(None);
+        };
+        if !part.is_whole() {
+            let Range { start, end } = part.bytes;
+            open.source.restart(Box::new(part.open_at(start)?.take(end - start)));
+            (open.is_started, open.is_last) = (start > 0, end == part.len);
+        }
+        Ok(Some(open))
+    }
+
+    /// Nothing, if it holds no text.
+    fn open(&mut self, name: String, bytes: Bytes) -> Result<Option<Open>> {
+        let mut source = Source::new(name.clone(), bytes, self.detector.options.encoding, self.memory)?;
+        source.fill(BLOCK)?;
+        // The language of JSON shows only in a whole record.
+        while source.text.starts_with('{')
+            && !source.ended
+            && !source.text.contains('\n')
+            && source.text.len() <= self.max_record()
+        {
+            source.fill(source.text.len() * 5 / 4)?;
+        }
+        if source.ended && source.text.trim().is_empty() {
+            return Ok(None);
+        }
+        let dialect = self.detector.dialect(&name, &source.text)?;
+        let (is_tagged, described) = (dialect.is_tagged(), format!("{name} ({})", dialect.describe()));
+        let (tagged, model) = self.model.get_or_insert_with(|| (is_tagged, described.clone()));
+        if *tagged != is_tagged {
+            let (with, without) = if *tagged { (&*model, &described) } else { (&described, &*model) };
+            let flag = if with.contains("(Chinese ") { "--language" } else { "--format" };
+            let problem =
+                format!("it has no tags, but {with} has; leave one out with --exclude GLOB, or set {flag}");
+            return Err(Error::in_file(without, problem));
+        }
+        let ReadOptions { lemmas, skip_errors, .. } = self.detector.options;
+        let origin = Arc::new(Origin { name, dialect, is_tagged, lemmas, skip_errors });
+        Ok(Some(Open { source, origin, document: String::new(), is_started: false, is_last: true }))
+    }
+
+    fn next_file(&mut self) -> Result<Option<Found>> {
         loop {
             match self.files.next().transpose()? {
-                Some(Entry::File(path, _)) => {
-                    let name = path.display().to_string();
-                    let file = File::open(&path).map_err(|error| Error::unopened(&name, &error))?;
-                    return Ok(Some((name, Box::new(file))));
-                }
+                Some(Entry::File(path, len)) => return Ok(Some(Found::File(path, len))),
                 Some(Entry::Skipped(path)) => {
                     self.survey.skipped += 1;
                     if self.survey.skipped_names.len() < NAMED {
@@ -206,12 +302,19 @@ impl Reader {
                 }
                 None => match self.inputs.next() {
                     Some(Input::Path(root)) => self.files = Box::new(self.walker.walk(&root)),
-                    Some(Input::Stream(name, bytes)) => return Ok(Some((name, bytes))),
+                    Some(Input::Stream(name, bytes)) => return Ok(Some(Found::Stream(name, bytes))),
                     None => return Ok(None),
                 },
             }
         }
     }
+}
+
+fn unshared(name: &str) -> Error {
+    Error::in_file(
+        name,
+        "executors cannot read a pipe or a stream; save it as files on the shared file system",
+    )
 }
 
 /// Where the next block ends, and whether a token or record before it was dropped for its length.

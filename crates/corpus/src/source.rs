@@ -52,6 +52,18 @@ impl Source {
         Ok(Self { name, bytes, codec, decoder, text: String::new(), line: 1, ended: false, consumed })
     }
 
+    /// Whether the byte of a line feed always ends a line, so that reading can start after one.
+    pub fn can_restart(&self) -> bool {
+        self.codec.is_none() && self.decoder.encoding().is_ascii_compatible()
+    }
+
+    /// Starts again on `bytes`, which are whole lines of the same input.
+    pub fn restart(&mut self, bytes: Bytes) {
+        (self.bytes, self.decoder) = (bytes, self.decoder.encoding().new_decoder_with_bom_removal());
+        (self.line, self.ended) = (1, false);
+        self.text.clear();
+    }
+
     /// The bytes read since the last call.
     pub fn take_consumed(&self) -> u64 {
         self.consumed.swap(0, Ordering::Relaxed)

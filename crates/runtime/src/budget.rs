@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::cluster::Cluster;
 use crate::{Error, Progress, Result};
 
 /// The smallest budget.
@@ -25,6 +26,8 @@ pub struct Resources {
     pub temp_dir: Option<PathBuf>,
     /// Hears of progress, and may stop the work.
     pub progress: Option<Arc<dyn Progress>>,
+    /// Runs the stages instead of threads. `memory` then bounds each of its tasks, and this process too.
+    pub cluster: Option<Arc<dyn Cluster>>,
     /// Replaces each task's share of the budget. Tests force tiny shards and partitions with it.
     pub task_memory: Option<usize>,
 }
@@ -40,6 +43,7 @@ impl Default for Resources {
             threads: std::thread::available_parallelism().map_or(1, usize::from),
             temp_dir: None,
             progress: None,
+            cluster: None,
             task_memory: None,
         }
     }
@@ -48,7 +52,14 @@ impl Default for Resources {
 impl Resources {
     /// One thread with `bytes` for data: what a task lends to a library that it calls.
     pub fn for_data(bytes: u64) -> Self {
-        Self { memory: PROCESS_MEMORY + bytes, threads: 1, temp_dir: None, progress: None, task_memory: None }
+        Self {
+            memory: PROCESS_MEMORY + bytes,
+            threads: 1,
+            temp_dir: None,
+            progress: None,
+            cluster: None,
+            task_memory: None,
+        }
     }
 
     /// The bytes that are left for data.
@@ -58,7 +69,8 @@ impl Resources {
 
     /// The number of workers, and the bytes that each may hold.
     pub(crate) fn divide(&self) -> (usize, usize) {
-        let workers = (self.data_memory() / MIN_TASK_MEMORY).min(self.threads as u64).max(1);
+        let threads = if self.cluster.is_some() { 1 } else { self.threads as u64 };
+        let workers = (self.data_memory() / MIN_TASK_MEMORY).min(threads).max(1);
         let share = (self.data_memory() / workers).min(MAX_TASK_MEMORY);
         (workers as usize, self.task_memory.unwrap_or(share as usize))
     }

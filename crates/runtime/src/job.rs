@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::budget::limit_freed_memory;
+use crate::cluster::{self, Cluster, Registered};
 use crate::{Error, Resources, Result, Scratch, Spill, SpillWriter};
 
 /// Hears how far the work has come.
@@ -25,7 +26,7 @@ pub trait Progress: Send + Sync {
 
 /// A set of tasks that only read the files of earlier stages and write files of their own. They may run
 /// in any order, in any process, and more than once.
-pub trait Stage: Serialize + DeserializeOwned + Sync {
+pub trait Stage: Registered + Serialize + DeserializeOwned + Sync {
     /// What the stage does, for progress reports. No two stages share it.
     const STEP: &'static str;
     /// What the sizes of its tasks count.
@@ -96,6 +97,7 @@ impl Workspace {
 pub struct Job {
     workspace: Workspace,
     workers: usize,
+    cluster: Option<Arc<dyn Cluster>>,
     _scratch: Scratch,
 }
 
@@ -107,7 +109,7 @@ impl Job {
         let progress = resources.progress.clone();
         let workspace =
             Workspace { folder: scratch.path().to_owned(), memory, progress, failed: Arc::default() };
-        Ok(Self { workspace, workers, _scratch: scratch })
+        Ok(Self { workspace, workers, cluster: resources.cluster.clone(), _scratch: scratch })
     }
 
     pub fn workspace(&self) -> &Workspace {
@@ -128,6 +130,9 @@ impl Job {
     /// Runs one task for each of `sizes`, the largest first, and returns their reports in task order.
     pub fn run<S: Stage>(&self, stage: &S, sizes: &[u64]) -> Result<Vec<S::Report>> {
         self.begin(S::STEP, Some(sizes.iter().sum()), S::UNIT);
+        if let Some(cluster) = self.cluster.as_deref().filter(|_| !sizes.is_empty()) {
+            return cluster::run(cluster, stage, sizes, &self.workspace);
+        }
         let mut order: Vec<usize> = (0..sizes.len()).collect();
         order.sort_by_key(|&task| Reverse(sizes[task]));
         let (next, reports) = (AtomicUsize::new(0), Mutex::new(Vec::new()));

@@ -3,6 +3,7 @@
 
 mod budget;
 pub mod bytes;
+pub mod cluster;
 pub mod disk;
 mod error;
 mod job;

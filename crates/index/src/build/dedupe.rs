@@ -102,6 +102,8 @@ fn replay(snapshot: &Snapshot, shard: usize, mut each: impl FnMut(Item) -> Resul
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Hash(Arc<Plan>);
 
+mwu_runtime::register!(Hash);
+
 impl Stage for Hash {
     const STEP: &str = "Hashing sentences";
     const UNIT: &str = "tokens";
@@ -149,6 +151,8 @@ impl Stage for Hash {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Find(Arc<Plan>);
 
+mwu_runtime::register!(Find);
+
 impl Stage for Find {
     const STEP: &str = "Finding repeats";
     const UNIT: &str = "sentences";
@@ -183,6 +187,8 @@ impl Stage for Find {
 /// With the number of old shards.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Rewrite(Arc<Plan>, usize);
+
+mwu_runtime::register!(Rewrite);
 
 impl Stage for Rewrite {
     const STEP: &str = "Dropping repeats";

@@ -5,6 +5,7 @@ mod dedupe;
 mod dictionary;
 mod layer;
 mod pieces;
+mod splits;
 mod vocabulary;
 
 use std::path::Path;
@@ -92,12 +93,21 @@ pub(crate) fn build(
         reader.expect_tags(manifest.settings.tagged, &format!("the index {}", root.display()));
     }
 
-    let job = Job::new(
-        &Resources { memory: resources.memory.saturating_sub(reader.reserve()?), ..resources.clone() },
-        disk::parent(root),
-    )?;
     let target = Target { root: root.to_owned(), generation: writer.generation.clone(), durable };
-    let built = pieces::build(&job, &mut reader, &target, &settings)?;
+    let (job, built, survey) = match &resources.cluster {
+        Some(cluster) => {
+            let job = Job::new(resources, disk::parent(root))?;
+            let (built, survey) =
+                splits::build(&job, reader, (cluster.slots(), resources), &target, &settings)?;
+            (job, built, survey)
+        }
+        None => {
+            let memory = resources.memory.saturating_sub(reader.reserve()?);
+            let job = Job::new(&Resources { memory, ..resources.clone() }, disk::parent(root))?;
+            let built = pieces::build(&job, &mut reader, &target, &settings)?;
+            (job, built, reader.survey())
+        }
+    };
     if built.shards.iter().all(|shard| shard.totals.tokens == 0) {
         return Err(Error::Input(format!(
             "{}: the corpus is empty; give files that hold text",
@@ -114,7 +124,7 @@ pub(crate) fn build(
     let vocabulary = vocabulary::merge(&job, &snapshot, &target)?;
     built.syncs.into_iter().try_for_each(|mut syncs| syncs.wait())?;
     writer.commit(&Manifest { vocabulary, ..snapshot.manifest.clone() }, durable)?;
-    Ok(BuildReport { survey: reader.survey(), skipped: built.skipped, duplicates })
+    Ok(BuildReport { survey, skipped: built.skipped, duplicates })
 }
 
 /// The old manifest. The dictionaries of its shards are checked, lest damage pass into a new vocabulary.

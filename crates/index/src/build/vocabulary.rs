@@ -106,6 +106,8 @@ impl MergeVocabulary {
     }
 }
 
+mwu_runtime::register!(MergeVocabulary);
+
 impl Stage for MergeVocabulary {
     const STEP: &str = "Merging the vocabulary";
     const UNIT: &str = "words";

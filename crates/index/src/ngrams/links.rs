@@ -67,13 +67,13 @@ pub struct Links {
 
 impl Table {
     /// Runs the stage that `make` returns, a task for each chunk, which calls [`Links::load`] and reports
-    /// nothing if that returns nothing.
-    pub fn join<R, S: Stage<Report = Option<R>>>(
+    /// whether that returned anything.
+    pub fn join<S: Stage<Report = bool>>(
         self: &Arc<Self>,
         job: &Job,
         linking: &Linking,
         make: impl Fn(Links) -> S,
-    ) -> Result<Vec<R>> {
+    ) -> Result<()> {
         // Under seed 0 a fingerprint is a plain sum, so runs that tests force tiny take the second try.
         let mut seed = u64::from(job.workspace().memory >= 1 << 20);
         loop {
@@ -83,10 +83,10 @@ impl Table {
             job.run(&links, &self.sizes())?;
             let reports = job.run(&make(links), &self.sizes())?;
             job.discard(REQUESTS, self.chunks())?;
-            match reports.into_iter().collect() {
-                Some(reports) => return Ok(reports),
-                None => seed += 1,
+            if !reports.contains(&false) {
+                return Ok(());
             }
+            seed += 1;
         }
     }
 }
@@ -185,6 +185,8 @@ impl Links {
         }))
     }
 }
+
+mwu_runtime::register!(Links);
 
 impl Stage for Links {
     const STEP: &str = "Asking for parts";

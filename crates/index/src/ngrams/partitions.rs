@@ -132,6 +132,8 @@ impl<'a> Router<'a> {
     }
 }
 
+mwu_runtime::register!(Partitions);
+
 impl Stage for Partitions {
     const STEP: &str = "Partitioning";
     const UNIT: &str = "tokens";

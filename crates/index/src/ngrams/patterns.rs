@@ -108,6 +108,8 @@ fn bounds(table: &Table, total: u64, memory: u64) -> Vec<Tags> {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Route(Arc<Plan>);
 
+mwu_runtime::register!(Route);
+
 impl Stage for Route {
     const STEP: &str = "Collecting tag patterns";
     const UNIT: &str = "patterns";
@@ -128,6 +130,8 @@ impl Stage for Route {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct List(Arc<Plan>);
+
+mwu_runtime::register!(List);
 
 impl Stage for List {
     const STEP: &str = "Sorting tag patterns";
@@ -168,6 +172,8 @@ impl Stage for List {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Count(Arc<Plan>, u64);
 
+mwu_runtime::register!(Count);
+
 impl Stage for Count {
     const STEP: &str = "Counting tag patterns";
     const UNIT: &str = "tokens";
@@ -205,6 +211,8 @@ impl Stage for Count {
 /// With the number of distinct patterns in each range.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Sum(Arc<Plan>, Vec<u64>);
+
+mwu_runtime::register!(Sum);
 
 impl Stage for Sum {
     const STEP: &str = "Summing tag patterns";

@@ -103,6 +103,8 @@ impl Sum {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SumPairs(Bonds);
 
+mwu_runtime::register!(SumPairs);
+
 impl Stage for SumPairs {
     const STEP: &str = "Summing pairs";
     const UNIT: &str = "parts";
@@ -152,6 +154,8 @@ impl Stage for SumPairs {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct TestBonds(Bonds);
+
+mwu_runtime::register!(TestBonds);
 
 impl Stage for TestBonds {
     const STEP: &str = "Testing bonds";

@@ -9,6 +9,8 @@ use super::units::{MAX_WORDS, Run, RunWriter};
 #[derive(Serialize, Deserialize)]
 pub(crate) struct FindRuns(pub(super) Bonds);
 
+mwu_runtime::register!(FindRuns);
+
 impl Stage for FindRuns {
     const STEP: &str = "Finding runs";
     const UNIT: &str = "tokens";

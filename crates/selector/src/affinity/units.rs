@@ -168,6 +168,8 @@ impl ListUnits {
     }
 }
 
+mwu_runtime::register!(ListUnits);
+
 impl Stage for ListUnits {
     const STEP: &str = "Counting runs";
     const UNIT: &str = "parts";

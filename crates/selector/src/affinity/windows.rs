@@ -103,6 +103,8 @@ pub(crate) struct Counted {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct CountWindows(pub(super) Arc<Plan>);
 
+mwu_runtime::register!(CountWindows);
+
 impl Stage for CountWindows {
     const STEP: &str = "Counting windows";
     const UNIT: &str = "tokens";

@@ -142,19 +142,21 @@ pub(crate) struct Gather {
     patterns: Option<Arc<PatternCounts>>,
 }
 
+mwu_runtime::register!(Gather);
+
 impl Stage for Gather {
     const STEP: &str = "Finding parts";
     const UNIT: &str = "ngrams";
-    type Report = Option<()>;
+    type Report = bool;
 
-    fn run(&self, chunk: usize, workspace: &Workspace) -> Result<Option<()>> {
+    fn run(&self, chunk: usize, workspace: &Workspace) -> Result<bool> {
         let (rules, table) = (&self.rules, self.links.table());
         let patterns =
             self.patterns.as_ref().map_or(Ok(vec![0]), |patterns| patterns.of_chunk(chunk, workspace))?;
         // Each ngram's count of words, its tag pattern and its mask.
         let mut nodes = Vec::with_capacity(table.len(chunk));
         let keep = |node: &Node| nodes.push((node.count, node.pattern as u32, node.ngram.mask));
-        let Some(loaded) = self.links.load(chunk, workspace, keep)? else { return Ok(None) };
+        let Some(loaded) = self.links.load(chunk, workspace, keep)? else { return Ok(false) };
         let counts = |index: u32| [nodes[index as usize].0, patterns[nodes[index as usize].1 as usize]];
 
         let own = streams(table.chunks()).0;
@@ -195,7 +197,7 @@ impl Stage for Gather {
                     .for_each(|&count| record.put_var(count));
             })?;
         }
-        output.finish().map(Some)
+        output.finish().map(|()| true)
     }
 }
 
@@ -210,6 +212,8 @@ fn take_counts(record: &mut &[u8]) -> Layers<u64> {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Score(Election);
+
+mwu_runtime::register!(Score);
 
 impl Stage for Score {
     const STEP: &str = "Scoring";

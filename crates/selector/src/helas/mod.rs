@@ -88,6 +88,8 @@ impl Visitor for Counter<'_> {
     }
 }
 
+mwu_runtime::register!(Count);
+
 impl Stage for Count {
     const STEP: &str = "Counting ngrams";
     const UNIT: &str = "words";
@@ -135,6 +137,8 @@ impl Unit for Elected {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct List(Election, Arc<Listing>);
+
+mwu_runtime::register!(List);
 
 impl Stage for List {
     const STEP: &str = "Electing units";

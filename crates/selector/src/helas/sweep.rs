@@ -183,6 +183,8 @@ fn bands(rows: Vec<Vec<u64>>, bounds: impl Fn(usize) -> (u64, Option<u64>)) -> V
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Compare(Election);
 
+mwu_runtime::register!(Compare);
+
 impl Stage for Compare {
     const STEP: &str = "Comparing elections";
     const UNIT: &str = "ngrams";

@@ -155,6 +155,8 @@ impl Visitor for Counter<'_> {
     }
 }
 
+mwu_runtime::register!(Count);
+
 impl Stage for Count {
     const STEP: &str = "Finding candidates";
     const UNIT: &str = "words";
@@ -177,15 +179,17 @@ impl Stage for Count {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SendSuffixes(Links);
 
+mwu_runtime::register!(SendSuffixes);
+
 impl Stage for SendSuffixes {
     const STEP: &str = "Counting parts";
     const UNIT: &str = "ngrams";
-    type Report = Option<()>;
+    type Report = bool;
 
-    fn run(&self, chunk: usize, workspace: &Workspace) -> Result<Option<()>> {
+    fn run(&self, chunk: usize, workspace: &Workspace) -> Result<bool> {
         let mut counts = Vec::with_capacity(self.0.table().len(chunk));
         let Some(loaded) = self.0.load(chunk, workspace, |node| counts.push(node.count))? else {
-            return Ok(None);
+            return Ok(false);
         };
         let mut output = workspace.exchange(SUFFIXES, chunk, self.0.table().chunks())?;
         loaded.for_each_link(|links| {
@@ -197,6 +201,6 @@ impl Stage for SendSuffixes {
                 })
             })
         })?;
-        output.finish().map(Some)
+        output.finish().map(|()| true)
     }
 }

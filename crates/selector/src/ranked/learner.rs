@@ -190,6 +190,8 @@ pub(crate) struct Sample {
     lexicon: Arc<Lexicon>,
 }
 
+mwu_runtime::register!(Sample);
+
 impl Stage for Sample {
     const STEP: &str = "Finding the lexicon";
     const UNIT: &str = "ngrams";

@@ -180,6 +180,8 @@ impl List {
     }
 }
 
+mwu_runtime::register!(List);
+
 impl Stage for List {
     const STEP: &str = "Ranking";
     const UNIT: &str = "ngrams";

@@ -66,6 +66,8 @@ impl Sum {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SumPairs(Arc<Candidates>, usize);
 
+mwu_runtime::register!(SumPairs);
+
 impl Stage for SumPairs {
     const STEP: &str = "Learning the tags";
     const UNIT: &str = "parts";
