@@ -1,16 +1,20 @@
 //! The tests that use the whole product, in one program so that they link once.
 
 mod affinity;
+mod annotate;
 mod brute_force;
 mod command_line;
 mod common;
+mod concordance;
 mod crashes;
 mod damaged_input;
 mod evaluate;
+mod explain;
 mod formats;
 mod input_cases;
 mod properties;
 mod ranked;
 mod raw_text;
+mod report;
 mod store;
 mod sweep;

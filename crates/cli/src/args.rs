@@ -7,7 +7,9 @@ use mwu_corpus::{Columns, Encoding, Format, Language, ReadOptions};
 use mwu_index_core::{BuildOptions, Existing};
 use mwu_runtime::Resources;
 
-use crate::commands::SweepArgs;
+use crate::commands::{
+    AnnotateArgs, CollocatesArgs, ConcordanceArgs, EvaluateArgs, ExplainArgs, ReportArgs, SweepArgs,
+};
 use crate::output::OutputFormat;
 use crate::selection::SelectionArgs;
 
@@ -60,8 +62,18 @@ Examples:
   mwu-index count corpus.mwu --queries list.txt"
     )]
     Count(CountArgs),
+    /// Show each occurrence of a query in its context
+    Concordance(ConcordanceArgs),
+    /// List the words around a query, or the fillers of its gaps
+    Collocates(CollocatesArgs),
+    /// Say why a sequence is or is not chosen
+    Explain(ExplainArgs),
+    /// Write a page for reviewing units: one HTML file that works offline
+    Report(Box<ReportArgs>),
+    /// Mark the units of a list in running text
+    Annotate(AnnotateArgs),
     /// Score a list of units against a gold list
-    Evaluate(crate::commands::EvaluateArgs),
+    Evaluate(EvaluateArgs),
     /// Show the sizes and totals of an index
     #[command(after_help = "Examples:
   mwu-index info corpus.mwu

@@ -1,0 +1,1 @@
+//! Marks the units of a list in running text.

@@ -1,0 +1,1 @@
+//! Concordances and collocates.
