@@ -28,6 +28,6 @@ mod store;
 pub use build::{BuildOptions, BuildReport, Existing};
 pub use ids::{MAX_WINDOW, Mask, SpellingId, TagId, Tags, WordId};
 pub use index::{Index, Info};
-pub use query::Query;
+pub use query::{Flow, Marks, Occurrence, Passage, Query, ShardView, Token};
 
 pub use store::{Snapshot, Spelled, Tagset, Totals};

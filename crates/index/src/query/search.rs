@@ -10,6 +10,7 @@ use std::ops::Range;
 use mwu_runtime::{Error, Result};
 
 use super::Query;
+use super::positions::{Flow, PositionSet, until_break};
 use crate::store::column::Column;
 use crate::store::file::StoreFile;
 use crate::store::shard::layer::SAMPLE_STEP;
@@ -77,25 +78,64 @@ impl<'a> Search<'a> {
         Ok(count)
     }
 
-    fn check(&self, plan: Option<Candidates>, mut each: impl FnMut(usize)) -> Result<()> {
+    /// Whether there is any position to check, which takes a few reads to say.
+    pub fn has_candidates(&self) -> Result<bool> {
+        Ok(self.plan()?.is_none_or(|candidates| !candidates.range.is_empty()))
+    }
+
+    /// Calls `each` with the start of every match, ascending, until it breaks. Candidates are checked only
+    /// as they are reached, so the first match comes early and the text is read in order.
+    pub fn in_order(&self, mut each: impl FnMut(usize) -> Result<Flow>) -> Result<Flow> {
+        let (starts, is_match, plan) = (self.starts(), self.matcher()?, self.plan()?);
+        let is_exact = plan.as_ref().is_some_and(|candidates| candidates.is_exact);
+        let visit = |start| if is_exact || is_match(start)? { each(start) } else { Ok(Flow::Continue(())) };
+        let Some(Candidates { positions, range, offset, .. }) = plan else {
+            return until_break(starts, visit);
+        };
+        let mut set = PositionSet::new(range.len(), starts.end);
+        positions.for_each(range, |position| {
+            if let Some(start) = position.checked_sub(offset).filter(|start| starts.contains(start)) {
+                set.insert(start);
+            }
+            Ok(())
+        })?;
+        set.in_order(visit)
+    }
+
+    /// The positions that leave room for a match.
+    fn starts(&self) -> Range<usize> {
+        0..(self.shard.words.column(layer::IDS).len() + 1).saturating_sub(self.tests.len())
+    }
+
+    /// A test of whether a match starts at a position.
+    #[inline]
+    fn matcher(&self) -> Result<impl Fn(usize) -> Result<bool>> {
         let words = self.shard.words.column(layer::IDS);
         let tags = self.shard.tags.as_ref().unwrap_or(&self.shard.words).column(layer::IDS);
         let least =
             if self.keep_punctuation { 1 } else { self.shard.words.column(layer::FIRST_WORD).get(0)? };
-        let starts = 0..(words.len() + 1).saturating_sub(self.tests.len());
-        let mut check = |start: usize| {
+        Ok(move |start: usize| {
             for (position, test) in (start..).zip(&self.tests) {
                 let word = words.get(position)?;
                 if test.word.map_or(word < least, |wanted| word != wanted) {
-                    return Ok(());
+                    return Ok(false);
                 }
                 if let Some(wanted) = test.tag
                     && !wanted.contains(&tags.get(position)?)
                 {
-                    return Ok(());
+                    return Ok(false);
                 }
             }
-            each(start);
+            Ok(true)
+        })
+    }
+
+    fn check(&self, plan: Option<Candidates>, mut each: impl FnMut(usize)) -> Result<()> {
+        let (words, starts, is_match) = (self.shard.words.column(layer::IDS), self.starts(), self.matcher()?);
+        let mut check = |start: usize| {
+            if is_match(start)? {
+                each(start);
+            }
             Ok(())
         };
         let Some(Candidates { positions, range, offset, .. }) = plan else {

@@ -8,7 +8,7 @@ use super::manifest::Snapshot;
 use super::shard::{Layer, layer};
 
 /// The column of a shard's documents that holds their first positions.
-const STARTS: usize = 2;
+pub(crate) const STARTS: usize = 2;
 
 /// What a shard's positions hold, in order.
 pub(crate) enum Event<'a> {

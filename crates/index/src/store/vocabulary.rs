@@ -122,6 +122,23 @@ impl Snapshot {
         Ok(self.open(&part.file, Access::Read)?.column(part::COUNTS).get((id - first) as usize)? as u64)
     }
 
+    /// Calls `each` with the text and the frequency of each of `words`, which ascend.
+    pub fn look_up(&self, mut words: &[WordId], mut each: impl FnMut(&str, u64) -> Result<()>) -> Result<()> {
+        for (first, part) in self.parts(Layer::Words) {
+            let here;
+            (here, words) = words.split_at(words.partition_point(|word| word.0 - first < part.entries));
+            if here.is_empty() {
+                continue;
+            }
+            let file = self.open(&part.file, Access::Read)?;
+            let (strings, counts) = (Strings::of(&file), file.column(part::COUNTS));
+            for index in here.iter().map(|word| (word.0 - first) as usize) {
+                each(&entry_text(&file, &strings, index)?, counts.get(index)? as u64)?;
+            }
+        }
+        Ok(())
+    }
+
     /// The words that start with an ASCII digit.
     pub fn numerals(&self) -> Result<Range<WordId>> {
         Ok(self.rank(&Class::Word.entry("0"))?.0..self.rank(&Class::Word.entry(":"))?.0)

@@ -1,0 +1,92 @@
+//! A few occurrences of each of many queries, and how each is spread over the corpus.
+
+use mwu_index_core::{Flow, Index, Passage, Query, Token};
+use mwu_runtime::Result;
+
+#[derive(Clone, Debug)]
+pub struct ExampleOptions {
+    /// The most lines for a query.
+    pub per_query: usize,
+    /// Tokens of context on each side.
+    pub width: usize,
+    /// The length of [`Examples::spread`].
+    pub bins: usize,
+}
+
+impl Default for ExampleOptions {
+    fn default() -> Self {
+        Self { per_query: 5, width: 10, bins: 20 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Examples {
+    pub freq: u64,
+    /// The occurrences that start in each of `bins` equal stretches of the corpus's tokens.
+    pub spread: Vec<u64>,
+    /// Spread evenly over the occurrences, in corpus order.
+    pub lines: Vec<Line>,
+}
+
+/// An occurrence in its context, as the corpus spells it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    pub document: String,
+    pub left: Vec<String>,
+    pub node: Vec<String>,
+    pub right: Vec<String>,
+}
+
+impl From<&Passage> for Line {
+    fn from(passage: &Passage) -> Self {
+        let spell = |tokens: &Vec<Token>| tokens.iter().map(|token| String::from(&*token.spelling)).collect();
+        let [left, node, right] = [&passage.left, &passage.node, &passage.right].map(spell);
+        Self { document: passage.document.clone(), left, node, right }
+    }
+}
+
+impl Examples {
+    /// The ordinal of the next line's occurrence: the middle of its share of them.
+    fn next_ordinal(&self, per_query: usize) -> Option<u64> {
+        let (line, lines) = (self.lines.len() as u128, u128::from(self.freq).min(per_query as u128));
+        (line < lines).then(|| ((2 * line + 1) * u128::from(self.freq) / (2 * lines)) as u64)
+    }
+}
+
+/// Examples for each query. Every shard is visited twice for the whole batch. The result is held in memory,
+/// so a caller with many queries passes them in batches.
+pub fn examples(index: &Index, queries: &[Query], options: &ExampleOptions) -> Result<Vec<Examples>> {
+    let start = |freq| Examples { freq, spread: vec![0; options.bins], lines: Vec::new() };
+    let mut all: Vec<Examples> = index.count(queries)?.into_iter().map(start).collect();
+    let mut seen = vec![0; queries.len()];
+    let (total, bins) = (u128::from(index.snapshot().totals().tokens), options.bins as u128);
+    // The first token of each bin but the first.
+    let edges: Vec<u64> = (1..bins).map(|bin| (bin * total).div_ceil(bins) as u64).collect();
+    let (mut first_token, mut passage) = (0, Passage::default());
+    for (number, tokens) in index.snapshot().shard_sizes().into_iter().enumerate() {
+        let [first_bin, last_bin] =
+            [first_token, first_token + tokens].map(|token| edges.partition_point(|&edge| edge < token));
+        let own_edges: Vec<u64> = edges[first_bin..last_bin].iter().map(|edge| edge - first_token).collect();
+        index.view_shard(number, |shard| {
+            let marks = shard.mark(&own_edges)?;
+            for ((query, examples), seen) in queries.iter().zip(&mut all).zip(&mut seen) {
+                let mut next = examples.next_ordinal(options.per_query);
+                let _ = shard.for_each(query, |occurrence| {
+                    if let Some(bin) = examples.spread.get_mut(first_bin + occurrence.marks_passed(&marks)) {
+                        *bin += 1;
+                    }
+                    if next == Some(*seen) {
+                        occurrence.read(options.width, &mut passage)?;
+                        examples.lines.push(Line::from(&passage));
+                        next = examples.next_ordinal(options.per_query);
+                    }
+                    *seen += 1;
+                    Ok(Flow::Continue(()))
+                })?;
+            }
+            Ok(())
+        })?;
+        first_token += tokens;
+    }
+    Ok(all)
+}

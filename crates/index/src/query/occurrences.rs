@@ -1,0 +1,173 @@
+//! The occurrences of a query in corpus order, and what surrounds each.
+//!
+//! Positions depend on how the corpus was cut into shards, so none leaves this module.
+
+use std::rc::Rc;
+
+use mwu_runtime::Result;
+
+use super::Query;
+use super::positions::{Flow, until_break};
+use super::reader::{Files, Reader};
+use super::search::Search;
+use crate::store::file::Access;
+use crate::store::shard::Shard;
+use crate::{Index, TagId, WordId};
+
+/// Occurrences between two looks at the progress callback.
+const CHECK_EVERY: usize = 4096;
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    /// Normalised, or the lemma in an index of lemmas.
+    pub word: Rc<str>,
+    /// As the corpus wrote it.
+    pub spelling: Rc<str>,
+}
+
+/// An occurrence and the tokens of its document around it, all in reading order.
+#[derive(Clone, Debug, Default)]
+pub struct Passage {
+    pub document: String,
+    pub left: Vec<Token>,
+    pub node: Vec<Token>,
+    pub right: Vec<Token>,
+}
+
+/// One match of a query.
+pub struct Occurrence<'a> {
+    reader: &'a Reader<'a>,
+    query: &'a Query,
+    start: usize,
+}
+
+impl Occurrence<'_> {
+    /// Fills `passage` with the match and up to `width` tokens on each side, punctuation included.
+    pub fn read(&self, width: usize, passage: &mut Passage) -> Result<()> {
+        let Passage { document, left, node, right } = passage;
+        let (started, len) = (self.reader.documents_up_to(self.start)?, self.query.slots.len());
+        let add = |reader: &Reader, position, tokens: &mut Vec<Token>, wanted: usize| {
+            if tokens.len() < wanted {
+                tokens.extend(reader.texts(position)?.map(|[word, spelling]| Token { word, spelling }));
+            }
+            Ok(if tokens.len() < wanted { Flow::Continue(()) } else { Flow::Break(()) })
+        };
+        *document = self.reader.document_name(started)?;
+        [&mut *left, node, right].into_iter().for_each(Vec::clear);
+        self.reader.walk_back(self.start, started, &mut |reader, at| add(reader, at, left, width))?;
+        left.reverse();
+        self.reader
+            .walk_forward(self.start, started, &mut |reader, at| add(reader, at, node, len + width))?;
+        right.extend(node.drain(len.min(node.len())..));
+        Ok(())
+    }
+
+    /// Calls `each` with the offset from the match's start, the word and the tag of each token of the match,
+    /// and of up to `left` before and `right` after it. These stop at a boundary, as matches do.
+    pub fn for_each_token(
+        &self,
+        [left, right]: [usize; 2],
+        mut each: impl FnMut(isize, WordId, TagId) -> Result<()>,
+    ) -> Result<()> {
+        let mut step = |reader: &Reader, position, offset: Option<isize>| {
+            let least = if self.query.keep_punctuation { 1 } else { reader.first_word };
+            match offset {
+                Some(offset) if reader.words.get(position)? >= least => {
+                    let (word, tag) = reader.ids(position)?;
+                    each(offset, word, tag).map(Flow::Continue)
+                }
+                _ => Ok(Flow::Break(())),
+            }
+        };
+        // A sentence end comes before every document's start, so the walks need not look for those.
+        let mut offsets = 0..(self.query.slots.len() + right) as isize;
+        self.reader
+            .walk_forward(self.start, usize::MAX, &mut |reader, at| step(reader, at, offsets.next()))?;
+        let mut offsets = (-(left as isize)..0).rev();
+        self.reader.walk_back(self.start, 0, &mut |reader, at| step(reader, at, offsets.next()))
+    }
+
+    /// How many of `marks` are at or before its first token.
+    pub fn marks_passed(&self, marks: &Marks) -> usize {
+        marks.0.partition_point(|&mark| mark <= self.start)
+    }
+}
+
+/// Some tokens of one shard, made by [`ShardView::mark`].
+pub struct Marks(Vec<usize>);
+
+/// One shard, open for any number of queries. It answers for the matches that start in it.
+pub struct ShardView<'a>(Reader<'a>);
+
+impl ShardView<'_> {
+    pub fn count(&self, query: &Query) -> Result<u64> {
+        self.0.index.count_in(self.0.number, self.0.shard, query)
+    }
+
+    /// Calls `each` with every match in corpus order, until it breaks. It holds a bit for each token of the shard.
+    pub fn for_each(&self, query: &Query, mut each: impl FnMut(&Occurrence) -> Result<Flow>) -> Result<Flow> {
+        let (reader, mut seen) = (&self.0, 0usize);
+        let mut visit = |start| {
+            if seen.is_multiple_of(CHECK_EVERY) {
+                reader.index.check_cancelled()?;
+            }
+            seen += 1;
+            each(&Occurrence { reader, query, start })
+        };
+        if let Some(search) = Search::new(reader.shard, query)?
+            && search.in_order(&mut visit)?.is_break()
+        {
+            return Ok(Flow::Break(()));
+        }
+        until_break(reader.index.matches_across_seam(reader.number, reader.shard, query)?, visit)
+    }
+
+    /// Finds the tokens that have these ascending ordinals within the shard. If there are any, it reads
+    /// all of the shard's words.
+    pub fn mark(&self, ordinals: &[u64]) -> Result<Marks> {
+        let (mut marks, mut position, mut tokens) = (Vec::new(), 0, 0);
+        if !ordinals.is_empty() {
+            self.0.words.for_each(0..self.0.words.len(), |id| {
+                while id != 0 && ordinals.get(marks.len()) == Some(&tokens) {
+                    marks.push(position);
+                }
+                (position, tokens) = (position + 1, tokens + u64::from(id != 0));
+                Ok(())
+            })?;
+        }
+        Ok(Marks(marks))
+    }
+}
+
+impl Index {
+    pub fn shard_count(&self) -> usize {
+        self.snapshot().manifest.shards.len()
+    }
+
+    /// Lends `visit` one of the [`shard_count`](Self::shard_count) shards, which are in corpus order.
+    pub fn view_shard<T>(&self, number: usize, visit: impl FnOnce(&ShardView) -> Result<T>) -> Result<T> {
+        self.check_cancelled()?;
+        let files = Files::open(self, number, self.shard(number)?)?;
+        visit(&ShardView(Reader::new(self, &files)?))
+    }
+
+    /// Calls `each` with every match in corpus order, until it breaks. No shard is opened before its turn.
+    pub fn for_each_occurrence(
+        &self,
+        query: &Query,
+        mut each: impl FnMut(&Occurrence) -> Result<Flow>,
+    ) -> Result<()> {
+        let visit = |number| match self.may_match(number, query)? {
+            true => self.view_shard(number, |shard| shard.for_each(query, &mut each)),
+            false => self.check_cancelled().map(Flow::Continue),
+        };
+        until_break(0..self.shard_count(), visit).map(drop)
+    }
+
+    /// Asks without mapping the shard: on a cold cache, each fault of a mapping reads far more than a page.
+    fn may_match(&self, number: usize, query: &Query) -> Result<bool> {
+        let shard = Shard::open(self.snapshot(), number, Access::Read)?;
+        Ok(Search::new(&shard, query)?.map_or(Ok(false), |search| search.has_candidates())?
+            || !self.matches_across_seam(number, &shard, query)?.is_empty())
+    }
+}

@@ -1,0 +1,213 @@
+//! Reads the tokens and documents of a shard by position, and walks on into its neighbours.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use mwu_runtime::Result;
+
+use super::positions::{Flow, until_break};
+use crate::store::column::{Column, Strings};
+use crate::store::documents;
+use crate::store::file::{Access, StoreFile};
+use crate::store::shard::{Layer, Shard, layer};
+use crate::store::vocabulary::entry_text;
+use crate::{Index, TagId, WordId};
+
+/// The places in a dictionary's cache, and the longest entry that takes one.
+const CACHED: usize = 1 << 14;
+const CACHED_BYTES: usize = 48;
+
+pub(super) struct Files {
+    number: usize,
+    shard: Arc<Shard>,
+    spellings: StoreFile,
+    documents: StoreFile,
+}
+
+impl Files {
+    /// The other files are mapped if the words are, since the budget then has room for the whole shard.
+    pub fn open(index: &Index, number: usize, shard: Arc<Shard>) -> Result<Self> {
+        let (snapshot, is_mapped) = (index.snapshot(), shard.words.column(layer::IDS).is_mapped());
+        let open = |file| snapshot.open(file, if is_mapped { Access::Map } else { Access::Read });
+        let entry = &snapshot.manifest.shards[number];
+        Ok(Self { number, shard, spellings: open(&entry.spellings)?, documents: open(&entry.documents)? })
+    }
+
+    fn unmapped(index: &Index, number: usize) -> Result<Self> {
+        Self::open(index, number, Arc::new(Shard::open(index.snapshot(), number, Access::Read)?))
+    }
+}
+
+type Cached = Option<(usize, Rc<str>)>;
+
+/// A shard's entries by id. In an unmapped file, each that is not cached takes two system calls.
+struct Dictionary<'a> {
+    file: &'a StoreFile,
+    strings: Strings<'a>,
+    cache: RefCell<Vec<Cached>>,
+}
+
+impl<'a> Dictionary<'a> {
+    fn new(file: &'a StoreFile) -> Self {
+        Self { file, strings: Strings::of(file), cache: RefCell::default() }
+    }
+
+    /// `id` is not 0.
+    fn get(&self, id: usize) -> Result<Rc<str>> {
+        let mut cache = self.cache.borrow_mut();
+        if cache.is_empty() {
+            cache.resize((self.strings.len() + 1).min(CACHED).next_power_of_two(), None);
+        }
+        let place = id & (cache.len() - 1);
+        if let Some((_, text)) = cache[place].as_ref().filter(|(cached, _)| *cached == id) {
+            return Ok(text.clone());
+        }
+        let text: Rc<str> = entry_text(self.file, &self.strings, id - 1)?.into();
+        if text.len() <= CACHED_BYTES {
+            cache[place] = Some((id, text.clone()));
+        }
+        Ok(text)
+    }
+}
+
+fn get_or_try<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    cell.get().map_or_else(|| make().map(|value| cell.get_or_init(|| value)), Ok)
+}
+
+/// Takes a position, with the reader of the shard that holds it.
+pub(super) type Step<'s> = &'s mut dyn FnMut(&Reader, usize) -> Result<Flow>;
+
+pub(super) struct Reader<'a> {
+    pub index: &'a Index,
+    pub number: usize,
+    pub shard: &'a Shard,
+    pub words: Column<'a>,
+    /// The least id that is not punctuation.
+    pub first_word: usize,
+    tags: Option<Column<'a>>,
+    spellings: Column<'a>,
+    word_texts: Dictionary<'a>,
+    spelling_texts: Dictionary<'a>,
+    document_starts: Column<'a>,
+    document_names: Strings<'a>,
+    /// The name of the document that is under way when the shard starts.
+    inherited_name: OnceCell<String>,
+    global_words: OnceCell<Vec<u32>>,
+    global_tags: OnceCell<Vec<u32>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(index: &'a Index, files: &'a Files) -> Result<Self> {
+        let shard = &*files.shard;
+        Ok(Self {
+            index,
+            number: files.number,
+            shard,
+            words: shard.words.column(layer::IDS),
+            first_word: shard.words.column(layer::FIRST_WORD).get(0)?,
+            tags: shard.tags.as_ref().map(|tags| tags.column(layer::IDS)),
+            spellings: files.spellings.column(layer::IDS),
+            word_texts: Dictionary::new(&shard.words),
+            spelling_texts: Dictionary::new(&files.spellings),
+            document_starts: files.documents.column(documents::STARTS),
+            document_names: Strings::of(&files.documents),
+            inherited_name: OnceCell::new(),
+            global_words: OnceCell::new(),
+            global_tags: OnceCell::new(),
+        })
+    }
+
+    /// The word and the spelling at a position, or nothing at a sentence end.
+    pub fn texts(&self, position: usize) -> Result<Option<[Rc<str>; 2]>> {
+        let word = match self.words.get(position)? {
+            0 => return Ok(None),
+            id => self.word_texts.get(id)?,
+        };
+        // The column is empty if every token is written as its word.
+        let spelling = if self.spellings.len() == 0 { 0 } else { self.spellings.get(position)? };
+        Ok(Some(match spelling {
+            0 => [word.clone(), word],
+            id => [word, self.spelling_texts.get(id)?],
+        }))
+    }
+
+    fn global(&self, layer: Layer, column: &Column, position: usize) -> Result<u32> {
+        let cell = if layer == Layer::Words { &self.global_words } else { &self.global_tags };
+        let ids = get_or_try(cell, || self.index.snapshot().global_ids(self.number, layer, 0))?;
+        ids.get(column.get(position)?).copied().filter(|&id| id != 0).ok_or_else(|| column.out_of_range())
+    }
+
+    /// The index-wide ids of the token at a position.
+    pub fn ids(&self, position: usize) -> Result<(WordId, TagId)> {
+        let tag = match &self.tags {
+            Some(tags) => self.index.tagset()?.of_entry(self.global(Layer::Tags, tags, position)?),
+            None => TagId::NONE,
+        };
+        Ok((WordId(self.global(Layer::Words, &self.words, position)?), tag))
+    }
+
+    /// How many of the shard's documents start at `position` or before.
+    pub fn documents_up_to(&self, position: usize) -> Result<usize> {
+        self.document_starts.partition_point(0..self.document_starts.len(), |start| Ok(start <= position))
+    }
+
+    /// The name of the document that is under way once `started` of the shard's have started.
+    pub fn document_name(&self, started: usize) -> Result<String> {
+        if let Some(last) = started.checked_sub(1) {
+            return self.document_names.text(last);
+        }
+        let snapshot = self.index.snapshot();
+        let look_back = || {
+            for entry in snapshot.manifest.shards[..self.number].iter().rev() {
+                let file = snapshot.open(&entry.documents, Access::Read)?;
+                let names = Strings::of(&file);
+                if let Some(last) = names.len().checked_sub(1) {
+                    return names.text(last);
+                }
+            }
+            Ok(String::new())
+        };
+        get_or_try(&self.inherited_name, look_back).cloned()
+    }
+
+    /// Visits the positions from `start` on, until `step` breaks or the document ends. `started` is
+    /// [`documents_up_to`](Self::documents_up_to) that position.
+    pub fn walk_forward(&self, start: usize, started: usize, step: Step) -> Result<()> {
+        let mut walk = |reader: &Reader, start: usize, started: usize| {
+            let starts = &reader.document_starts;
+            let end = (started < starts.len()).then(|| starts.get(started)).transpose()?;
+            let flow = until_break(start..end.unwrap_or(reader.words.len()), |at| step(reader, at))?;
+            Ok(if end.is_some() { Flow::Break(()) } else { flow })
+        };
+        if walk(self, start, started)?.is_break() {
+            return Ok(());
+        }
+        self.visit_shards(self.number + 1..self.index.shard_count(), |reader| walk(reader, 0, 0))
+    }
+
+    /// As [`walk_forward`](Self::walk_forward), for the positions before `end`, nearest first.
+    pub fn walk_back(&self, end: usize, started: usize, step: Step) -> Result<()> {
+        let mut walk = |reader: &Reader, end: usize, started: usize| {
+            let start = started.checked_sub(1).map(|last| reader.document_starts.get(last)).transpose()?;
+            let flow = until_break((start.unwrap_or(0)..end).rev(), |at| step(reader, at))?;
+            Ok(if start.is_some() { Flow::Break(()) } else { flow })
+        };
+        if walk(self, end, started)?.is_break() {
+            return Ok(());
+        }
+        self.visit_shards((0..self.number).rev(), |reader| {
+            walk(reader, reader.words.len(), reader.document_starts.len())
+        })
+    }
+
+    #[cold]
+    fn visit_shards(
+        &self,
+        numbers: impl Iterator<Item = usize>,
+        mut each: impl FnMut(&Reader) -> Result<Flow>,
+    ) -> Result<()> {
+        let visit = |number| each(&Reader::new(self.index, &Files::unmapped(self.index, number)?)?);
+        until_break(numbers, visit).map(drop)
+    }
+}
