@@ -1,7 +1,14 @@
 //! What the corpus shows of a word or a unit: its occurrences in context, and the words around it.
+//!
+//! Results are exact, and the same at any budget and however the index is cut into shards.
 
+mod collocates;
+mod concordance;
 mod examples;
 mod running_text;
+mod sample;
 
+pub use collocates::{CollocateOptions, CollocateTotals, collocates};
+pub use concordance::{ConcordanceOptions, Side, concordance};
 pub use examples::{ExampleOptions, Examples, Line, examples};
-pub use running_text::{running_text, space_between};
+pub use running_text::running_text;

@@ -20,6 +20,7 @@ use mwu_index_core::Index;
 use mwu_runtime::{Resources, Result};
 
 pub use grammar::Kind;
+pub use helas::explain::{ExplainOptions, explain};
 pub use helas::sweep::{Band, Sweep, SweepOptions, sweep};
 pub use options::{ExtractOptions, Method};
 pub use rows::{Row, Rows, Value};

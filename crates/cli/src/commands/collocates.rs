@@ -1,11 +1,74 @@
 use clap::Args;
+use mwu_evidence::CollocateOptions;
 use mwu_runtime::Result;
 
 use super::Context;
+use super::concordance::{PAGE, QueryArgs};
+use crate::args::OutputArgs;
+use crate::output::Output;
+use crate::progress::counted;
 
 #[derive(Args)]
-pub struct CollocatesArgs {}
+#[command(
+    after_help = "The columns l1 and r1 count the nearest word on the left and on the right, and slot2 the word that fills
+the query's second item. Like a query, the window stops at punctuation and at the end of a sentence.
 
-pub(super) fn run(_: &CollocatesArgs, _: &Context) -> Result<()> {
-    todo!()
+Examples:
+  mwu-index collocates corpus.mwu tea
+  mwu-index collocates corpus.mwu 'in spite of' --right 2 --sort freq
+  mwu-index collocates corpus.mwu 'either _ or'               the fillers of the gap
+  mwu-index collocates corpus.mwu '/JJ tea' --window 3        the adjectives and the words around"
+)]
+pub struct CollocatesArgs {
+    #[command(flatten)]
+    query: QueryArgs,
+    /// Words on each side [default: 5; none if there are fillers to list, or --left or --right is given]
+    #[arg(long, value_name = "N")]
+    window: Option<usize>,
+    /// Words on the left
+    #[arg(long, value_name = "N")]
+    left: Option<usize>,
+    /// Words on the right
+    #[arg(long, value_name = "N")]
+    right: Option<usize>,
+    /// Leave out the words that fill gaps and /TAG items
+    #[arg(long)]
+    no_fillers: bool,
+    /// Least count of a collocate, over all positions
+    #[arg(long, value_name = "N", default_value_t = CollocateOptions::default().min_freq)]
+    min_freq: u64,
+    /// Sort by this column, greatest first, such as freq, npmi, log_likelihood, t_score or r1
+    #[arg(long, value_name = "COLUMN", default_value_t = CollocateOptions::default().sort)]
+    sort: String,
+    /// Only the first N rows
+    #[arg(long, value_name = "N")]
+    top: Option<u64>,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub(super) fn run(args: &CollocatesArgs, context: &Context) -> Result<()> {
+    let CollocatesArgs { window, left, right, no_fillers, min_freq, .. } = *args;
+    let mut output = Output::open(&args.output)?;
+    let is_preview = output.is_preview() && args.top.is_none();
+    let (sort, top) = (args.sort.clone(), args.top.or(is_preview.then_some(PAGE)));
+    let options = CollocateOptions { window, left, right, fillers: !no_fillers, min_freq, sort, top };
+    let (index, query) = args.query.open(context)?;
+    output.header(&options.columns(&query)?)?;
+    let totals = mwu_evidence::collocates(&index, &query, &options, |row| {
+        context.reporter.clear();
+        output.row(row.iter().copied())
+    })?;
+    context.reporter.clear();
+    output.finish()?;
+    let found = format!(
+        "{} in {}",
+        counted(totals.collocates, "collocate"),
+        counted(totals.occurrences, "occurrence")
+    );
+    context.reporter.note(&match is_preview && totals.collocates > PAGE {
+        true => format!("The first {PAGE} of {found}. For more, use --top N, -o FILE or a pipe."),
+        false => format!("Found {found}."),
+    });
+    Ok(())
 }

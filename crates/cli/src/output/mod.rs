@@ -1,6 +1,7 @@
 //! Rows to a terminal, a pipe or a file.
 
 mod cells;
+mod kwic;
 mod table;
 
 use std::fs::File;
@@ -13,7 +14,9 @@ use mwu_runtime::{Error, IoContext, Provisional, Result};
 use mwu_selector::Value;
 
 pub use self::cells::printable;
+pub use self::kwic::Kwic;
 use self::table::Table;
+pub use self::table::readable;
 use crate::args::OutputArgs;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -141,10 +144,28 @@ impl Output {
             OutputFormat::Csv => cells::csv_row(values, self.is_terminal, &mut self.buffer),
             OutputFormat::Jsonl => cells::json_row(&self.columns, values, &mut self.buffer),
         }
-        if self.buffer.len() >= 64 << 10 {
-            self.destination.put(&self.buffer)?;
-            self.buffer.clear();
-        }
+        self.flush_if_full()
+    }
+
+    /// Whether the output is for people, so that a command may lay it out in [`line`](Self::line)s.
+    pub fn is_table(&self) -> bool {
+        self.format == OutputFormat::Table
+    }
+
+    /// Writes a line as it is. The caller has made it [`printable`].
+    pub fn line(&mut self, line: &str) -> Result<()> {
+        self.buffer.extend(line.bytes().chain([b'\n']));
+        self.flush_if_full()
+    }
+
+    fn flush_if_full(&mut self) -> Result<()> {
+        if self.buffer.len() >= 64 << 10 { self.flush() } else { Ok(()) }
+    }
+
+    /// Passes on what has been laid out so far.
+    pub fn flush(&mut self) -> Result<()> {
+        self.destination.put(&self.buffer)?;
+        self.buffer.clear();
         Ok(())
     }
 

@@ -11,6 +11,17 @@ const PAGE: usize = 1000;
 /// A longer cell pushes its own row out of line, not all the others.
 const MAX_WIDTH: usize = 60;
 
+/// A cell as people read it.
+pub fn readable(value: Value) -> String {
+    let mut text = Vec::new();
+    match value {
+        Value::Count(count) => text.extend(HumanCount(count).to_string().bytes()),
+        Value::Number(number) => put_number(number, 4, &mut text),
+        _ => put_plain(value, true, &mut text),
+    }
+    String::from_utf8(text).expect("cells are text")
+}
+
 #[derive(Default)]
 pub(super) struct Table {
     rows: Vec<Vec<String>>,
@@ -21,13 +32,7 @@ pub(super) struct Table {
 impl Table {
     pub fn row<'a>(&mut self, values: impl Iterator<Item = Value<'a>>, out: &mut Vec<u8>) {
         let cell = |(index, value): (usize, Value)| {
-            let mut text = Vec::new();
-            match value {
-                Value::Count(count) => text.extend(HumanCount(count).to_string().bytes()),
-                Value::Number(number) => put_number(number, 4, &mut text),
-                _ => put_plain(value, true, &mut text),
-            }
-            let text = String::from_utf8(text).expect("cells are text");
+            let text = readable(value);
             self.columns.resize(self.columns.len().max(index + 1), (0, false));
             let (width, is_number) = &mut self.columns[index];
             *width = text.width().min(MAX_WIDTH).max(*width);

@@ -4,7 +4,7 @@
 
 use std::rc::Rc;
 
-use mwu_runtime::Result;
+use mwu_runtime::{Job, Resources, Result};
 
 use super::Query;
 use super::positions::{Flow, until_break};
@@ -79,7 +79,7 @@ impl Occurrence<'_> {
                 _ => Ok(Flow::Break(())),
             }
         };
-        // A sentence end comes before every document's start, so the walks need not look for those.
+        // A sentence end comes before every document's start, so the walks are told to look for none in this shard.
         let mut offsets = 0..(self.query.slots.len() + right) as isize;
         self.reader
             .walk_forward(self.start, usize::MAX, &mut |reader, at| step(reader, at, offsets.next()))?;
@@ -100,10 +100,6 @@ pub struct Marks(Vec<usize>);
 pub struct ShardView<'a>(Reader<'a>);
 
 impl ShardView<'_> {
-    pub fn count(&self, query: &Query) -> Result<u64> {
-        self.0.index.count_in(self.0.number, self.0.shard, query)
-    }
-
     /// Calls `each` with every match in corpus order, until it breaks. It holds a bit for each token of the shard.
     pub fn for_each(&self, query: &Query, mut each: impl FnMut(&Occurrence) -> Result<Flow>) -> Result<Flow> {
         let (reader, mut seen) = (&self.0, 0usize);
@@ -142,6 +138,23 @@ impl ShardView<'_> {
 impl Index {
     pub fn shard_count(&self) -> usize {
         self.snapshot().manifest.shards.len()
+    }
+
+    /// How many matches start in each shard.
+    pub fn count_by_shard(&self, query: &Query) -> Result<Vec<u64>> {
+        let count = |number| {
+            self.check_cancelled()?;
+            self.count_in(number, &*self.shard(number)?, query)
+        };
+        (0..self.shard_count()).map(count).collect()
+    }
+
+    /// Starts a job of one task, whose memory is what reading occurrences leaves: mapped shards may take half
+    /// of the budget, and the positions and ids of one shard another quarter.
+    pub fn query_job(&self) -> Result<Job> {
+        let own = self.resources();
+        let memory = own.memory - own.data_memory() / 4 * 3;
+        self.job_within(&Resources { memory, threads: 1, ..own.clone() })
     }
 
     /// Lends `visit` one of the [`shard_count`](Self::shard_count) shards, which are in corpus order.

@@ -4,6 +4,7 @@
 //! its competitors, and `List` spells out those that none has beaten.
 
 mod election;
+pub(crate) mod explain;
 mod masks;
 pub(crate) mod sweep;
 

@@ -1,0 +1,257 @@
+//! The words around a query and in its gaps, by position.
+
+use mwu_index_core::{Flow, Index, Query, WordId};
+use mwu_runtime::bytes::{Put, Take};
+use mwu_runtime::{Error, Job, Result, Sorter, Spill, Tally};
+use mwu_selector::Value;
+use mwu_selector::measures::Contingency;
+
+const DEFAULT_WINDOW: usize = 5;
+const MAX_WINDOW: usize = 50;
+/// The columns before those of the positions.
+const COLUMNS: [&str; 7] =
+    ["collocate", "freq", "corpus_freq", "log_dice", "npmi", "log_likelihood", "t_score"];
+/// The counts that wait for their words' text.
+const BATCH: usize = 1 << 15;
+
+#[derive(Clone, Debug)]
+pub struct CollocateOptions {
+    /// Words on each side. If none of `window`, `left` and `right` is given, it is 5, or 0 where there are
+    /// fillers to list.
+    pub window: Option<usize>,
+    /// Replaces `window` on one side.
+    pub left: Option<usize>,
+    pub right: Option<usize>,
+    /// Whether the query's gaps and `/TAG` slots are positions.
+    pub fillers: bool,
+    /// The least total of a collocate.
+    pub min_freq: u64,
+    /// The column to sort by, greatest first.
+    pub sort: String,
+    /// Only the first rows.
+    pub top: Option<u64>,
+}
+
+impl Default for CollocateOptions {
+    fn default() -> Self {
+        Self {
+            window: None,
+            left: None,
+            right: None,
+            fillers: true,
+            min_freq: 1,
+            sort: "log_dice".into(),
+            top: None,
+        }
+    }
+}
+
+/// What [`collocates`] found, whatever `top` is.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct CollocateTotals {
+    pub occurrences: u64,
+    pub collocates: u64,
+}
+
+/// The positions that are counted, and the order of the rows.
+struct Layout {
+    sides: [usize; 2],
+    /// From the start of a match, ascending.
+    offsets: Vec<isize>,
+    columns: Vec<String>,
+    sort_column: usize,
+}
+
+impl CollocateOptions {
+    /// The columns of the rows, or why the options mean nothing. Those of the positions come last: `l2`,
+    /// `l1`, `slot2` for the query's second item, `r1` and so on.
+    pub fn columns(&self, query: &Query) -> Result<Vec<String>> {
+        self.layout(query).map(|layout| layout.columns)
+    }
+
+    fn layout(&self, query: &Query) -> Result<Layout> {
+        let slots = query.slots().zip(0..).filter(|((word, _), _)| self.fillers && word.is_none());
+        let slots: Vec<isize> = slots.map(|(_, offset)| offset).collect();
+        let is_plain = slots.is_empty() && self.left.or(self.right).is_none();
+        let window = self.window.unwrap_or(if is_plain { DEFAULT_WINDOW } else { 0 });
+        let sides = [self.left, self.right].map(|side| side.unwrap_or(window));
+        if sides.iter().any(|&side| side > MAX_WINDOW) {
+            return Err(Error::Usage(format!("--window, --left and --right must be at most {MAX_WINDOW}")));
+        }
+        if self.min_freq == 0 {
+            return Err(Error::Usage("--min-freq must be at least 1".into()));
+        }
+        let len = query.slots().len() as isize;
+        let offsets: Vec<isize> =
+            (-(sides[0] as isize)..0).chain(slots).chain(len..len + sides[1] as isize).collect();
+        if offsets.is_empty() {
+            return Err(Error::Usage("there is no position to count; give a --window of at least 1".into()));
+        }
+        let name = |&offset: &isize| match offset {
+            ..0 => format!("l{}", -offset),
+            _ if offset < len => format!("slot{}", offset + 1),
+            _ => format!("r{}", offset - len + 1),
+        };
+        let columns: Vec<String> =
+            COLUMNS.map(String::from).into_iter().chain(offsets.iter().map(name)).collect();
+        let wanted = self.sort.to_ascii_lowercase().replace('-', "_");
+        let Some(place) = columns[1..].iter().position(|column| *column == wanted) else {
+            let names = columns[1..].join(", ");
+            return Err(Error::Usage(format!("--sort takes one of {names} here, not {}", self.sort)));
+        };
+        Ok(Layout { sides, offsets, columns, sort_column: place + 1 })
+    }
+}
+
+/// The margins that all collocates share. A trial is a word of the corpus at one of the positions, so that
+/// the table holds even where windows overlap.
+struct Margins {
+    positions: u64,
+    /// The positions, over all occurrences, that hold a word.
+    filled: u64,
+    words: u64,
+}
+
+impl Margins {
+    fn fill<'a>(&self, word: &'a str, corpus_freq: u64, counts: &[u64], row: &mut Vec<Value<'a>>) {
+        let table = Contingency {
+            both: counts.iter().sum(),
+            first: self.filled,
+            second: corpus_freq.saturating_mul(self.positions),
+            total: self.words.saturating_mul(self.positions),
+        };
+        row.extend([Value::Text(word), Value::Count(table.both), Value::Count(corpus_freq)]);
+        row.extend(
+            [table.log_dice(), table.npmi(), table.log_likelihood(), table.t_score()].map(Value::Number),
+        );
+        row.extend(counts.iter().copied().map(Value::Count));
+    }
+}
+
+/// A number that is least for the greatest value of a column.
+fn sort_key(value: Value) -> u64 {
+    match value {
+        Value::Count(count) => !count,
+        Value::Number(number) if number < 0.0 => number.to_bits(),
+        Value::Number(number) => (u64::MAX >> 1) - number.abs().to_bits(),
+        _ => 0,
+    }
+}
+
+/// Gathers each word's counts, which arrive in the order of the words, and sorts the rows.
+struct Ranking<'a> {
+    index: &'a Index,
+    margins: &'a Margins,
+    sort_column: usize,
+    min_freq: u64,
+    words: Vec<WordId>,
+    /// For each of the words, a count for each position.
+    counts: Vec<u64>,
+    sorter: Sorter,
+    rows: u64,
+}
+
+impl Ranking<'_> {
+    fn add(&mut self, word: WordId, position: usize, count: u64) -> Result<()> {
+        let positions = self.margins.positions as usize;
+        if self.words.last() != Some(&word) {
+            if self.counts.len() >= BATCH {
+                self.flush()?;
+            }
+            self.words.push(word);
+            self.counts.resize(self.words.len() * positions, 0);
+        }
+        self.counts[(self.words.len() - 1) * positions + position] = count;
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.index.check_cancelled()?;
+        let mut waiting = self.words.iter().zip(self.counts.chunks(self.margins.positions as usize));
+        self.index.snapshot().look_up(&self.words, |word, corpus_freq| {
+            let (id, counts) = waiting.next().expect("each word is looked up once");
+            let total: u64 = counts.iter().sum();
+            if total < self.min_freq {
+                return Ok(());
+            }
+            let mut row = Vec::new();
+            self.margins.fill(word, corpus_freq, counts, &mut row);
+            self.rows += 1;
+            self.sorter.push(|record| {
+                record.put_u64(sort_key(row[self.sort_column]));
+                record.put_u64(!total);
+                record.put_u32(id.0);
+                record.put_bytes(word.as_bytes());
+                record.put_var(corpus_freq);
+                counts.iter().for_each(|&count| record.put_var(count));
+            })
+        })?;
+        self.words.clear();
+        self.counts.clear();
+        Ok(())
+    }
+}
+
+/// Counts each word at each position. Also returns the number of occurrences, and of all that was counted.
+fn tally(index: &Index, query: &Query, layout: &Layout, job: &Job) -> Result<(Tally<6>, u64, u64)> {
+    let workspace = job.workspace();
+    let (mut tally, mut occurrences, mut filled) = (Tally::new(workspace, workspace.memory / 2), 0, 0);
+    job.begin("Counting collocates", Some(index.count_by_shard(query)?.iter().sum()), "occurrences");
+    index.for_each_occurrence(query, |occurrence| {
+        occurrences += 1;
+        if occurrences % 1024 == 0 {
+            workspace.advance(1024);
+        }
+        let count = |offset, word: WordId, _| {
+            let Ok(position) = layout.offsets.binary_search(&offset) else { return Ok(()) };
+            let [.., a, b, c, d, e, f] = (u64::from(word.0) << 16 | position as u64).to_be_bytes();
+            filled += 1;
+            tally.add([a, b, c, d, e, f])
+        };
+        occurrence.for_each_token(layout.sides, count).map(Flow::Continue)
+    })?;
+    Ok((tally, occurrences, filled))
+}
+
+/// Calls `each` with a row for each collocate, in the order of `options.sort`, then of the totals, then of
+/// the words. An error from `each` stops it.
+pub fn collocates(
+    index: &Index,
+    query: &Query,
+    options: &CollocateOptions,
+    mut each: impl FnMut(&[Value]) -> Result<()>,
+) -> Result<CollocateTotals> {
+    let (layout, job) = (options.layout(query)?, index.query_job()?);
+    let workspace = job.workspace();
+    let (mut tally, occurrences, filled) = tally(index, query, &layout, &job)?;
+    let words = index.snapshot().size(query.keeps_punctuation());
+    let margins = Margins { positions: layout.offsets.len() as u64, filled, words };
+    let mut ranking = Ranking {
+        index,
+        margins: &margins,
+        sort_column: layout.sort_column,
+        min_freq: options.min_freq,
+        words: Vec::new(),
+        counts: Vec::new(),
+        sorter: Sorter::new(Spill::temporary(workspace), workspace.memory / 2)?,
+        rows: 0,
+    };
+    tally.drain(1, |key, count| {
+        let mut key = &key[..];
+        ranking.add(WordId(key.take_u32()), u16::from_be_bytes(key.take_array()).into(), count)
+    })?;
+    ranking.flush()?;
+
+    let mut merge = ranking.sorter.into_merge(workspace)?;
+    for _ in 0..options.top.unwrap_or(u64::MAX) {
+        workspace.check()?;
+        let Some(mut record) = merge.next_record()? else { break };
+        let _sort_keys: [u8; 20] = record.take_array();
+        let word = str::from_utf8(record.take_bytes()).expect("it was text when written");
+        let (corpus_freq, mut row) = (record.take_var(), Vec::new());
+        let counts: Vec<u64> = layout.offsets.iter().map(|_| record.take_var()).collect();
+        margins.fill(word, corpus_freq, &counts, &mut row);
+        each(&row)?;
+    }
+    Ok(CollocateTotals { occurrences, collocates: ranking.rows })
+}

@@ -1,0 +1,194 @@
+//! Each occurrence of a query in its context.
+
+use std::str::FromStr;
+
+use mwu_index_core::{Flow, Index, Occurrence, Passage, Query, Token};
+use mwu_runtime::bytes::{Put, Take};
+use mwu_runtime::{Error, Result, Sorter, Spill};
+use mwu_selector::Value;
+
+use crate::sample::sample;
+
+const MAX_WIDTH: usize = 200;
+
+/// The context by which rows are sorted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Side {
+    Left,
+    Right,
+}
+
+impl FromStr for Side {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name.to_ascii_lowercase().as_str() {
+            "left" => Ok(Self::Left),
+            "right" => Ok(Self::Right),
+            _ => Err("the sides are left and right".into()),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ConcordanceOptions {
+    /// Tokens of context on each side.
+    pub width: usize,
+    /// Sort by the normalised tokens of this context, the nearest first. Ties stay in corpus order.
+    pub sort: Option<Side>,
+    /// Only so many occurrences, drawn at random before any sorting.
+    pub sample: Option<u64>,
+    pub seed: u64,
+    /// Only the first rows.
+    pub top: Option<u64>,
+}
+
+impl Default for ConcordanceOptions {
+    fn default() -> Self {
+        Self { width: 10, sort: None, sample: None, seed: 0, top: None }
+    }
+}
+
+impl ConcordanceOptions {
+    pub fn columns(&self) -> Vec<&'static str> {
+        vec!["document", "left", "node", "right"]
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        match self.width {
+            0 if self.sort.is_some() => Err(Error::Usage("--sort needs a --width of at least 1".into())),
+            ..=MAX_WIDTH => Ok(()),
+            width => Err(Error::Usage(format!("--width must be at most {MAX_WIDTH}, not {width}"))),
+        }
+    }
+}
+
+/// Calls `each` with a row for each occurrence, and returns the number of rows. An error from `each` stops it.
+///
+/// In corpus order, rows come as they are found. A sample counts the occurrences first, and a sort reads them
+/// all into scratch files first.
+pub fn concordance(
+    index: &Index,
+    query: &Query,
+    options: &ConcordanceOptions,
+    mut each: impl FnMut(&[Value]) -> Result<()>,
+) -> Result<u64> {
+    options.validate()?;
+    let (top, mut rows) = (options.top.unwrap_or(u64::MAX), 0);
+    if top == 0 {
+        return Ok(0);
+    }
+    let mut emit = |mut cells: &[u8]| {
+        let [document, left, node, right] =
+            [(); 4].map(|()| str::from_utf8(cells.take_bytes()).expect("it was text when written"));
+        each(&[Value::Text(document), Value::Tokens(left), Value::Tokens(node), Value::Tokens(right)])?;
+        rows += 1;
+        Ok(if rows < top { Flow::Continue(()) } else { Flow::Break(()) })
+    };
+    match options.sort {
+        Some(side) => sorted(index, query, options, side, emit)?,
+        None => {
+            let mut cells = Vec::new();
+            for_each_passage(index, query, options, |passage| {
+                cells.clear();
+                put_cells(passage, &mut cells);
+                emit(&cells)
+            })?
+        }
+    }
+    Ok(rows)
+}
+
+fn put_cells(passage: &Passage, record: &mut Vec<u8>) {
+    record.put_bytes(passage.document.as_bytes());
+    for tokens in [&passage.left, &passage.node, &passage.right] {
+        let bytes: usize = tokens.iter().map(|token| token.spelling.len() + 1).sum();
+        record.put_var(bytes.saturating_sub(1) as u64);
+        for (place, token) in tokens.iter().enumerate() {
+            record.extend((place > 0).then_some(b'\t'));
+            record.extend_from_slice(token.spelling.as_bytes());
+        }
+    }
+}
+
+/// The passages of all occurrences or of the sample, in corpus order.
+fn for_each_passage(
+    index: &Index,
+    query: &Query,
+    options: &ConcordanceOptions,
+    mut each: impl FnMut(&Passage) -> Result<Flow>,
+) -> Result<()> {
+    let mut passage = Passage::default();
+    let mut visit = |occurrence: &Occurrence| {
+        occurrence.read(options.width, &mut passage)?;
+        each(&passage)
+    };
+    let Some(size) = options.sample else { return index.for_each_occurrence(query, visit) };
+    let counts = index.count_by_shard(query)?;
+    let (mut chosen, mut end) = (sample(size, counts.iter().sum(), options.seed).peekable(), 0);
+    for (number, count) in counts.into_iter().enumerate() {
+        let mut ordinal = end;
+        end += count;
+        let mut flow = Flow::Continue(());
+        if chosen.peek().is_some_and(|&next| next < end) {
+            let _ = index.view_shard(number, |shard| {
+                shard.for_each(query, |occurrence| {
+                    if chosen.next_if_eq(&ordinal).is_some() {
+                        flow = visit(occurrence)?;
+                    }
+                    ordinal += 1;
+                    Ok(if chosen.peek().is_some_and(|&next| next < end) { flow } else { Flow::Break(()) })
+                })
+            })?;
+        }
+        if flow.is_break() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// A record is its sort key, its ordinal, its cells and, last, where those start.
+fn sorted(
+    index: &Index,
+    query: &Query,
+    options: &ConcordanceOptions,
+    side: Side,
+    mut emit: impl FnMut(&[u8]) -> Result<Flow>,
+) -> Result<()> {
+    let job = index.query_job()?;
+    let workspace = job.workspace();
+    let (mut sorter, mut ordinal) = (Sorter::new(Spill::temporary(workspace), workspace.memory)?, 0);
+    let total = index.count_by_shard(query)?.iter().sum::<u64>().min(options.sample.unwrap_or(u64::MAX));
+    job.begin("Sorting", Some(total), "rows");
+    for_each_passage(index, query, options, |passage| {
+        sorter.push(|record| {
+            let start = record.len();
+            // No word is empty or holds a NUL, so a shorter word or context sorts first.
+            let put = |token: &Token| record.extend(token.word.bytes().chain([0]));
+            match side {
+                Side::Left => passage.left.iter().rev().for_each(put),
+                Side::Right => passage.right.iter().for_each(put),
+            }
+            record.push(0);
+            record.put_u64(ordinal);
+            let key_len = record.len() - start;
+            put_cells(passage, record);
+            record.put_u32(key_len as u32);
+        })?;
+        ordinal += 1;
+        if ordinal % 1024 == 0 {
+            workspace.advance(1024);
+        }
+        Ok(Flow::Continue(()))
+    })?;
+    let mut merge = sorter.into_merge(workspace)?;
+    while let Some(record) = merge.next_record()? {
+        workspace.check()?;
+        let key_len = (&record[record.len() - 4..]).take_u32();
+        if emit(&record[key_len as usize..])?.is_break() {
+            break;
+        }
+    }
+    Ok(())
+}
