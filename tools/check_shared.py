@@ -6,6 +6,7 @@ python3 tools/check_shared.py [--shared DIR] [--downloads DIR] [CHECK...]
 import argparse
 import gzip
 import math
+import random
 import subprocess
 import sys
 import tempfile
@@ -98,6 +99,46 @@ def helas_gives_the_documented_figures(setting: Setting) -> None:
         expect(len(units(found)), wanted, f"units at alpha {alpha}")
 
 
+def random_queries(setting: Setting, rng: random.Random, number: int, tags: bool) -> list[str]:
+    """Stretches of Brown with some inner words left out, and with some tags if `tags` is set."""
+    paths = rng.sample(sorted(setting.brown.iterdir()), 40)
+    sentences = [line.split() for path in paths for line in path.read_text().splitlines()]
+    queries: list[str] = []
+    while len(queries) < number:
+        sentence, length = rng.choice(sentences), rng.choice([2, 2, 3, 3, 4, 5])
+        tokens = [item.rpartition("/") for item in sentence[rng.randrange(len(sentence) + 1) :][:length]]
+        if len(tokens) == length and all(word.isalpha() for word, _, _ in tokens):
+            items = [
+                rng.choice([word, f"{word}/{tag}", f"/{tag}"]) if tags else word.lower()
+                for word, _, tag in tokens
+            ]
+            inner = ["_" if rng.random() < 0.4 else item for item in items[1:-1]]
+            queries.append(" ".join([items[0], *inner, items[-1]]))
+    return queries
+
+
+def explain_agrees_with_helas(setting: Setting) -> None:
+    index, rng = setting.index(setting.brown), random.Random(1)
+    elected = units(setting.run("extract", index, "--method", "helas", "--gaps"))
+    listed = rng.sample(sorted({unit for unit, _ in elected if "/" not in unit}), 40)
+    beaten = 0
+    for query in ["of the", *listed, *random_queries(setting, rng, 80, tags=False)]:
+        rows = [line.split("\t") for line in setting.run("explain", index, query).splitlines()[1:]]
+        found = {(row[0], row[1]): (int(row[2]), float(row[4])) for row in rows if row[3] == "yes"}
+        expect(found, {key: value for key, value in elected.items() if key[0] == query}, query)
+        beaten += sum(row[3] == "no" and row[9] != "" for row in rows)
+    expect(beaten >= 20, True, f"{beaten} ngrams that a competitor beats")
+
+
+def concordance_has_a_row_for_each_match(setting: Setting) -> None:
+    index, rng = setting.index(setting.brown, "--task-memory", "4000000"), random.Random(2)
+    for query in random_queries(setting, rng, 60, tags=True):
+        flags = rng.choice([[], ["--keep-punctuation"]])
+        wanted = int(setting.run("count", index, query, *flags).split()[-1])
+        found = setting.run("concordance", index, query, *flags).count("\n") - 1
+        expect((found, found > 0), (wanted, True), f"rows for {query} {flags}")
+
+
 def affinity_equals_the_reference(setting: Setting) -> None:
     corpus = setting.download("get-peoples-daily", "first-696k.txt")
     index, reference = setting.index(corpus), setting.shared / "reference/reference.py"
@@ -171,6 +212,8 @@ def five_million_words_fit_in_64_mib(setting: Setting) -> None:
 CHECKS: list[Callable[[Setting], None]] = [
     helas_equals_the_reference,
     helas_gives_the_documented_figures,
+    explain_agrees_with_helas,
+    concordance_has_a_row_for_each_match,
     affinity_equals_the_reference,
     ranked_keeps_its_precision_on_brown,
     corpora_build_without_flags,
