@@ -204,7 +204,7 @@ fn collocates_equal_brute_force() {
                     [word.to_string()].into_iter().chain(numbers.iter().map(f64::to_string)).collect()
                 })
                 .collect();
-            let (left, right, sort) = (Some(left), Some(right), sort.into());
+            let (left, right, min_freq, sort) = (Some(left), Some(right), Some(min_freq), sort.into());
             let options = CollocateOptions { left, right, fillers, min_freq, sort, ..Default::default() };
             let query = index.parse_query(&text, keep_punctuation).unwrap();
             assert_eq!(
@@ -243,7 +243,7 @@ fn hostile_text_stays_text() {
     assert!(sandbox.ok("concordance i tea --output-format csv").contains(",\"'=SUM(A1)\",tea,\"'@x"));
     assert!(sandbox.ok("collocates i tea --output-format csv").contains("\n\"'=sum(a1)\",2,"));
     assert!(sandbox.ok("concordance i tea").lines().all(|line| line.split('\t').count() == 4));
-    for command in ["concordance i tea", "collocates i tea", "explain i 'tea @x\x1b[2J\x07'"] {
+    for command in ["concordance i tea", "collocates i tea --min-freq 1", "explain i 'tea @x\x1b[2J\x07'"] {
         let view = sandbox.ok(&format!("{command} --output-format table"));
         assert!(view.contains("@x\\u{1b}[2"), "{view}");
         assert!(!view.contains(|c: char| (c.is_control() && c != '\n') || c == '\u{202e}'), "{view}");
@@ -280,7 +280,8 @@ fn a_gapped_query_lists_its_fillers_unless_told_otherwise() {
     };
     assert_eq!(words(""), "tea");
     assert_eq!(words("--window 1"), "tea milk take water");
-    assert_eq!(words("--no-fillers --left 1"), "take");
+    assert_eq!(words("--no-fillers --left 1"), "");
+    assert_eq!(words("--no-fillers --left 1 --min-freq 1"), "take");
     sandbox.fails("collocates i tea --sort size", 2, &["--sort", "log_dice"]);
     sandbox.fails("collocates i tea --window 0", 2, &["--window"]);
     sandbox.fails("concordance i tea --width 1000", 2, &["--width", "200"]);

@@ -24,8 +24,8 @@ pub struct CollocateOptions {
     pub right: Option<usize>,
     /// Whether the query's gaps and `/TAG` slots are positions.
     pub fillers: bool,
-    /// The least total of a collocate.
-    pub min_freq: u64,
+    /// The least total of a collocate: 2, or 1 where there are fillers to list.
+    pub min_freq: Option<u64>,
     /// The column to sort by, greatest first.
     pub sort: String,
     /// Only the first rows.
@@ -39,7 +39,7 @@ impl Default for CollocateOptions {
             left: None,
             right: None,
             fillers: true,
-            min_freq: 1,
+            min_freq: None,
             sort: "log_dice".into(),
             top: None,
         }
@@ -59,6 +59,7 @@ struct Layout {
     /// From the start of a match, ascending.
     offsets: Vec<isize>,
     columns: Vec<String>,
+    min_freq: u64,
     sort_column: usize,
 }
 
@@ -72,13 +73,15 @@ impl CollocateOptions {
     fn layout(&self, query: &Query) -> Result<Layout> {
         let slots = query.slots().zip(0..).filter(|((word, _), _)| self.fillers && word.is_none());
         let slots: Vec<isize> = slots.map(|(_, offset)| offset).collect();
+        // Words that were near the query once would crowd the top of the list.
+        let min_freq = self.min_freq.unwrap_or(if slots.is_empty() { 2 } else { 1 });
         let is_plain = slots.is_empty() && self.left.or(self.right).is_none();
         let window = self.window.unwrap_or(if is_plain { DEFAULT_WINDOW } else { 0 });
         let sides = [self.left, self.right].map(|side| side.unwrap_or(window));
         if sides.iter().any(|&side| side > MAX_WINDOW) {
             return Err(Error::Usage(format!("--window, --left and --right must be at most {MAX_WINDOW}")));
         }
-        if self.min_freq == 0 {
+        if min_freq == 0 {
             return Err(Error::Usage("--min-freq must be at least 1".into()));
         }
         let len = query.slots().len() as isize;
@@ -99,7 +102,7 @@ impl CollocateOptions {
             let names = columns[1..].join(", ");
             return Err(Error::Usage(format!("--sort takes one of {names} here, not {}", self.sort)));
         };
-        Ok(Layout { sides, offsets, columns, sort_column: place + 1 })
+        Ok(Layout { sides, offsets, columns, min_freq, sort_column: place + 1 })
     }
 }
 
@@ -230,7 +233,7 @@ pub fn collocates(
         index,
         margins: &margins,
         sort_column: layout.sort_column,
-        min_freq: options.min_freq,
+        min_freq: layout.min_freq,
         words: Vec::new(),
         counts: Vec::new(),
         sorter: Sorter::new(Spill::temporary(workspace), workspace.memory / 2)?,

@@ -34,9 +34,9 @@ pub struct CollocatesArgs {
     /// Leave out the words that fill gaps and /TAG items
     #[arg(long)]
     no_fillers: bool,
-    /// Least count of a collocate, over all positions
-    #[arg(long, value_name = "N", default_value_t = CollocateOptions::default().min_freq)]
-    min_freq: u64,
+    /// Least count of a collocate, over all positions [default: 2; 1 if there are fillers to list]
+    #[arg(long, value_name = "N")]
+    min_freq: Option<u64>,
     /// Sort by this column, greatest first, such as freq, npmi, log_likelihood, t_score or r1
     #[arg(long, value_name = "COLUMN", default_value_t = CollocateOptions::default().sort)]
     sort: String,

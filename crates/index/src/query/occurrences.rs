@@ -76,6 +76,10 @@ impl Occurrence<'_> {
                     let (word, tag) = reader.ids(position)?;
                     each(offset, word, tag).map(Flow::Continue)
                 }
+                // Only a damaged suffix array leads to a match that holds a boundary.
+                Some(offset) if (0..self.query.slots.len() as isize).contains(&offset) => {
+                    Err(reader.words.out_of_range())
+                }
                 _ => Ok(Flow::Break(())),
             }
         };

@@ -98,7 +98,8 @@ impl Survey {
         let (mut words, mut count, mut repeated) = (None, 0, Vec::new());
         self.extensions.drain(1, |key, freq| {
             let extension = Extension::take(&mut &key[..]);
-            if words.replace((extension.offset, extension.word)) != words {
+            let own = (extension.offset, extension.word);
+            if words.replace(own) != Some(own) {
                 repeated.drain(..).try_for_each(|extension| each(extension, count))?;
                 count = 0;
             }
