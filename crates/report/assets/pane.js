@@ -1,0 +1,69 @@
+// The selected unit: its words, examples, spread and measures.
+
+const chip = (text, count) => element("li", {}, element("bdi", {}, visible(text)), " ", element("small", {}, whole(count)));
+
+function showWords(unit, { lang }) {
+  const word = (text, at) => element("span", {}, wordNode(text), element("small", {}, text === null ? "" : visible(unit.tags[at] ?? "")));
+  Object.assign(byId("words"), { lang, dir: directionOf(spaced(unit.unit)) });
+  byId("words").replaceChildren(...headwords(unit).map(word));
+}
+
+/** A line is cut to fit, and opens to show all its context and the whole name of its document. */
+function exampleLine([name, left, node, right]) {
+  const part = (kind, text) => element("span", { class: kind }, element("span", {}, visible(text)));
+  const source = element("span", { class: "document", title: visible(name) }, element("bdi"));
+  const line = element("div", { class: "line", role: "button", tabindex: 0 }, part("left", left), part("node", node), part("right", right), source);
+  const open = (isOpen) => {
+    line.ariaExpanded = isOpen;
+    source.firstChild.textContent = visible(isOpen ? name : name.replace(/^.*[/\\](?=.)/s, ""));
+  };
+  const toggle = () => open(line.ariaExpanded !== "true");
+  // A click that ends a selection is for copying.
+  line.onclick = () => getSelection().isCollapsed && toggle();
+  line.onkeydown = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    toggle();
+  };
+  open(false);
+  return line;
+}
+
+function showEvidence(unit, { evidenceOf, lang }) {
+  const [freq, spread, lines] = evidenceOf(unit);
+  Object.assign(byId("examples"), { lang, dir: directionOf(spaced(unit.unit)) });
+  fillSection("examples", lines.map(exampleLine));
+  byId("sample").textContent = lines.length < freq ? `${lines.length} of ${whole(freq)}` : `all ${freq}`;
+
+  const most = Math.max(1, ...spread);
+  const bar = (count) => element("i", { style: `height: ${count && Math.max(5, (100 * count) / most)}%`, title: counted(count, "occurrence") });
+  const reach = `in ${spread.filter(Boolean).length} of ${spread.length} equal parts, at most ${counted(most, "time")} in one`;
+  fillSection("spread", spread.map(bar));
+  byId("spread").ariaLabel = byId("reach").textContent = reach;
+}
+
+function showMeasures(unit, { columns }) {
+  const measure = ({ id, name, format, meaning }) => [
+    element("dt", {}, name),
+    element("dd", { class: "value" }, format(unit[id])),
+    element("dd", { class: "quiet" }, meaning),
+  ];
+  fillSection("measures", columns.filter(({ id, meaning }) => meaning && unit[id] !== null).flatMap(measure));
+}
+
+function showUnit(unit, report) {
+  showWords(unit, report);
+  // The column reads "you (12), tea (3)".
+  const fillers = [...(unit.fillers ?? "").matchAll(/(.+?) \((\d+)\)(?:, |$)/gs)];
+  fillSection("fillers", fillers.map(([, words, count]) => chip(words, Number(count))));
+  const others = report.about.method === "helas" ? report.units.filter((other) => other.key === unit.key && other !== unit) : [];
+  fillSection("taggings", others.map((other) => chip(spaced(other.tags), other.freq)));
+  showEvidence(unit, report);
+  showMeasures(unit, report);
+}
+
+function showVerdict(unit, decision) {
+  const facts = [`Rank ${whole(unit.rank)}`, unit.kind, VERDICTS[decision].toLowerCase(), unit.lexicon && `${unit.lexicon} in the lexicon`];
+  byId("facts").textContent = facts.filter(Boolean).join(" · ");
+  for (const id of ["accept", "reject"]) byId(id).ariaPressed = decision === id;
+}

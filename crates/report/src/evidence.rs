@@ -1,0 +1,65 @@
+//! What the corpus shows of each row: a line `[freq, spread, [[document, left, node, right], …]]`.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+
+use mwu_evidence::{ExampleOptions, Line, examples, running_text, space_between};
+use mwu_index_core::{Index, Query};
+use mwu_runtime::{IoContext, Result, Workspace};
+
+use crate::ReportOptions;
+use crate::page::Page;
+
+/// Tokens of context on each side.
+const WIDTH: usize = 10;
+const BINS: usize = 40;
+/// The bytes that are allowed for a token of an example or a query, with its string's own.
+const TOKEN_MEMORY: usize = 128;
+/// More units at once would save little, and hold progress back.
+const MAX_BATCH: usize = 4096;
+
+type Slots = Vec<(Option<String>, Option<String>)>;
+
+/// The contexts carry the spaces beside the node, so that the three parts read as one text.
+fn as_text(line: &Line) -> (&str, String, String, String) {
+    let space = |before: &[String], after: &[String]| match before.last().zip(after.first()) {
+        Some((before, after)) if space_between(before, after) => " ",
+        _ => "",
+    };
+    let left = running_text(&line.left) + space(&line.left, &line.node);
+    let right = space(&line.node, &line.right).to_owned() + &running_text(&line.right);
+    (&line.document, left, running_text(&line.node), right)
+}
+
+/// Reads the file `queries` in batches whose examples fill a quarter of the budget.
+pub(crate) fn write(
+    index: &Index,
+    options: &ReportOptions,
+    queries: &Path,
+    workspace: &Workspace,
+    page: &mut Page,
+) -> Result<()> {
+    let wanted = ExampleOptions { per_query: options.examples, width: WIDTH, bins: BINS };
+    let file = BufReader::new(File::open(queries).at(queries)?);
+    let mut waiting = serde_json::Deserializer::from_reader(file).into_iter::<Slots>();
+    loop {
+        let (mut batch, mut memory) = (Vec::new(), 0);
+        while batch.len() < MAX_BATCH
+            && (batch.is_empty() || memory < index.resources().data_memory() / 4)
+            && let Some(slots) = waiting.next().transpose().at(queries)?
+        {
+            memory += ((options.examples + 1) * (slots.len() + 2 * WIDTH) * TOKEN_MEMORY) as u64;
+            let slots = slots.iter().map(|(word, tag)| (word.as_deref(), tag.as_deref()));
+            batch.push(Query::of_slots(slots, options.extract.keep_punctuation));
+        }
+        if batch.is_empty() {
+            return Ok(());
+        }
+        workspace.check()?;
+        for found in examples(index, &batch, &wanted)? {
+            page.line(&(found.freq, &found.spread, found.lines.iter().map(as_text).collect::<Vec<_>>()))?;
+        }
+        workspace.advance(batch.len() as u64);
+    }
+}

@@ -1,0 +1,63 @@
+//! The file: markup, data and scripts. Corpus text enters it only through [`Page::line`].
+
+use mwu_runtime::Result;
+use serde::Serialize;
+
+const MARKUP: &str = include_str!("../assets/page.html");
+const STYLE: &str = include_str!("../assets/page.css");
+/// They become one module. Only the last runs anything.
+const SCRIPTS: [&str; 13] = [
+    include_str!("../assets/dom.js"),
+    include_str!("../assets/text.js"),
+    include_str!("../assets/columns.js"),
+    include_str!("../assets/data.js"),
+    include_str!("../assets/decisions.js"),
+    include_str!("../assets/download.js"),
+    include_str!("../assets/filters.js"),
+    include_str!("../assets/table.js"),
+    include_str!("../assets/plots.js"),
+    include_str!("../assets/sweep.js"),
+    include_str!("../assets/pane.js"),
+    include_str!("../assets/keys.js"),
+    include_str!("../assets/review.js"),
+];
+const BUFFER: usize = 64 << 10;
+
+pub(crate) struct Page<'a> {
+    out: &'a mut dyn FnMut(&[u8]) -> Result<()>,
+    buffer: String,
+}
+
+impl<'a> Page<'a> {
+    pub fn begin(out: &'a mut dyn FnMut(&[u8]) -> Result<()>) -> Self {
+        Self { out, buffer: MARKUP.replacen("<!-- style -->", &format!("<style>\n{STYLE}</style>"), 1) }
+    }
+
+    /// An element with the id `data-NAME`, whose lines `fill` writes.
+    pub fn block(&mut self, name: &str, fill: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.buffer.extend(["<script type=\"application/jsonl\" id=\"data-", name, "\">\n"]);
+        fill(self)?;
+        self.buffer += "</script>\n";
+        Ok(())
+    }
+
+    pub fn line(&mut self, value: &impl Serialize) -> Result<()> {
+        let json = serde_json::to_string(value).expect("the values have no maps with other keys than text");
+        // Inside a script element, only `<` can start markup.
+        self.buffer.extend([&json.replace('<', "\\u003c"), "\n"]);
+        if self.buffer.len() >= BUFFER {
+            (self.out)(self.buffer.as_bytes())?;
+            self.buffer.clear();
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.buffer.extend([
+            "<script type=\"module\">\n",
+            &SCRIPTS.join("\n"),
+            "</script>\n</body>\n</html>\n",
+        ]);
+        (self.out)(self.buffer.as_bytes())
+    }
+}
