@@ -1,7 +1,8 @@
 // What each column is called, how wide it is in pixels, and what it means. The table has them in this order.
 
 const fixed = (digits) => new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }).format;
-const significant = (number) => (number !== 0 && Math.abs(number) < 0.001 ? number.toExponential(2) : fixed(3)(number));
+const threeDecimals = fixed(3);
+const significant = (number) => (number !== 0 && Math.abs(number) < 0.1 ? number.toExponential(2) : threeDecimals(number));
 
 const SCORES = {
   ranked: "Shape, association, spread and independence in one figure",
@@ -13,13 +14,13 @@ const SCORES = {
 function columnsOf({ method, columns, tagged }) {
   const isAffinity = method === "affinity";
   const known = {
-    decision: { label: "✓", name: "Decision", width: 28 },
+    decision: { label: "✓", name: "Decision", width: 40 },
     rank: { label: "#", name: "Rank", width: 58, format: whole },
-    unit: { label: "Unit", width: 204 },
+    unit: { label: "Unit", width: 196 },
     freq: { label: "Freq.", name: "Frequency", width: 62, format: whole, meaning: isAffinity ? "How often it is a whole run of bonded words" : "How often it occurs" },
-    score: { label: "Score", width: 76, format: isAffinity ? fixed(1) : significant, meaning: SCORES[method] },
+    score: { label: "Score", width: 68, format: isAffinity ? fixed(1) : significant, meaning: SCORES[method] },
     kind: { label: "Kind", width: 96 },
-    tags: { label: "Tags", width: 116 },
+    tags: { label: "Tags", width: 100 },
     length: { label: "Words", width: 66, format: whole },
     documents: { label: "Docs", name: "Documents", width: 62, format: whole, meaning: "How many documents hold it" },
     keyness: { label: "Keyness", width: 82, format: fixed(1), meaning: "How many times commoner it is here than in the reference" },

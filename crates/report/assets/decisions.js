@@ -16,12 +16,17 @@ class Decisions {
     this.#lexicon = lexicon;
     this.#prefix = `mwu:${about.corpus}:`;
     this.#onUnsaved = onUnsaved;
+    this.catchUp();
     this.#withStorage((storage) => {
-      for (const item of Object.keys(storage)) this.#load(item, storage.getItem(item));
       storage.setItem(`${this.#prefix}probe`, "1");
       storage.removeItem(`${this.#prefix}probe`);
     });
-    addEventListener("storage", ({ key, newValue }) => key && this.#load(key, newValue) && onOtherTab());
+    addEventListener("storage", ({ key, newValue }) => newValue && this.#load(key, newValue) && onOtherTab());
+  }
+
+  /** Reads all that is stored. A tab that was asleep may have missed what another decided. */
+  catchUp() {
+    this.#withStorage((storage) => Object.keys(storage).forEach((item) => this.#load(item, storage.getItem(item))));
   }
 
   #withStorage(use) {
@@ -42,14 +47,11 @@ class Decisions {
   }
 
   #remember(key, record) {
-    if (record) this.#records.set(key, record);
-    else this.#records.delete(key);
+    if (record[3] >= this.#timeOf(key)) this.#records.set(key, record);
   }
 
-  #save(key, record) {
-    this.#remember(key, record);
-    const item = `${this.#prefix}:${key}`;
-    this.#withStorage((storage) => (record ? storage.setItem(item, JSON.stringify(record)) : storage.removeItem(item)));
+  #timeOf(key) {
+    return this.#records.get(key)?.[3] ?? 0;
   }
 
   #listed(key) {
@@ -65,7 +67,11 @@ class Decisions {
   }
 
   #decide({ key, unit }, decision) {
-    this.#save(key, [decision, unit, this.#listed(key), Math.max(Date.now(), this.#downloaded + 1)]);
+    // The order of events must hold even if the clock is set back.
+    const time = Math.max(Date.now(), this.#downloaded + 1, this.#timeOf(key) + 1);
+    const record = [decision, unit, this.#listed(key), time];
+    this.#remember(key, record);
+    this.#withStorage((storage) => storage.setItem(`${this.#prefix}:${key}`, JSON.stringify(record)));
   }
 
   set(unit, decision) {

@@ -37,7 +37,7 @@ function showEvidence(unit, { evidenceOf, lang }) {
 
   const most = Math.max(1, ...spread);
   const bar = (count) => element("i", { style: `height: ${count && Math.max(5, (100 * count) / most)}%`, title: counted(count, "occurrence") });
-  const reach = `in ${spread.filter(Boolean).length} of ${spread.length} equal parts, at most ${counted(most, "time")} in one`;
+  const reach = `in ${spread.filter(Boolean).length} of ${spread.length} equal parts; the tallest bar is ${counted(most, "occurrence")}`;
   fillSection("spread", spread.map(bar));
   byId("spread").ariaLabel = byId("reach").textContent = reach;
 }

@@ -18,7 +18,8 @@ function barPlot(id, bands, onFilter) {
   });
   byId(id).append(...buttons);
   return (units) => {
-    const counts = bands.map(({ holds }) => units.reduce((count, unit) => count + holds(unit), 0));
+    const counts = bands.map(() => 0);
+    for (const unit of units) counts[bands.findIndex(({ holds }) => holds(unit))] += 1;
     const most = Math.max(1, ...counts);
     bands.forEach((band, at) => {
       const [count, button] = [counts[at], buttons[at]];

@@ -24,7 +24,10 @@ function showProgress() {
   for (const { key } of report.units) counts[decisions.of(key)] += 1;
   byId("tally").textContent = `${whole(counts.accept)} accepted · ${whole(counts.reject)} rejected · ${whole(counts[""])} to go`;
   Object.assign(byId("progress"), { ariaValueMax: all, ariaValueNow: all - counts[""] });
-  for (const bar of byId("progress").children) bar.style.width = `${(100 * counts[bar.className]) / Math.max(1, all)}%`;
+  for (const bar of byId("progress").children) {
+    const count = counts[bar.className];
+    bar.style.width = count ? `max(3px, ${(100 * count) / all}%)` : "0";
+  }
   byId("undo").disabled = !decisions.canUndo;
 }
 
@@ -98,6 +101,8 @@ function undo() {
 }
 
 function downloadDecisions() {
+  decisions.catchUp();
+  refresh();
   const entries = decisions.all();
   if (entries.length === 0) {
     byId("last").textContent = "There is nothing to download yet: accept or reject a unit first.";

@@ -8,11 +8,8 @@ function fillMatrix(id, corner, heads, rows) {
 }
 
 function offerSweep({ alphas, units, by_length: lengths, identical_ratios: ratios }) {
-  const most = Math.max(1, ...lengths.flatMap((band) => band.units));
-  const counts = (at) => [
-    ...lengths.map((band) => [whole(band.units[at]), band.units[at] / most]),
-    [whole(units[at]), 0],
-  ];
+  const series = [...lengths.map((band) => band.units), units];
+  const counts = (at) => series.map((column) => [whole(column[at]), column[at] / Math.max(1, ...column)]);
   fillMatrix("sweep-lengths", "α", [...lengths.map((band) => `${band.least} words`), "All"], alphas.map((alpha, at) => [alpha, counts(at)]));
   // A ratio has no upper bound, so the shade is the share of the two lists' units that both have.
   const shaded = (ratio) => (ratio === null ? ["=", 1] : [ratio.toFixed(2), ratio / (1 + ratio)]);

@@ -24,7 +24,7 @@ class Table {
     const track = ({ id, width }) => (id === "unit" ? `minmax(${width}px, 1fr)` : `${width}px`);
     this.#grid.style.setProperty("--row", `${ROW}px`);
     this.#grid.style.setProperty("--columns", columns.map(track).join(" "));
-    this.#grid.style.setProperty("--width", `${columns.reduce((sum, { width }) => sum + width, 12)}px`);
+    this.#grid.style.setProperty("--width", `${columns.reduce((sum, { width }) => sum + width, 0)}px`);
     for (const column of columns) {
       const button = element("button", { title: column.meaning ?? column.name, "aria-label": column.name }, column.label);
       button.onclick = () => onSort(column);
@@ -55,7 +55,6 @@ class Table {
     [this.#units, this.#selected] = [units, selected];
     byId("rows").style.height = `${units.length * ROW}px`;
     this.#grid.setAttribute("aria-rowcount", units.length + 1);
-    this.#drawn.clear();
     this.#draw();
   }
 
@@ -69,35 +68,43 @@ class Table {
   #draw() {
     const first = Math.max(0, Math.floor(this.#grid.scrollTop / ROW) - SPARE_ROWS);
     const units = this.#units.slice(first, first + this.rowsInSight + 2 * SPARE_ROWS);
-    const rows = new Map(units.map((unit, at) => [unit, this.#drawn.get(unit) ?? this.#row(unit, first + at)]));
+    const rows = new Map(units.map((unit, at) => [unit, this.#drawn.get(unit) ?? this.#row(unit)]));
+    units.forEach((unit, at) => this.#update(rows.get(unit), unit, first + at));
     // Rows that stay are not touched, so that a scroll lays out only the new ones.
     const kept = new Set(rows.values());
     for (const row of [...byId("rows").children]) if (!kept.has(row)) row.remove();
     let next = null;
-    for (const row of [...kept].reverse()) next = row.isConnected ? row : byId("rows").insertBefore(row, next);
+    for (const row of [...kept].reverse()) {
+      if (!row.isConnected || row.nextSibling !== next) byId("rows").insertBefore(row, next);
+      next = row;
+    }
     this.#drawn = rows;
     if (rows.has(this.#selected)) this.#grid.setAttribute("aria-activedescendant", rows.get(this.#selected).id);
     else this.#grid.removeAttribute("aria-activedescendant");
   }
 
-  #row(unit, at) {
-    const decision = this.#decisions.of(unit.key);
-    const cell = (column) => element("div", { role: "gridcell", class: Table.#classOf(column) }, this.#content(unit, column, decision));
-    const attributes = {
-      id: `unit-${unit.rank}`,
-      class: "row",
-      role: "row",
-      style: `top: ${at * ROW}px`,
-      "aria-rowindex": at + 2,
-      "aria-selected": unit === this.#selected,
-      "data-decision": decision,
-    };
-    return element("div", attributes, ...this.#report.columns.map(cell));
+  #row(unit) {
+    const cell = (column) => element("div", { role: "gridcell", class: Table.#classOf(column) }, this.#content(unit, column));
+    return element("div", { id: `unit-${unit.rank}`, class: "row", role: "row" }, ...this.#report.columns.map(cell));
   }
 
-  #content(unit, { id, format }, decision) {
-    const value = id === "unit" ? headwords(unit) : unit[id];
-    if (id === "decision") return decision && element("span", { role: "img", "aria-label": VERDICTS[decision] }, MARKS[decision]);
+  /** Sets what can change while a row is in sight. */
+  #update(row, unit, at) {
+    const decision = this.#decisions.of(unit.key);
+    if (row.dataset.decision !== decision) {
+      row.firstChild.replaceChildren(decision && element("span", { role: "img", "aria-label": VERDICTS[decision] }, MARKS[decision]));
+    }
+    const state = {
+      style: `top: ${at * ROW}px`,
+      "aria-rowindex": `${at + 2}`,
+      "aria-selected": `${unit === this.#selected}`,
+      "data-decision": decision,
+    };
+    for (const [name, value] of Object.entries(state)) if (row.getAttribute(name) !== value) row.setAttribute(name, value);
+  }
+
+  #content(unit, { id, format }) {
+    const value = (id === "unit" ? headwords(unit) : unit[id]) ?? null;
     if (value === null) return "";
     if (Array.isArray(value)) return phrase(value, this.#report.lang);
     return format ? format(value) : visible(String(value));

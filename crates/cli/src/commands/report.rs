@@ -61,15 +61,11 @@ pub(super) fn run(args: &ReportArgs, context: &Context) -> Result<()> {
     destination.finish()?;
 
     summary.notes.iter().for_each(|note| context.reporter.note(note));
-    let listed = counted(summary.listed, "unit");
-    let found = match summary.listed < summary.total {
-        true => format!(
-            "The page lists {listed}, the first of {}; --top changes that.",
-            counted(summary.total, "unit")
-        ),
-        false => format!("The page lists {listed}."),
-    };
-    context.reporter.note(&found);
+    let (listed, found) = (summary.listed, counted(summary.total, "unit"));
+    context.reporter.note(&match listed < summary.total {
+        true => format!("Found {found}. The page lists the first {listed}; --top changes that."),
+        false => format!("Found {found}."),
+    });
     if let Some(file) = file {
         context.reporter.note(&format!("Wrote {}. Open it in a browser.", file.display()));
     }
