@@ -1,1 +1,119 @@
+//! `annotate` as users run it. Its properties are tested in its own crate.
 
+use crate::common::Sandbox;
+use crate::formats::{compress, writings};
+
+fn annotated(list: &str, text: &str, flags: &str) -> String {
+    Sandbox::new().write("list", list).write("in", text).ok(&format!("annotate --units list in {flags}"))
+}
+
+#[test]
+fn raw_text_keeps_all_but_the_joins() {
+    let list = "new york\ndon't give up\nU.S. Navy\nwell-known fact\nWashington, D.C.\neither _ or\n";
+    for (text, joined) in [
+        ("NEW York,  New, York. New. York\r\n", "NEW_York,  New, York. New. York\r\n"),
+        ("Don’t give up the U.S. Navy!", "Don’t_give_up the U.S._Navy!"),
+        ("A well-known fact in Washington, D.C. today", "A well-known_fact in Washington,_D.C. today"),
+        ("either tea or, either - or, either or", "either_tea_or, either - or, either or"),
+        ("It is far. We went to New\nYork by train.\n", "It is far. We went to New_\nYork by train.\n"),
+    ] {
+        assert_eq!(annotated(list, text, "--format text"), joined);
+    }
+    assert_eq!(annotated(list, "either - or", "--format text --keep-punctuation --joiner +"), "either+-+or");
+    assert_eq!(
+        annotated(list, "In New  York, a_b.", "--format text --words --escape"),
+        "In New_York , a\\_b .\n"
+    );
+    assert_eq!(
+        annotated("New York", "new york New York", "--format tokens --keep-case"),
+        "new york New_York"
+    );
+}
+
+#[test]
+fn chinese_matches_however_it_is_split() {
+    let text = "人工 智能\n人 工智能 好\n人工 智能化\n维生素 B 12\n";
+    let joined = "人工_智能\n人_工智能 好\n人工 智能化\n维生素_B_12\n";
+    assert_eq!(annotated("人工智能\n维生素b12", text, "--format tokens"), joined);
+    assert_eq!(annotated("喜欢绿茶", "我们喜欢绿茶。", "--format text"), "我们喜欢_绿茶。");
+}
+
+#[test]
+fn every_format_gives_the_same_words_and_can_be_read_again() {
+    for (format, text) in writings() {
+        let sandbox = Sandbox::new();
+        sandbox
+            .write("list", "green tea\nsri lanka\nnoir not\n")
+            .write("in", compress("gz", text.as_bytes()));
+        let words = sandbox.ok(&format!("annotate --units list in --format {format} --words"));
+        assert!(words.contains("Green_tea grows in Sri_Lanka ."), "{format}: {words}");
+        assert_eq!(words.matches('_').count(), 5, "{format}: {words}");
+        sandbox.ok(&format!("annotate --units list in --format {format} -o out.cupt"));
+        assert_eq!(sandbox.read("out.cupt").matches(":MWE\n").count(), 1 + 5, "{format}");
+        sandbox.ok("build out.cupt -o i");
+        assert_eq!((sandbox.count("green tea"), sandbox.total("sentences")), (3, 6), "{format}");
+    }
+}
+
+#[test]
+fn conllu_keeps_its_columns_comments_ranges_and_empty_nodes() {
+    let rows = [
+        ("# sent_id = 1", ""),
+        ("1-2\tgave'em\t_\t*", "\t*"),
+        ("1\tgave\tgive\t1:VPC", "\t1:MWE"),
+        ("2\t'em\tthey\t*", "\t*"),
+        ("2.1\tall\tall\t*", "\t*"),
+        ("3\tup\tup\t1", "\t1"),
+        ("4\tNew York\tNew York\t*", "\t2:MWE"),
+        ("", ""),
+        ("1\tnew\tnew\t*", "\t1:MWE"),
+        ("2\tyork\tyork\t*", "\t1"),
+    ];
+    let header = "# global.columns = ID FORM LEMMA PARSEME:MWE";
+    let input = format!("{header}\r\n{}", rows.map(|(row, _)| row).join("\r\n"));
+    let output = format!("{header} MWU:MWE\n{}\n", rows.map(|(row, code)| format!("{row}{code}\n")).concat());
+    for flags in ["", "--task-memory 500"] {
+        let flags = format!("--lemmas --output-format conllu {flags}");
+        assert_eq!(annotated("give _ up\nnew york", &input, &flags), output);
+    }
+}
+
+#[test]
+fn only_the_accepted_units_of_a_list_apply() {
+    for (list, flags) in [
+        ("\u{feff}\"Unit\";Decision\r\n\"a b\";No\r\nc d;Yes\r\ne f;\r\n", ""),
+        ("unit\tlexicon\na b\trejected\nc d\t\n", ""),
+        ("unit,decision,lexicon\na b,reject,\nc d,accept,rejected\n", ""),
+        ("{\"unit\":\"a b\",\"lexicon\":\"rejected\"}\n{\"unit\":[\"c\",\"d\"],\"lexicon\":null}", ""),
+        ("C D\nc d\na b\n", "--top 1"),
+    ] {
+        assert_eq!(
+            annotated(list, "a b c d e f", &format!("--format tokens {flags}")),
+            "a b c_d e f",
+            "{list}"
+        );
+    }
+    assert_eq!(annotated("", "a b", ""), "a b");
+}
+
+#[test]
+fn inputs_stay_apart_and_the_output_is_never_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write("list", "green tea").write("in/a", "green tea green").write("in/b", "tea cups");
+    for _ in 0..2 {
+        sandbox.ok("annotate --units list in -o in/out[1].txt");
+        assert_eq!(sandbox.read("in/out[1].txt"), "green_tea green\ntea cups");
+    }
+    sandbox.fails("annotate --units list in/a -o in/a", 2, &["in/a", "replace"]);
+    sandbox.fails("annotate --units list in/a -o ./list", 2, &["list", "replace"]);
+    sandbox.fails("annotate --units - -", 2, &["standard input"]);
+    sandbox.fails("annotate --units list in --joiner ' '", 2, &["--joiner"]);
+}
+
+#[test]
+fn a_list_beyond_the_budget_is_refused() {
+    let list: String = (0..200_000).map(|number| format!("a{number} b{number}\n")).collect();
+    let sandbox = Sandbox::new();
+    sandbox.write("list", list).write("in", "a1 b1");
+    sandbox.fails("annotate --units list in --memory 64M", 1, &["list:", "--memory", "--top"]);
+}

@@ -1,1 +1,19 @@
 //! Marks the units of a list in running text.
+//!
+//! [`Units`] finds them in lists of tokens, and [`annotate`] in whole corpora.
+
+mod finder;
+mod joins;
+mod options;
+mod pipeline;
+mod recorder;
+mod sheet;
+mod trie;
+mod units;
+mod write;
+
+pub use finder::Match;
+pub use joins::undo;
+pub use options::{AnnotateOptions, MatchOptions, OutputFormat};
+pub use pipeline::{Summary, annotate};
+pub use units::Units;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::formats::{self, Dialect};
 use crate::source::count_lines;
-use crate::{Error, MAX_TAG, MAX_TOKEN, Result};
+use crate::{Error, Format, MAX_TAG, MAX_TOKEN, Result};
 
 /// A longer name of a document is cut short.
 const MAX_NAME: usize = 1024;
@@ -30,6 +30,12 @@ pub trait Sink {
     fn token(&mut self, token: Token);
     /// The sentence ends, if one is under way.
     fn end_sentence(&mut self);
+    /// The next token has this lemma, if any. In a format other than raw text, it was read from `place`, an
+    /// item or a line of the block's text.
+    #[inline]
+    fn source(&mut self, _place: &str, _lemma: &str) {}
+    /// The next document is a JSON record, and this is its decoded text.
+    fn record(&mut self, _text: &str) {}
 }
 
 /// What a parser passed over or made up for.
@@ -73,6 +79,23 @@ pub struct Block {
 impl Block {
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The name of its input, if it is the first block of that.
+    pub fn starts(&self) -> Option<&str> {
+        self.starts_input.then_some(&self.origin.name)
+    }
+
+    pub fn format(&self) -> Format {
+        self.origin.dialect.format()
+    }
+
+    /// The names of its columns if it is CoNLL-U, or else of the standard ten, with spaces between them.
+    pub fn conllu_columns(&self) -> &str {
+        match &self.origin.dialect {
+            Dialect::Conllu(layout) => &layout.names,
+            _ => formats::conllu::COLUMNS,
+        }
     }
 
     /// Whether its tokens carry tags.
@@ -128,6 +151,7 @@ impl<S: Sink> Output<'_, S> {
             return self.malformed(place, &format!("a tag is longer than {MAX_TAG} bytes"));
         }
         self.skipped.untagged_tokens += u64::from(token.tag.is_empty() && self.block.is_tagged());
+        self.sink.source(place, lemma);
         self.sink.token(token);
         Ok(())
     }

@@ -23,7 +23,7 @@ pub use lines::Lines;
 pub use normalise::{Normaliser, is_punctuation};
 pub use options::{Columns, Encoding, Format, Language, ReadOptions};
 pub use reader::{Reader, Survey};
-pub use text::is_unspaced;
+pub use text::{is_unspaced, locate, split_prose};
 
 /// The most bytes in a token.
 pub const MAX_TOKEN: usize = 32 << 10;

@@ -12,7 +12,8 @@ pub struct Entry {
     pub decision: Decision,
 }
 
-/// What a reviewer made of a unit. In a list without a `decision` column, every unit is accepted.
+/// What a reviewer made of a unit. In a list without a `decision` column, every unit is accepted
+/// unless its `lexicon` column says `rejected`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Decision {
     Accepted,

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use mwu_corpus::Input;
+use mwu_corpus::{Input, Skipped, Survey};
 use mwu_index_core::{BuildReport, Existing, Index};
 use mwu_runtime::{Error, Result, disk, format_size};
 
@@ -70,15 +70,16 @@ pub(super) fn is_same_file(a: &Path, b: &Path) -> bool {
     a.is_file() && a.canonicalize().ok() == b.canonicalize().ok()
 }
 
-fn summarise(report: &BuildReport, index: &Index, context: &Context) -> Result<()> {
-    let (info, survey) = (index.info()?, &report.survey);
+pub(super) fn summarise_reading(survey: &Survey, skipped: Skipped, context: &Context) {
     let note = |line: String| context.reporter.note(&line);
     let formats: Vec<String> = survey
         .formats
         .iter()
         .map(|(format, &files)| format!("{} as {format}", counted(files, "file")))
         .collect();
-    note(format!("Read {}.", formats.join(", ")));
+    if !formats.is_empty() {
+        note(format!("Read {}.", formats.join(", ")));
+    }
     if survey.skipped > 0 {
         let more = if survey.skipped > survey.skipped_names.len() as u64 { ", …" } else { "" };
         note(format!(
@@ -87,20 +88,22 @@ fn summarise(report: &BuildReport, index: &Index, context: &Context) -> Result<(
             survey.skipped_names.join(", ")
         ));
     }
-    if report.skipped.untagged_tokens > 0 {
-        note(format!("Kept {} without a tag.", counted(report.skipped.untagged_tokens, "token")));
+    if skipped.untagged_tokens > 0 {
+        note(format!("Kept {} without a tag.", counted(skipped.untagged_tokens, "token")));
     }
-    if report.skipped.errors > 0 {
-        note(format!(
-            "Skipped {} (malformed lines or overlong tokens).",
-            counted(report.skipped.errors, "error")
-        ));
-    }
-    if report.duplicates > 0 {
-        note(format!("Dropped {}.", counted(report.duplicates, "repeated sentence")));
+    if skipped.errors > 0 {
+        note(format!("Skipped {} (malformed lines or overlong tokens).", counted(skipped.errors, "error")));
     }
     if survey.ignored_dictionary {
         note("No input was raw Chinese, so --dictionary was not used.".into());
+    }
+}
+
+fn summarise(report: &BuildReport, index: &Index, context: &Context) -> Result<()> {
+    let (info, note) = (index.info()?, |line: String| context.reporter.note(&line));
+    summarise_reading(&report.survey, report.skipped, context);
+    if report.duplicates > 0 {
+        note(format!("Dropped {}.", counted(report.duplicates, "repeated sentence")));
     }
     let totals = info.totals;
     let sizes = [

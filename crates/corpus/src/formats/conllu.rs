@@ -4,9 +4,10 @@ use super::lines;
 use crate::block::Output;
 use crate::{Result, Sink};
 
-const COLUMNS: &str = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC";
+pub(crate) const COLUMNS: &str = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC";
 
 pub(crate) struct Layout {
+    pub names: String,
     count: usize,
     /// The columns of the ID, the form, the lemma, the wanted tag and the other tag.
     places: [Option<usize>; 5],
@@ -43,7 +44,8 @@ impl Layout {
         let places = ["ID", "FORM", "LEMMA", wanted, other]
             .map(|name| names.iter().position(|known| known.eq_ignore_ascii_case(name)));
         places[1].ok_or("its `# global.columns` has no FORM; mend that line")?;
-        let mut layout = Self { count: names.len(), places, is_tagged: false, has_lemmas: false };
+        let mut layout =
+            Self { names: names.join(" "), count: names.len(), places, is_tagged: false, has_lemmas: false };
         for line in lines(sample).filter(|line| !line.starts_with('#')).take(2000) {
             if let Ok([_, _, lemma, tag]) = layout.fields(line) {
                 (layout.is_tagged, layout.has_lemmas) =

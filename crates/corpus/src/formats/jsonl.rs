@@ -46,6 +46,7 @@ pub(super) fn parse(
 ) -> Result<()> {
     records(block).try_for_each(|record| match read(record, field) {
         Ok((id, text)) => {
+            output.sink.record(&text);
             output.document(id.as_deref());
             text::parse(&text, Some(record), segmenter, output).map(|()| output.sink.end_sentence())
         }

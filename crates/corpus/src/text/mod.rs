@@ -1,9 +1,11 @@
 //! Raw prose to sentences and words, in any script.
 
 mod passages;
+mod places;
 mod segmenter;
 mod words;
 
+pub use self::places::{locate, split_prose};
 pub use self::segmenter::is_unspaced;
 pub(crate) use self::segmenter::{Segmenter, looks_chinese};
 use crate::block::Output;

@@ -95,7 +95,7 @@ pub(super) fn is_closer(c: char) -> bool {
 }
 
 #[inline]
-fn is_separator(c: char) -> bool {
+pub(super) fn is_separator(c: char) -> bool {
     c <= ' '
         || (c >= '\u{7f}'
             && (c.is_whitespace()

@@ -10,6 +10,8 @@ pub(super) enum Field {
     Freq,
     Kind,
     Decision,
+    /// What the lexicon of `extract` said of the unit. A reviewer's decision overrules it.
+    Lexicon,
 }
 
 impl Field {
@@ -20,6 +22,7 @@ impl Field {
             "freq" | "frequency" | "count" => Some(Self::Freq),
             "kind" => Some(Self::Kind),
             "decision" => Some(Self::Decision),
+            "lexicon" => Some(Self::Lexicon),
             _ => None,
         }
     }
@@ -92,6 +95,8 @@ impl Entry {
             Field::Freq => self.freq = (!text.is_empty()).then(|| count(text)).transpose()?,
             Field::Kind => self.kind = (!text.is_empty()).then(|| text.to_owned()),
             Field::Decision => self.decision = decision(text)?,
+            Field::Lexicon if text.eq_ignore_ascii_case("rejected") => self.decision = Decision::Rejected,
+            Field::Lexicon => {}
         }
         Ok(())
     }

@@ -19,6 +19,7 @@ pub(super) fn entry(line: &str) -> Result<Entry, String> {
         )
     })?;
     let mut entry = Entry::blank();
+    let is_reviewed = object.keys().any(|name| Field::named(name) == Some(Field::Decision));
     for (name, value) in &object {
         let Some(field) = Field::named(name) else { continue };
         let wrong = || format!("\"{name}\" holds the wrong type of value; write it as a string");
@@ -30,6 +31,7 @@ pub(super) fn entry(line: &str) -> Result<Entry, String> {
             items.iter().map(token).collect()
         };
         match (field, value) {
+            (Field::Lexicon, _) if is_reviewed || !value.is_string() => {}
             (Field::Unit, Value::Array(items)) => entry.words = tokens(items)?,
             (Field::Tags, Value::Array(items)) => entry.tags = tokens(items)?,
             (Field::Freq, Value::Number(number)) => {

@@ -62,6 +62,9 @@ fn with_header(lines: &[Line], splitters: &mut [Splitter]) -> Result<Option<(Tab
                 );
                 return Err((line.number, problem));
             }
+            if columns.contains(&Some(Field::Decision)) {
+                columns.iter_mut().for_each(|field| *field = field.filter(|&field| field != Field::Lexicon));
+            }
             settle_repeats(&cells, &mut columns).map_err(|problem| (line.number, problem))?;
             let splitter = Splitter::new(splitter.delimiter);
             return Ok(Some((Table { splitter, columns, header: Some(cells) }, at + 1)));

@@ -1,0 +1,192 @@
+//! Finds every occurrence in a sentence, and chooses among those that overlap.
+
+use std::cmp::Reverse;
+
+use mwu_corpus::{Normaliser, is_punctuation};
+
+use crate::Units;
+use crate::trie::{GAP, LETTERS, NodeId};
+
+/// A unit in a sentence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Match {
+    /// Its first token.
+    pub start: usize,
+    /// The token after its last.
+    pub end: usize,
+    /// Its place among the units, from 1.
+    pub rank: usize,
+    gaps: u128,
+}
+
+impl Match {
+    /// Whether the token of that index fills one of its gaps.
+    pub fn is_gap(&self, token: usize) -> bool {
+        (self.start..self.end).contains(&token) && self.gaps >> (token - self.start) & 1 == 1
+    }
+}
+
+/// A token, as the trie sees it.
+#[derive(Clone, Copy)]
+struct Word {
+    id: Option<NodeId>,
+    fills_gap: bool,
+    /// Where its text lies in `Finder::spelled`, if it is matched by its characters or holds a space.
+    spelled: (usize, usize),
+}
+
+/// A path in the trie that has matched the tokens before `next`.
+struct Path {
+    node: NodeId,
+    next: usize,
+    gaps: u128,
+}
+
+/// Holds the buffers that one sentence leaves to the next.
+pub(crate) struct Finder<'a> {
+    units: &'a Units,
+    normaliser: Normaliser,
+    words: Vec<Word>,
+    spelled: String,
+    paths: Vec<Path>,
+    candidates: Vec<Match>,
+    is_taken: Vec<bool>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(units: &'a Units) -> Self {
+        let (words, spelled, paths, candidates, is_taken) = Default::default();
+        Self {
+            units,
+            normaliser: Normaliser::new(units.options.keep_case),
+            words,
+            spelled,
+            paths,
+            candidates,
+            is_taken,
+        }
+    }
+
+    /// Appends the matches of a sentence whose first token has the index `first`. Returns how many tokens are
+    /// settled: all if the sentence `is_whole`, and otherwise those that no later token can affect. The rest
+    /// can then be treated as the start of a new sentence.
+    pub fn find<'t>(
+        &mut self,
+        tokens: impl Iterator<Item = &'t str>,
+        first: usize,
+        is_whole: bool,
+        matches: &mut Vec<Match>,
+    ) -> usize {
+        self.look_up(tokens);
+        self.candidates.clear();
+        (0..self.words.len()).for_each(|start| self.collect(start));
+
+        let unsettled = if is_whole { 0 } else { self.units.trie.longest.max(2) - 1 };
+        let (mut horizon, earlier) = (self.words.len().saturating_sub(unsettled), matches.len());
+        self.candidates
+            .sort_unstable_by_key(|found| (Reverse(found.end - found.start), found.rank, found.start));
+        self.is_taken.clear();
+        self.is_taken.resize(self.words.len(), false);
+        for found in &self.candidates {
+            // What was taken is no shorter, so it cannot lie strictly inside.
+            if self.is_taken[found.start] || self.is_taken[found.end - 1] {
+                continue;
+            }
+            if found.end > horizon {
+                // It may yet lose, so all that it would beat is in doubt too.
+                horizon = horizon.min(found.start);
+            } else {
+                self.is_taken[found.start..found.end].fill(true);
+                matches.push(Match { start: first + found.start, end: first + found.end, ..*found });
+            }
+        }
+        matches[earlier..].sort_unstable_by_key(|found| found.start);
+        horizon
+    }
+
+    fn look_up<'t>(&mut self, tokens: impl Iterator<Item = &'t str>) {
+        let Units { trie, options, .. } = self.units;
+        let has_letters = trie.node(LETTERS).goes_on;
+        self.words.clear();
+        self.spelled.clear();
+        self.words.extend(tokens.map(|token| {
+            let word = self.normaliser.normalise(token);
+            let (id, start) = (trie.word(word), self.spelled.len());
+            if has_letters || (id.is_none() && word.bytes().any(|byte| byte == b' ')) {
+                self.spelled.push_str(word);
+            }
+            let fills_gap = options.keep_punctuation || !is_punctuation(word);
+            Word { id, fills_gap, spelled: (start, self.spelled.len()) }
+        }));
+    }
+
+    fn text(&self, word: Word) -> Option<&str> {
+        (word.spelled.0 < word.spelled.1).then(|| &self.spelled[word.spelled.0..word.spelled.1])
+    }
+
+    /// Where `word` leads from a node, or from the start of a unit.
+    #[inline]
+    fn follow_word(&self, from: Option<NodeId>, word: Word) -> Option<NodeId> {
+        let trie = &self.units.trie;
+        let step = |from: Option<NodeId>, id| from.map_or(Some(id), |from| trie.follow(from, id));
+        match word.id {
+            Some(id) => step(from, id),
+            // A list cannot tell a form of CoNLL-U that holds a space from two words.
+            None => self
+                .text(word)
+                .filter(|text| text.contains(' '))?
+                .split(' ')
+                .try_fold(from, |from, part| step(from, trie.word(part)?).map(Some))?,
+        }
+    }
+
+    /// Gathers the best unit of each length that starts at a token.
+    #[inline]
+    fn collect(&mut self, start: usize) {
+        let (trie, word, earlier) = (&self.units.trie, self.words[start], self.candidates.len());
+        if let Some(node) = self.follow_word(None, word) {
+            self.walk(start, Path { node, next: start + 1, gaps: 0 }, false, earlier);
+        }
+        if trie.node(GAP).goes_on && word.fills_gap {
+            self.walk(start, Path { node: GAP, next: start + 1, gaps: 1 }, false, earlier);
+        }
+        if trie.node(LETTERS).goes_on {
+            self.walk(start, Path { node: LETTERS, next: start, gaps: 0 }, true, earlier);
+        }
+    }
+
+    #[inline]
+    fn walk(&mut self, start: usize, mut path: Path, by_letters: bool, earlier: usize) {
+        let trie = &self.units.trie;
+        loop {
+            let (Path { node: id, next, gaps }, mut onward) = (path, None);
+            let node = trie.node(id);
+            if node.rank != 0 {
+                let found = Match { start, end: next, rank: node.rank as usize, gaps };
+                match self.candidates[earlier..].iter_mut().find(|other| other.end == next) {
+                    Some(other) if found.rank < other.rank => *other = found,
+                    Some(_) => {}
+                    None => self.candidates.push(found),
+                }
+            }
+            if node.goes_on
+                && let Some(&word) = self.words.get(next)
+            {
+                if node.has_gap && word.fills_gap {
+                    let gaps = gaps | 1 << (next - start);
+                    self.paths.extend(trie.follow(id, GAP).map(|node| Path { node, next: next + 1, gaps }));
+                }
+                let node = if by_letters {
+                    self.text(word).and_then(|text| trie.follow_letters(id, text)).filter(|&node| node != id)
+                } else {
+                    self.follow_word(Some(id), word)
+                };
+                onward = node.map(|node| Path { node, next: next + 1, gaps });
+            }
+            match onward.or_else(|| self.paths.pop()) {
+                Some(other) => path = other,
+                None => return,
+            }
+        }
+    }
+}

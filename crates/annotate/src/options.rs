@@ -1,0 +1,63 @@
+//! What the caller chooses.
+
+use mwu_corpus::ReadOptions;
+use mwu_runtime::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+/// Which units of a list apply, and what they match.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct MatchOptions {
+    /// Keep `Bill` apart from `bill`.
+    pub keep_case: bool,
+    /// Let a gap hold punctuation.
+    pub keep_punctuation: bool,
+    /// Apply only this many distinct units, from the start of the list.
+    pub top: Option<usize>,
+}
+
+/// How units are marked. docs/annotate.md has the rules.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum OutputFormat {
+    /// The input with its units joined.
+    #[default]
+    Text,
+    /// A record a sentence, with the offsets of its units.
+    Jsonl,
+    /// CoNLL-U Plus, with a multiword column.
+    Conllu,
+}
+
+/// How to read a corpus and write it back.
+#[derive(Clone, Debug)]
+pub struct AnnotateOptions {
+    pub read: ReadOptions,
+    pub format: OutputFormat,
+    /// What joins the words of a unit in text.
+    pub joiner: String,
+    /// Write text as a sentence a line, with a space between tokens, whatever the input's layout.
+    pub words: bool,
+    /// Put a backslash before each joiner and backslash of the input, so that any text can be undone.
+    pub escape: bool,
+}
+
+impl Default for AnnotateOptions {
+    fn default() -> Self {
+        let (read, format) = Default::default();
+        Self { read, format, joiner: "_".into(), words: false, escape: false }
+    }
+}
+
+impl AnnotateOptions {
+    pub(crate) fn check(&self) -> Result<()> {
+        let problem = if self.joiner.contains(|c: char| c.is_whitespace() || c.is_control()) {
+            "--joiner holds white space or a control character; choose one such as _ or +"
+        } else if self.escape && (self.joiner.chars().count() != 1 || self.joiner == "\\") {
+            "--escape needs a --joiner of one character other than a backslash"
+        } else if self.format != OutputFormat::Text && (self.words || self.escape || self.joiner != "_") {
+            "--joiner, --words and --escape shape only text; leave them out, or use --output-format text"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Usage(problem.into()))
+    }
+}

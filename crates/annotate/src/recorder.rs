@@ -1,0 +1,143 @@
+//! Turns one block into sheets.
+
+use std::borrow::Cow;
+
+use mwu_corpus::{Block, Format, Sink, Skipped, Token, locate};
+
+use crate::sheet::{Heading, Mark, Place, Sheet};
+
+/// A sheet with more text is cut at the next token.
+const MAX_TEXT: usize = 512 << 10;
+
+struct Recorder<'a, F> {
+    /// The text of the block, or of the current JSON record.
+    source: Cow<'a, str>,
+    is_prose: bool,
+    /// How much of the source is in sheets, and where its last token ended.
+    copied: usize,
+    cursor: usize,
+    /// The address and length of what the next token was read from, and its lemma.
+    place: (usize, usize),
+    lemma: String,
+    sheet: Sheet,
+    starts_sentence: bool,
+    size: usize,
+    send: F,
+}
+
+/// Calls `send` with sheets of about `size` tokens, and whether each is known to hold only whole sentences.
+pub(crate) fn record(
+    block: &Block,
+    size: usize,
+    send: impl FnMut(Sheet, bool),
+) -> mwu_corpus::Result<Skipped> {
+    let format = block.format();
+    let heading = block.starts().map(|name| Heading {
+        name: name.to_owned(),
+        format,
+        columns: block.conllu_columns().to_owned(),
+        names_document: format == Format::Conllu
+            && block
+                .text()
+                .lines()
+                .take_while(|line| !line.contains('\t'))
+                .any(|line| line.starts_with("# newdoc")),
+    });
+    let mut recorder = Recorder {
+        source: if format == Format::Jsonl { "" } else { block.text() }.into(),
+        is_prose: matches!(format, Format::Text | Format::Jsonl),
+        copied: 0,
+        cursor: 0,
+        place: (0, 0),
+        lemma: String::new(),
+        starts_sentence: heading.is_some(),
+        sheet: Sheet { heading, ..Sheet::default() },
+        size,
+        send,
+    };
+    let skipped = block.parse(&mut recorder)?;
+    recorder.cut(recorder.source.len());
+    Ok(skipped)
+}
+
+impl<F: FnMut(Sheet, bool)> Recorder<'_, F> {
+    /// From an offset in the source to one in the sheet.
+    #[inline]
+    fn offset(&self, at: usize) -> usize {
+        self.sheet.text.len() + at - self.copied
+    }
+
+    fn cut(&mut self, at: usize) {
+        self.sheet.text.push_str(&self.source[self.copied..at]);
+        self.copied = at;
+        let ends_sentence = self.sheet.ends_sentence();
+        let is_whole = std::mem::replace(&mut self.starts_sentence, ends_sentence) && ends_sentence;
+        (self.send)(std::mem::take(&mut self.sheet), is_whole);
+    }
+
+    fn mark(&mut self, document: Option<String>) {
+        self.sheet.marks.push(Mark {
+            token: self.sheet.tokens.len(),
+            at: self.offset(self.cursor),
+            document,
+        });
+    }
+}
+
+impl<F: FnMut(Sheet, bool)> Sink for Recorder<'_, F> {
+    fn document(&mut self, name: &str) {
+        self.mark(Some(name.to_owned()));
+    }
+
+    #[inline]
+    fn end_sentence(&mut self) {
+        if !self.sheet.ends_sentence() {
+            self.mark(None);
+        }
+    }
+
+    fn record(&mut self, text: &str) {
+        self.sheet.text.push_str(&self.source[self.copied..]);
+        (self.source, self.copied, self.cursor) = (text.to_owned().into(), 0, 0);
+    }
+
+    #[inline]
+    fn source(&mut self, place: &str, lemma: &str) {
+        self.place = (place.as_ptr().addr(), place.len());
+        self.lemma.clear();
+        if !lemma.is_empty() {
+            self.lemma.push_str(lemma);
+        }
+    }
+
+    #[inline]
+    fn token(&mut self, token: Token) {
+        let (start, end) = if self.is_prose {
+            let found = locate(token.form, &self.source[self.cursor..]);
+            (self.cursor + found.start, self.cursor + found.end)
+        } else {
+            let start = self.place.0 - self.source.as_ptr().addr();
+            (start, start + self.place.1)
+        };
+        // The first sentence may have begun in the block before, so it goes by itself.
+        let count = self.sheet.tokens.len();
+        if ((!self.starts_sentence || count >= self.size) && self.sheet.ends_sentence())
+            || count >= 2 * self.size
+            || self.offset(start) > MAX_TEXT
+        {
+            self.cut(start);
+        }
+        let (first, typed) = (self.sheet.fields.len() as u32, &self.source.as_bytes()[start..end]);
+        let is_as_typed = std::ptr::eq(typed, token.form.as_bytes()) || typed == token.form.as_bytes();
+        if !(is_as_typed && token.tag.is_empty() && self.lemma.is_empty()) {
+            self.sheet.fields.extend([token.word, "\0", token.form, "\0", &self.lemma, "\0", token.tag]);
+        }
+        let fields = (first, self.sheet.fields.len() as u32);
+        self.sheet.tokens.push(Place {
+            start: self.offset(start) as u32,
+            end: self.offset(end) as u32,
+            fields,
+        });
+        self.cursor = end;
+    }
+}

@@ -1,0 +1,115 @@
+//! The units as paths of words, or in scripts without spaces, of characters.
+
+use foldhash::HashMap;
+
+/// A place in the trie. Each word is also the node that it leads to as the first of a unit, which saves a
+/// look-up for each token.
+pub(crate) type NodeId = u32;
+
+/// Where the paths of characters start.
+pub(crate) const LETTERS: NodeId = 0;
+/// The label of a gap, and where the paths of words that start with one go on.
+pub(crate) const GAP: NodeId = 1;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Node {
+    /// Of the unit that ends here, or 0.
+    pub rank: u32,
+    pub has_gap: bool,
+    pub goes_on: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Trie {
+    words: HashMap<Box<str>, NodeId>,
+    edges: HashMap<(NodeId, u32), NodeId>,
+    nodes: Vec<Node>,
+    word_bytes: usize,
+    /// No match has more tokens.
+    pub longest: usize,
+}
+
+/// The label of a character, which is never that of a gap.
+fn label(c: char) -> u32 {
+    u32::from(c) + GAP + 1
+}
+
+impl Trie {
+    pub fn new() -> Self {
+        let (words, edges) = Default::default();
+        Self { words, edges, nodes: vec![Node::default(); 2], word_bytes: 0, longest: 0 }
+    }
+
+    #[inline]
+    pub fn node(&self, id: NodeId) -> Node {
+        self.nodes[id as usize]
+    }
+
+    #[inline]
+    pub fn word(&self, word: &str) -> Option<NodeId> {
+        self.words.get(word).copied()
+    }
+
+    #[inline]
+    pub fn follow(&self, from: NodeId, label: u32) -> Option<NodeId> {
+        self.edges.get(&(from, label)).copied()
+    }
+
+    pub fn follow_letters(&self, from: NodeId, word: &str) -> Option<NodeId> {
+        word.chars().filter(|&c| c != ' ').try_fold(from, |node, c| self.follow(node, label(c)))
+    }
+
+    /// Adds a unit of normalised words and gaps. Returns whether it is new.
+    pub fn add_words(&mut self, words: &[Option<String>], rank: u32) -> bool {
+        let labels: Vec<_> =
+            words.iter().map(|word| word.as_ref().map_or(GAP, |word| self.intern(word))).collect();
+        self.longest = self.longest.max(labels.len());
+        labels.split_first().is_some_and(|(&first, rest)| self.add_path(first, rest, rank))
+    }
+
+    /// The same, for a unit that matches wherever its words are split.
+    pub fn add_letters(&mut self, words: &[Option<String>], rank: u32) -> bool {
+        let labels =
+            |word: &Option<String>| word.as_ref().map_or(vec![GAP], |word| word.chars().map(label).collect());
+        let labels: Vec<_> = words.iter().flat_map(labels).collect();
+        self.longest = self.longest.max(labels.len());
+        self.add_path(LETTERS, &labels, rank)
+    }
+
+    fn intern(&mut self, word: &str) -> NodeId {
+        self.word(word).unwrap_or_else(|| {
+            let id = self.add_node();
+            self.words.insert(word.into(), id);
+            self.word_bytes += word.len() + 32;
+            id
+        })
+    }
+
+    fn add_node(&mut self) -> NodeId {
+        self.nodes.push(Node::default());
+        (self.nodes.len() - 1) as NodeId
+    }
+
+    fn add_path(&mut self, mut at: NodeId, labels: &[u32], rank: u32) -> bool {
+        for &label in labels {
+            let node = &mut self.nodes[at as usize];
+            (node.goes_on, node.has_gap) = (true, node.has_gap || label == GAP);
+            at = self.follow(at, label).unwrap_or_else(|| {
+                let next = self.add_node();
+                self.edges.insert((at, label), next);
+                next
+            });
+        }
+        let end = &mut self.nodes[at as usize];
+        let is_new = end.rank == 0;
+        if is_new {
+            end.rank = rank;
+        }
+        is_new
+    }
+
+    pub fn memory(&self) -> usize {
+        // A table has a control byte for each slot, and keeps an eighth of them empty.
+        29 * self.words.capacity() + 15 * self.edges.capacity() + 8 * self.nodes.capacity() + self.word_bytes
+    }
+}

@@ -1,0 +1,184 @@
+//! A list, made ready for matching.
+
+use mwu_corpus::{Normaliser, is_unspaced, split_prose};
+use mwu_lists::{Decision, Entry, ListReader};
+use mwu_runtime::{Error, Resources, Result};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::finder::Finder;
+use crate::trie::Trie;
+use crate::{Match, MatchOptions};
+
+/// The most words in a unit, or characters in a script without spaces. It bounds the candidates at a token.
+const MAX_LENGTH: usize = 100;
+
+/// The accepted units of a list, best first. It is serialised as its options and the text of its units.
+///
+/// ```
+/// use mwu_annotate::{MatchOptions, Units};
+///
+/// let units = Units::from_lines(["new york", "either _ or"], MatchOptions::default())?;
+/// let tokens = ["New", "York", "is", "either", "hot", "or", "cold"];
+/// assert_eq!(units.join(&tokens, "_"), ["New_York", "is", "either_hot_or", "cold"]);
+/// assert_eq!(units.unit(units.find(&tokens)[1].rank), "either _ or");
+/// # Ok::<(), mwu_runtime::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Units {
+    pub(crate) options: MatchOptions,
+    pub(crate) trie: Trie,
+    /// The units as a plain list writes them, end to end, and the bounds between them.
+    text: String,
+    bounds: Vec<usize>,
+}
+
+impl Units {
+    fn empty(options: MatchOptions) -> Self {
+        Self { options, trie: Trie::new(), text: String::new(), bounds: vec![0] }
+    }
+
+    /// Refuses a list that needs more than a quarter of the budget for data.
+    pub fn read(mut list: ListReader, options: MatchOptions, resources: &Resources) -> Result<Self> {
+        let mut units = Self::empty(options);
+        while !units.is_full()
+            && let Some(entry) = list.next_entry()?
+        {
+            crate::pipeline::check_cancelled(resources)?;
+            units.add_entry(&entry).map_err(|problem| list.error(problem))?;
+            // The bound on bytes also keeps the number of nodes within 32 bits.
+            if units.memory() > (resources.data_memory() / 4).min(16 << 30) {
+                let fitting = units.len().saturating_sub(1);
+                let problem = format!("the list is too large; raise --memory, or use --top {fitting}");
+                return Err(Error::Capacity(list.error(problem).to_string()));
+            }
+        }
+        Ok(units)
+    }
+
+    pub fn from_entries(entries: impl IntoIterator<Item = Entry>, options: MatchOptions) -> Result<Self> {
+        Self::collect(entries, options, |units, entry| units.add_entry(&entry))
+    }
+
+    /// From units as a plain list writes them: `_` is a gap, and `\_` an underscore.
+    pub fn from_lines(lines: impl IntoIterator<Item: AsRef<str>>, options: MatchOptions) -> Result<Self> {
+        Self::collect(lines, options, |units, line| units.add(line.as_ref()))
+    }
+
+    fn collect<T>(
+        items: impl IntoIterator<Item = T>,
+        options: MatchOptions,
+        add: impl Fn(&mut Self, T) -> Result<(), String>,
+    ) -> Result<Self> {
+        let mut units = Self::empty(options);
+        for (item, number) in items.into_iter().zip(1u64..) {
+            if units.is_full() {
+                break;
+            }
+            add(&mut units, item).map_err(|problem| Error::Input(format!("entry {number}: {problem}")))?;
+        }
+        Ok(units)
+    }
+
+    fn is_full(&self) -> bool {
+        self.options.top == Some(self.len())
+    }
+
+    fn add_entry(&mut self, entry: &Entry) -> Result<(), String> {
+        if entry.decision != Decision::Accepted {
+            return Ok(());
+        }
+        let written =
+            |word: &Option<String>| word.as_ref().map_or("_".into(), |word| word.replace('_', "\\_"));
+        self.add(&entry.words.iter().map(written).collect::<Vec<_>>().join(" "))
+    }
+
+    fn add(&mut self, line: &str) -> Result<(), String> {
+        let typed: Vec<_> =
+            line.split_whitespace().map(|word| (word != "_").then(|| word.replace("\\_", "_"))).collect();
+        if typed.iter().all(Option::is_none) {
+            return Err("the unit has no word; write one, or delete it".into());
+        }
+        let (rank, mut normaliser) = (self.len() as u32 + 1, Normaliser::new(self.options.keep_case));
+        let mut normalised = |words: &[Option<String>]| -> Vec<_> {
+            words.iter().map(|word| Some(normaliser.normalise(word.as_ref()?).to_owned())).collect()
+        };
+        let is_letters = line.contains(is_unspaced);
+        // Raw prose splits "Washington, D.C." where its list does not.
+        let as_prose = |word: &Option<String>| match word {
+            Some(word) if is_letters => word.chars().map(|c| Some(c.into())).collect(),
+            Some(word) if !word.chars().all(char::is_alphanumeric) => {
+                split_prose(word).into_iter().map(Some).collect()
+            }
+            _ => vec![word.clone()],
+        };
+        let split: Vec<_> = typed.iter().flat_map(as_prose).collect();
+        if split.len().max(typed.len()) > MAX_LENGTH {
+            let what = if is_letters { "characters" } else { "words" };
+            return Err(format!("the unit has more than {MAX_LENGTH} {what}; write a unit a line"));
+        }
+        let is_new = if is_letters {
+            self.trie.add_letters(&normalised(&typed), rank)
+        } else {
+            let is_whole = split == typed || split.iter().all(Option::is_none);
+            self.trie.add_words(&normalised(&typed), rank)
+                | (!is_whole && self.trie.add_words(&normalised(&split), rank))
+        };
+        if is_new {
+            self.text.push_str(line.trim());
+            self.bounds.push(self.text.len());
+        }
+        Ok(())
+    }
+
+    /// The number of distinct units.
+    pub fn len(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The unit of a rank from 1 to [`len`](Self::len), as a plain list writes it.
+    pub fn unit(&self, rank: usize) -> &str {
+        &self.text[self.bounds[rank - 1]..self.bounds[rank]]
+    }
+
+    /// The bytes that it holds.
+    pub fn memory(&self) -> u64 {
+        (self.trie.memory() + self.text.capacity() + 8 * self.bounds.capacity()) as u64
+    }
+
+    /// The units of one sentence, from left to right. No two overlap.
+    pub fn find(&self, tokens: &[&str]) -> Vec<Match> {
+        let mut matches = Vec::new();
+        Finder::new(self).find(tokens.iter().copied(), 0, true, &mut matches);
+        matches
+    }
+
+    /// One sentence with each unit as one token, the fillers of its gaps included.
+    pub fn join(&self, tokens: &[&str], joiner: &str) -> Vec<String> {
+        let (mut joined, mut next) = (Vec::with_capacity(tokens.len()), 0);
+        for found in self.find(tokens) {
+            joined.extend(tokens[next..found.start].iter().map(|&token| token.to_owned()));
+            joined.push(tokens[found.start..found.end].join(joiner));
+            next = found.end;
+        }
+        joined.extend(tokens[next..].iter().map(|&token| token.to_owned()));
+        joined
+    }
+}
+
+impl Serialize for Units {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let lines: Vec<_> = (1..=self.len()).map(|rank| self.unit(rank)).collect();
+        (self.options, lines).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Units {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (options, lines): (MatchOptions, Vec<String>) = Deserialize::deserialize(deserializer)?;
+        Self::from_lines(lines, options).map_err(serde::de::Error::custom)
+    }
+}
