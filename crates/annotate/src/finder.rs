@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use mwu_corpus::{Normaliser, is_punctuation};
 
 use crate::Units;
+use crate::short::Short;
 use crate::trie::{GAP, LETTERS, NodeId};
 
 /// A unit in a sentence.
@@ -82,25 +83,39 @@ impl<'a> Finder<'a> {
         (0..self.words.len()).for_each(|start| self.collect(start));
 
         let unsettled = if is_whole { 0 } else { self.units.trie.longest.max(2) - 1 };
-        let (mut horizon, earlier) = (self.words.len().saturating_sub(unsettled), matches.len());
-        self.candidates
-            .sort_unstable_by_key(|found| (Reverse(found.end - found.start), found.rank, found.start));
+        let mut horizon = self.words.len().saturating_sub(unsettled);
         self.is_taken.clear();
         self.is_taken.resize(self.words.len(), false);
-        for found in &self.candidates {
-            // What was taken is no shorter, so it cannot lie strictly inside.
-            if self.is_taken[found.start] || self.is_taken[found.end - 1] {
+        let moved = |found: &Match| Match { start: first + found.start, end: first + found.end, ..*found };
+        // Only a chain of candidates that overlap needs sorting, and most chains are of one.
+        let mut rest = &mut self.candidates[..];
+        while let Some(&Match { mut end, .. }) = rest.first() {
+            let (mut len, earlier) = (1, matches.len());
+            while len < rest.len() && rest[len].start < end {
+                (end, len) = (end.max(rest[len].end), len + 1);
+            }
+            let chain;
+            (chain, rest) = rest.split_at_mut(len);
+            if len == 1 && end <= horizon {
+                matches.push(moved(&chain[0]));
                 continue;
             }
-            if found.end > horizon {
-                // It may yet lose, so all that it would beat is in doubt too.
-                horizon = horizon.min(found.start);
-            } else {
-                self.is_taken[found.start..found.end].fill(true);
-                matches.push(Match { start: first + found.start, end: first + found.end, ..*found });
+            chain.sort_unstable_by_key(|found| (Reverse(found.end - found.start), found.rank, found.start));
+            for found in chain {
+                // What was taken is no shorter, so it cannot lie strictly inside.
+                if self.is_taken[found.start] || self.is_taken[found.end - 1] {
+                    continue;
+                }
+                if found.end > horizon {
+                    // It may yet lose, so all that it would beat is in doubt too.
+                    horizon = horizon.min(found.start);
+                } else {
+                    self.is_taken[found.start..found.end].fill(true);
+                    matches.push(moved(found));
+                }
             }
+            matches[earlier..].sort_unstable_by_key(|found| found.start);
         }
-        matches[earlier..].sort_unstable_by_key(|found| found.start);
         horizon
     }
 
@@ -109,35 +124,44 @@ impl<'a> Finder<'a> {
         let has_letters = trie.node(LETTERS).goes_on;
         self.words.clear();
         self.spelled.clear();
-        self.words.extend(tokens.map(|token| {
-            let word = self.normaliser.normalise(token);
-            let (id, start) = (trie.word(word), self.spelled.len());
-            if has_letters || (id.is_none() && word.bytes().any(|byte| byte == b' ')) {
+        for token in tokens {
+            let fills_gap = trie.has_gaps && (options.keep_punctuation || !is_punctuation(token));
+            if !has_letters
+                && let Some(word) = Short::new(token).and_then(|word| word.normalised(options.keep_case))
+            {
+                self.words.push(Word { id: trie.short_word(word), fills_gap, spelled: (0, 0) });
+                continue;
+            }
+            let (word, start) = (self.normaliser.normalise(token), self.spelled.len());
+            if has_letters || word.contains(' ') {
                 self.spelled.push_str(word);
             }
-            let fills_gap = options.keep_punctuation || !is_punctuation(word);
-            Word { id, fills_gap, spelled: (start, self.spelled.len()) }
-        }));
+            self.words.push(Word { id: trie.word(word), fills_gap, spelled: (start, self.spelled.len()) });
+        }
     }
 
+    #[inline]
     fn text(&self, word: Word) -> Option<&str> {
         (word.spelled.0 < word.spelled.1).then(|| &self.spelled[word.spelled.0..word.spelled.1])
     }
 
     /// Where `word` leads from a node, or from the start of a unit.
-    #[inline]
+    #[inline(always)]
     fn follow_word(&self, from: Option<NodeId>, word: Word) -> Option<NodeId> {
         let trie = &self.units.trie;
-        let step = |from: Option<NodeId>, id| from.map_or(Some(id), |from| trie.follow(from, id));
-        match word.id {
-            Some(id) => step(from, id),
-            // A list cannot tell a form of CoNLL-U that holds a space from two words.
-            None => self
-                .text(word)
-                .filter(|text| text.contains(' '))?
-                .split(' ')
-                .try_fold(from, |from, part| step(from, trie.word(part)?).map(Some))?,
+        match (from, word.id) {
+            (Some(from), Some(id)) => trie.follow(from, id),
+            (None, Some(id)) => Some(id),
+            (_, None) => self.follow_parts(from, self.text(word)?),
         }
+    }
+
+    /// A list cannot tell a form of CoNLL-U that holds a space from two words.
+    fn follow_parts(&self, from: Option<NodeId>, text: &str) -> Option<NodeId> {
+        let trie = &self.units.trie;
+        let step = |from: Option<NodeId>, id| from.map_or(Some(id), |from| trie.follow(from, id));
+        let mut parts = text.contains(' ').then(|| text.split(' '))?;
+        parts.try_fold(from, |from, part| step(from, trie.word(part)?).map(Some))?
     }
 
     /// Gathers the best unit of each length that starts at a token.
@@ -155,7 +179,7 @@ impl<'a> Finder<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn walk(&mut self, start: usize, mut path: Path, by_letters: bool, earlier: usize) {
         let trie = &self.units.trie;
         loop {

@@ -8,6 +8,7 @@ mod options;
 mod pipeline;
 mod recorder;
 mod sheet;
+mod short;
 mod trie;
 mod units;
 mod write;

@@ -70,9 +70,10 @@ impl<F: FnMut(Sheet, bool)> Recorder<'_, F> {
     fn cut(&mut self, at: usize) {
         self.sheet.text.push_str(&self.source[self.copied..at]);
         self.copied = at;
-        let ends_sentence = self.sheet.ends_sentence();
+        let (ends_sentence, tokens) =
+            (self.sheet.ends_sentence(), Vec::with_capacity(self.sheet.tokens.len()));
         let is_whole = std::mem::replace(&mut self.starts_sentence, ends_sentence) && ends_sentence;
-        (self.send)(std::mem::take(&mut self.sheet), is_whole);
+        (self.send)(std::mem::replace(&mut self.sheet, Sheet { tokens, ..Sheet::default() }), is_whole);
     }
 
     fn mark(&mut self, document: Option<String>) {

@@ -2,6 +2,8 @@
 
 use foldhash::HashMap;
 
+use crate::short::Short;
+
 /// A place in the trie. Each word is also the node that it leads to as the first of a unit, which saves a
 /// look-up for each token.
 pub(crate) type NodeId = u32;
@@ -21,12 +23,14 @@ pub(crate) struct Node {
 
 #[derive(Clone)]
 pub(crate) struct Trie {
+    short_words: HashMap<Short, NodeId>,
     words: HashMap<Box<str>, NodeId>,
-    edges: HashMap<(NodeId, u32), NodeId>,
+    edges: HashMap<u64, NodeId>,
     nodes: Vec<Node>,
     word_bytes: usize,
     /// No match has more tokens.
     pub longest: usize,
+    pub has_gaps: bool,
 }
 
 /// The label of a character, which is never that of a gap.
@@ -34,10 +38,23 @@ fn label(c: char) -> u32 {
     u32::from(c) + GAP + 1
 }
 
+#[inline]
+fn edge(from: NodeId, label: u32) -> u64 {
+    u64::from(from) << 32 | u64::from(label)
+}
+
 impl Trie {
     pub fn new() -> Self {
-        let (words, edges) = Default::default();
-        Self { words, edges, nodes: vec![Node::default(); 2], word_bytes: 0, longest: 0 }
+        let (short_words, words, edges) = Default::default();
+        Self {
+            short_words,
+            words,
+            edges,
+            has_gaps: false,
+            nodes: vec![Node::default(); 2],
+            word_bytes: 0,
+            longest: 0,
+        }
     }
 
     #[inline]
@@ -47,12 +64,17 @@ impl Trie {
 
     #[inline]
     pub fn word(&self, word: &str) -> Option<NodeId> {
-        self.words.get(word).copied()
+        Short::new(word).map_or_else(|| self.words.get(word).copied(), |word| self.short_word(word))
+    }
+
+    #[inline]
+    pub fn short_word(&self, word: Short) -> Option<NodeId> {
+        self.short_words.get(&word).copied()
     }
 
     #[inline]
     pub fn follow(&self, from: NodeId, label: u32) -> Option<NodeId> {
-        self.edges.get(&(from, label)).copied()
+        self.edges.get(&edge(from, label)).copied()
     }
 
     pub fn follow_letters(&self, from: NodeId, word: &str) -> Option<NodeId> {
@@ -79,8 +101,12 @@ impl Trie {
     fn intern(&mut self, word: &str) -> NodeId {
         self.word(word).unwrap_or_else(|| {
             let id = self.add_node();
-            self.words.insert(word.into(), id);
-            self.word_bytes += word.len() + 32;
+            if let Some(word) = Short::new(word) {
+                self.short_words.insert(word, id);
+            } else {
+                self.words.insert(word.into(), id);
+                self.word_bytes += word.len() + 32;
+            }
             id
         })
     }
@@ -91,12 +117,13 @@ impl Trie {
     }
 
     fn add_path(&mut self, mut at: NodeId, labels: &[u32], rank: u32) -> bool {
+        self.has_gaps |= at == GAP || labels.contains(&GAP);
         for &label in labels {
             let node = &mut self.nodes[at as usize];
             (node.goes_on, node.has_gap) = (true, node.has_gap || label == GAP);
             at = self.follow(at, label).unwrap_or_else(|| {
                 let next = self.add_node();
-                self.edges.insert((at, label), next);
+                self.edges.insert(edge(at, label), next);
                 next
             });
         }
@@ -110,6 +137,9 @@ impl Trie {
 
     pub fn memory(&self) -> usize {
         // A table has a control byte for each slot, and keeps an eighth of them empty.
-        29 * self.words.capacity() + 15 * self.edges.capacity() + 8 * self.nodes.capacity() + self.word_bytes
+        29 * (self.short_words.capacity() + self.words.capacity())
+            + 20 * self.edges.capacity()
+            + 8 * self.nodes.capacity()
+            + self.word_bytes
     }
 }
