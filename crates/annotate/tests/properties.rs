@@ -130,6 +130,11 @@ fn undoing_gives_back_the_input() {
     for _ in 0..300 {
         let ((text, units), escape) = (odd_case(&mut random), random.bool());
         let format = [Format::Text, Format::Tokens, Format::Tagged][random.usize(..3)];
+        let with_tag = |item: &str| match item.split_at(item.trim_end().len()) {
+            (word, space) if format == Format::Tagged && !word.is_empty() => format!("{word}/NN{space}"),
+            _ => item.to_owned(),
+        };
+        let text: String = text.split_inclusive(char::is_whitespace).map(with_tag).collect();
         let joiner = if escape { '_' } else { '‿' };
         let options =
             AnnotateOptions { escape, joiner: joiner.into(), ..options(format, OutputFormat::Text) };
