@@ -2,8 +2,8 @@
 
 mod annotate;
 mod build;
-mod completions;
 mod collocates;
+mod completions;
 mod concordance;
 mod count;
 mod evaluate;
@@ -18,9 +18,9 @@ use std::sync::Arc;
 use mwu_index_core::Index;
 use mwu_runtime::{Resources, Result, format_size};
 
-pub use self::completions::CompletionsArgs;
 pub use self::annotate::AnnotateArgs;
 pub use self::collocates::CollocatesArgs;
+pub use self::completions::CompletionsArgs;
 pub use self::concordance::ConcordanceArgs;
 pub use self::evaluate::EvaluateArgs;
 pub use self::explain::ExplainArgs;

@@ -18,8 +18,8 @@ use mwu_selector::Value;
 pub use self::cells::printable;
 pub use self::kwic::Kwic;
 use self::table::Table;
-use self::tbx::Tbx;
 pub use self::table::readable;
+use self::tbx::Tbx;
 use crate::args::OutputArgs;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
