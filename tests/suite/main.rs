@@ -9,6 +9,7 @@ mod common;
 mod concordance;
 mod crashes;
 mod damaged_input;
+mod docs;
 mod evaluate;
 mod explain;
 mod export;

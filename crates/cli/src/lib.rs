@@ -2,12 +2,14 @@
 
 mod args;
 mod commands;
+pub mod host;
 mod output;
 mod progress;
 mod selection;
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
+use std::sync::Arc;
 
 use clap::Parser;
 use mwu_runtime::Error;
@@ -23,7 +25,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Err(error) => return report_usage(&error),
     };
     clean_up_on_signals();
-    match commands::run(cli) {
+    let terminal = Arc::new(progress::Reporter::new(cli.resources.quiet));
+    match commands::run(cli, terminal) {
         Ok(()) => 0,
         Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => 0,
         Err(error) => {
@@ -50,11 +53,13 @@ fn report_usage(error: &clap::Error) -> u8 {
     {
         let _ = error.print();
     } else {
-        let text = error.render().to_string();
-        let lines =
-            text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-        let words: Vec<&str> = lines.flat_map(str::split_whitespace).collect();
-        progress::say(&format!("{} (see --help)", words.join(" ")));
+        progress::say(&format!("{} (see --help)", one_line(error)));
     }
     error.exit_code() as u8
+}
+
+fn one_line(error: &clap::Error) -> String {
+    let text = error.render().to_string();
+    let lines = text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+    lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
 }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanCount, ProgressBar, ProgressState, ProgressStyle};
 use mwu_runtime::{Progress, format_size};
 
+use crate::host::Host;
 use crate::output::printable;
 
 /// Prints one line on standard error. A closed one is no reason to stop.
@@ -28,9 +29,11 @@ impl Reporter {
     pub fn new(quiet: bool) -> Self {
         Self { quiet, bar: Mutex::new(None) }
     }
+}
 
-    /// Takes the bar off the screen. With `MWU_TIMINGS` set, says how long its step took.
-    pub fn clear(&self) {
+impl Host for Reporter {
+    /// With `MWU_TIMINGS` set, says how long its step took.
+    fn clear(&self) {
         if let Some((bar, step, start)) = self.bar.lock().expect("no bar panics").take() {
             bar.finish_and_clear();
             if std::env::var_os("MWU_TIMINGS").is_some() {
@@ -43,7 +46,7 @@ impl Reporter {
         }
     }
 
-    pub fn note(&self, line: &str) {
+    fn note(&self, line: &str) {
         self.clear();
         if !self.quiet {
             say(line);

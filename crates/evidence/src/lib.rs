@@ -11,4 +11,4 @@ mod sample;
 pub use collocates::{CollocateOptions, CollocateTotals, collocates};
 pub use concordance::{ConcordanceOptions, Side, concordance};
 pub use examples::{ExampleOptions, Examples, Line, examples};
-pub use running_text::running_text;
+pub use running_text::{running_text, space_between};

@@ -25,7 +25,7 @@ fn clings_to_next(token: &str) -> bool {
 }
 
 /// Whether [`running_text`] puts a space between two tokens.
-fn space_between(before: &str, after: &str) -> bool {
+pub fn space_between(before: &str, after: &str) -> bool {
     let (Some(last), Some(first)) = (before.chars().next_back(), after.chars().next()) else { return false };
     let joins = |a: char, b: char| is_full_width(a) || (is_unspaced(a) && (is_unspaced(b) || is_shared(b)));
     !(joins(last, first) || joins(first, last) || clings_to_next(before) || clings_to_previous(after))

@@ -124,6 +124,11 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Of a task that could not start.
+    pub fn of_error(error: Error) -> Self {
+        Self { result: Err(error.into()), seconds: 0.0 }
+    }
+
     /// Whether a read or a write failed, so that another try or another machine may do better.
     pub fn is_worth_a_retry(&self) -> bool {
         matches!(self.result, Err(Failure::Io(..)))

@@ -27,8 +27,8 @@ pub enum Value<'a> {
 }
 
 impl Value<'_> {
-    /// Neither kind of text may hold a NUL, and no token of a corpus does.
-    pub(crate) fn put(self, record: &mut Vec<u8>) {
+    /// Adds the cell to the bytes of a [`Row`]. Neither kind of text may hold a NUL, and no token of a corpus does.
+    pub fn put(self, record: &mut Vec<u8>) {
         match self {
             Self::Empty => record.push(EMPTY),
             Self::Count(count) => {
@@ -51,6 +51,13 @@ impl Value<'_> {
 /// The cells of one row, in the order of [`Rows::columns`].
 #[derive(Clone)]
 pub struct Row<'a>(&'a [u8]);
+
+impl<'a> Row<'a> {
+    /// From bytes that [`Value::put`] wrote.
+    pub fn new(cells: &'a [u8]) -> Self {
+        Self(cells)
+    }
+}
 
 impl<'a> Iterator for Row<'a> {
     type Item = Value<'a>;

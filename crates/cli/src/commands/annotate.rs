@@ -9,7 +9,7 @@ use mwu_lists::ListReader;
 use mwu_runtime::{Error, Result};
 
 use super::Context;
-use super::build::{inputs, is_same_file, summarise_reading};
+use super::build::{inputs, protect, summarise_reading};
 use crate::args::InputArgs;
 use crate::output::{Destination, printable};
 use crate::progress::counted;
@@ -97,10 +97,7 @@ impl AnnotateArgs {
     fn spare_output(&self) -> Result<Vec<String>> {
         // The shell may have sent standard output to a file.
         let output = self.file().unwrap_or(Path::new("/dev/stdout"));
-        if let Some(path) = self.inputs.iter().chain([&self.units]).find(|path| is_same_file(path, output)) {
-            let problem = "the output would replace this input; choose another with -o";
-            return Err(Error::Usage(format!("{}: {problem}", path.display())));
-        }
+        protect(self.inputs.iter().chain([&self.units]), Some(output))?;
         let pattern = |folder: &PathBuf| {
             let path =
                 folder.join(output.canonicalize().ok()?.strip_prefix(folder.canonicalize().ok()?).ok()?);
@@ -120,7 +117,7 @@ pub(super) fn run(args: &AnnotateArgs, context: &Context) -> Result<()> {
         return Err(Error::Usage("the list and the text cannot both be standard input; name a file".into()));
     }
     read.exclude.extend(args.spare_output()?);
-    let (format, inputs) = (args.format()?, inputs(&args.inputs)?);
+    let (format, inputs) = (args.format()?, inputs(&args.inputs, context)?);
     let list = ListReader::open(&args.units, args.units_encoding.unwrap_or(read.encoding))?;
     let mut destination = Destination::open(args.file())?;
     let matching = MatchOptions { keep_case, keep_punctuation: args.keep_punctuation, top: args.top };
@@ -132,7 +129,7 @@ pub(super) fn run(args: &AnnotateArgs, context: &Context) -> Result<()> {
         if !is_terminal {
             return destination.put(bytes);
         }
-        context.reporter.clear();
+        context.host.clear();
         destination.put(for_terminal(&String::from_utf8_lossy(bytes)).as_bytes())
     })?;
     destination.finish()?;
@@ -148,7 +145,7 @@ fn for_terminal(text: &str) -> String {
 
 fn summarise(summary: &Summary, units: &Units, context: &Context) {
     summarise_reading(&summary.survey, summary.skipped, context);
-    context.reporter.note(&format!(
+    context.host.note(&format!(
         "Marked {} in {}, from a list of {}.",
         counted(summary.marked, "unit"),
         counted(summary.tokens, "token"),
@@ -156,7 +153,7 @@ fn summarise(summary: &Summary, units: &Units, context: &Context) {
     ));
     if summary.holds_joiner {
         context
-            .reporter
+            .host
             .note("The input already holds the joiner; to tell the two apart, use --escape or --joiner.");
     }
 }

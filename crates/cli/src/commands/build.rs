@@ -8,13 +8,16 @@ use super::Context;
 use crate::args::{BuildArgs, InputArgs};
 use crate::progress::counted;
 
-pub(super) fn inputs(paths: &[PathBuf]) -> Result<Vec<Input>> {
+pub(super) fn inputs(paths: &[PathBuf], context: &Context) -> Result<Vec<Input>> {
     match paths.iter().find(|path| Index::exists(path)) {
         Some(index) => Err(Error::Input(format!(
             "{}: this is an index, not a corpus; give text, or one index alone",
             index.display()
         ))),
-        None => Ok(paths.iter().map(|path| path.as_path().into()).collect()),
+        None => {
+            let stream = |path: &Path| if path == Path::new("-") { context.host.stream() } else { None };
+            Ok(paths.iter().map(|path| stream(path).unwrap_or_else(|| path.as_path().into())).collect())
+        }
     }
 }
 
@@ -24,15 +27,15 @@ pub(super) fn run(args: &BuildArgs, context: &Context) -> Result<()> {
         (_, true) => Existing::Append,
         _ => Existing::Refuse,
     };
-    let report =
-        Index::build(inputs(&args.inputs)?, &args.output, &args.input.options(existing), &context.resources)?;
+    let report = Index::build(
+        inputs(&args.inputs, context)?,
+        &args.output,
+        &args.input.options(existing),
+        &context.resources,
+    )?;
     let index = Index::open(&args.output, &context.resources)?;
     summarise(&report, &index, context)?;
-    context.reporter.note(&format!(
-        "Wrote {} ({}).",
-        args.output.display(),
-        format_size(index.info()?.bytes)
-    ));
+    context.host.note(&format!("Wrote {} ({}).", args.output.display(), format_size(index.info()?.bytes)));
     Ok(())
 }
 
@@ -52,11 +55,15 @@ pub(super) fn open_or_build(
                 "an index is read as it was built, so the input flags belong to `build`; leave them out";
             return Err(Error::Usage(format!("{}: {problem}", path.display())));
         }
-        return Index::open(path, &context.resources);
+        return context.open(path);
     }
     let folder = output.filter(|path| path.is_file() || !path.exists()).map_or(Path::new("."), disk::parent);
-    let (index, report) =
-        Index::temporary(inputs(paths)?, folder, &input.options(Existing::Refuse), &context.resources)?;
+    let (index, report) = Index::temporary(
+        inputs(paths, context)?,
+        folder,
+        &input.options(Existing::Refuse),
+        &context.resources,
+    )?;
     summarise(&report, &index, context)?;
     Ok(index)
 }
@@ -75,12 +82,12 @@ pub(super) fn protect<'a>(
     }
 }
 
-pub(super) fn is_same_file(a: &Path, b: &Path) -> bool {
+fn is_same_file(a: &Path, b: &Path) -> bool {
     a.is_file() && a.canonicalize().ok() == b.canonicalize().ok()
 }
 
 pub(super) fn summarise_reading(survey: &Survey, skipped: Skipped, context: &Context) {
-    let note = |line: String| context.reporter.note(&line);
+    let note = |line: String| context.host.note(&line);
     let formats: Vec<String> = survey
         .formats
         .iter()
@@ -109,7 +116,7 @@ pub(super) fn summarise_reading(survey: &Survey, skipped: Skipped, context: &Con
 }
 
 fn summarise(report: &BuildReport, index: &Index, context: &Context) -> Result<()> {
-    let (info, note) = (index.info()?, |line: String| context.reporter.note(&line));
+    let (info, note) = (index.info()?, |line: String| context.host.note(&line));
     summarise_reading(&report.survey, report.skipped, context);
     if report.duplicates > 0 {
         note(format!("Dropped {}.", counted(report.duplicates, "repeated sentence")));

@@ -5,7 +5,6 @@ use mwu_runtime::Result;
 use super::Context;
 use super::concordance::{PAGE, QueryArgs};
 use crate::args::OutputArgs;
-use crate::output::Output;
 use crate::progress::counted;
 
 #[derive(Args)]
@@ -49,24 +48,24 @@ pub struct CollocatesArgs {
 
 pub(super) fn run(args: &CollocatesArgs, context: &Context) -> Result<()> {
     let CollocatesArgs { window, left, right, no_fillers, min_freq, .. } = *args;
-    let mut output = Output::open(&args.output)?;
+    let mut output = context.output(&args.output)?;
     let is_preview = output.is_preview() && args.top.is_none();
     let (sort, top) = (args.sort.clone(), args.top.or(is_preview.then_some(PAGE)));
     let options = CollocateOptions { window, left, right, fillers: !no_fillers, min_freq, sort, top };
     let (index, query) = args.query.open(context)?;
     output.header(&options.columns(&query)?)?;
     let totals = mwu_evidence::collocates(&index, &query, &options, |row| {
-        context.reporter.clear();
+        context.host.clear();
         output.row(row.iter().copied())
     })?;
-    context.reporter.clear();
+    context.host.clear();
     output.finish()?;
     let found = format!(
         "{} in {}",
         counted(totals.collocates, "collocate"),
         counted(totals.occurrences, "occurrence")
     );
-    context.reporter.note(&match is_preview && totals.collocates > PAGE {
+    context.host.note(&match is_preview && totals.collocates > PAGE {
         true => format!("The first {PAGE} of {found}. For more, use --top N, -o FILE or a pipe."),
         false => format!("Found {found}."),
     });

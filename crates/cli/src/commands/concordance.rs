@@ -8,7 +8,7 @@ use mwu_runtime::Result;
 
 use super::Context;
 use crate::args::OutputArgs;
-use crate::output::{Kwic, Output};
+use crate::output::Kwic;
 use crate::progress::counted;
 
 /// The rows that a terminal shows unless more are asked for.
@@ -30,10 +30,10 @@ pub(super) struct QueryArgs {
 
 impl QueryArgs {
     pub fn open(&self, context: &Context) -> Result<(Index, Query)> {
-        let index = Index::open(&self.index, &context.resources)?;
+        let index = context.open(&self.index)?;
         let query = index.parse_query(&self.query, self.keep_punctuation)?;
         if let Some(caveat) = query.caveat() {
-            context.reporter.note(&format!("note: {caveat}"));
+            context.host.note(&format!("note: {caveat}"));
         }
         Ok((index, query))
     }
@@ -73,7 +73,7 @@ pub struct ConcordanceArgs {
 
 pub(super) fn run(args: &ConcordanceArgs, context: &Context) -> Result<()> {
     let ConcordanceArgs { width, sort, sample, seed, top, .. } = *args;
-    let mut output = Output::open(&args.output)?;
+    let mut output = context.output(&args.output)?;
     let is_preview = output.is_preview() && top.or(sample).is_none();
     // One row beyond the page says whether there are more, without a count of all.
     let options =
@@ -86,7 +86,7 @@ pub(super) fn run(args: &ConcordanceArgs, context: &Context) -> Result<()> {
     }
     let rows = mwu_evidence::concordance(&index, &query, &options, |row| {
         if seen == 0 {
-            context.reporter.clear();
+            context.host.clear();
         }
         seen += 1;
         match &mut kwic {
@@ -99,7 +99,7 @@ pub(super) fn run(args: &ConcordanceArgs, context: &Context) -> Result<()> {
     kwic.map_or(Ok(()), |mut kwic| kwic.flush(&mut output))?;
     output.finish()?;
     let occurrences = counted(rows, "occurrence");
-    context.reporter.note(&match () {
+    context.host.note(&match () {
         () if is_preview && rows > PAGE => {
             format!("The first {PAGE} occurrences. For more, use --top N, --sample N, -o FILE or a pipe.")
         }

@@ -23,7 +23,7 @@ struct Batch<'a> {
 impl Batch<'_> {
     fn add(&mut self, text: &str, query: Query, context: &Context) -> Result<()> {
         if let Some(caveat) = query.caveat().filter(|_| self.notes < NOTES) {
-            context.reporter.note(&format!("note: {text}: {caveat}"));
+            context.host.note(&format!("note: {text}: {caveat}"));
             self.notes += 1;
         }
         self.texts.push(text.to_owned());
@@ -43,8 +43,8 @@ impl Batch<'_> {
 }
 
 pub(super) fn run(args: &CountArgs, context: &Context) -> Result<()> {
-    let index = Index::open(&args.index, &context.resources)?;
-    let mut output = Output::open(&args.output)?;
+    let index = context.open(&args.index)?;
+    let mut output = context.output(&args.output)?;
     output.header(&["query", "freq"])?;
     let mut batch =
         Batch { index: &index, output, texts: Vec::new(), queries: Vec::new(), bytes: 0, notes: 0 };

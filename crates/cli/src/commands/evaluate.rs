@@ -91,8 +91,8 @@ fn query(entry: &Entry) -> String {
 }
 
 pub(super) fn run(args: &EvaluateArgs, context: &Context) -> Result<()> {
-    let (lists, output) = (args.lists()?, Output::open(&args.output)?);
-    let index = args.index.as_ref().map(|path| Index::open(path, &context.resources)).transpose()?;
+    let (lists, output) = (args.lists()?, context.output(&args.output)?);
+    let index = args.index.as_ref().map(|path| context.open(path)).transpose()?;
     let mut occurs = index.as_ref().map(|index| |entries: &[Entry]| args.occur(entries, index));
     let at = args.at.clone().unwrap_or(EvaluateOptions::default().at);
     let evaluation = mwu_lists::evaluate(
@@ -101,17 +101,17 @@ pub(super) fn run(args: &EvaluateArgs, context: &Context) -> Result<()> {
         &EvaluateOptions { at, keep_case: args.keep_case },
         &context.resources,
     )?;
-    context.reporter.clear();
+    context.host.clear();
     print(&evaluation, output)?;
 
     if let Some(short) = evaluation.cutoffs.iter().find(|cutoff| cutoff.depth > Some(cutoff.tally.units)) {
-        context.reporter.note(&format!(
+        context.host.note(&format!(
             "The list has {}. Precision at a greater depth counts the missing ones as wrong.",
             counted(short.tally.units, "distinct unit")
         ));
     }
     if evaluation.cutoffs.iter().all(|cutoff| cutoff.gold == 0) {
-        context.reporter.note("No gold unit is left after --index and --exclude, so recall is not defined.");
+        context.host.note("No gold unit is left after --index and --exclude, so recall is not defined.");
     }
     Ok(())
 }

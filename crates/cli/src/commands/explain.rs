@@ -5,7 +5,7 @@ use mwu_selector::{ExplainOptions, Value};
 use super::Context;
 use super::concordance::QueryArgs;
 use crate::args::OutputArgs;
-use crate::output::{Output, readable};
+use crate::output::readable;
 use crate::progress::counted;
 
 /// The taggings that a terminal shows unless more are asked for.
@@ -41,7 +41,7 @@ pub struct ExplainArgs {
 
 pub(super) fn run(args: &ExplainArgs, context: &Context) -> Result<()> {
     let ExplainArgs { alpha, window, min_freq, .. } = *args;
-    let mut output = Output::open(&args.output)?;
+    let mut output = context.output(&args.output)?;
     let is_preview = output.is_preview() && args.top.is_none();
     let options = ExplainOptions { alpha, window, min_freq, top: args.top.or(is_preview.then_some(PREVIEW)) };
     options.validate()?;
@@ -61,7 +61,7 @@ pub(super) fn run(args: &ExplainArgs, context: &Context) -> Result<()> {
     if is_preview && taggings > PREVIEW {
         let all = counted(taggings, "tagging");
         context
-            .reporter
+            .host
             .note(&format!("The commonest {PREVIEW} of {all}. For more, use --top N, -o FILE or a pipe."));
     }
     Ok(())

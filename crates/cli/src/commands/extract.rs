@@ -1,4 +1,4 @@
-use mwu_runtime::{Progress, Result};
+use mwu_runtime::Result;
 
 use super::{Context, build};
 use crate::args::ExtractArgs;
@@ -12,16 +12,16 @@ pub(super) fn run(args: &ExtractArgs, context: &Context) -> Result<()> {
     let mut options = args.selection.options();
     options.validate()?;
     build::protect(options.lexicon.iter().chain(&options.stopwords), args.output.output.as_deref())?;
-    let mut output = Output::open_for_units(&args.output)?;
+    let mut output = Output::open_for_units(&args.output, context.host.sink())?;
     let is_preview = output.is_preview() && options.top.is_none();
     options.top = options.top.or(is_preview.then_some(PREVIEW));
     let index = build::open_or_build(&args.inputs, &args.input, args.output.output.as_deref(), context)?;
     let mut rows = mwu_selector::extract(&index, &options)?;
 
-    context.reporter.clear();
-    rows.notes().iter().for_each(|note| context.reporter.note(note));
+    context.host.clear();
+    rows.notes().iter().for_each(|note| context.host.note(note));
     if !output.is_terminal() {
-        context.reporter.begin("Writing", Some(rows.len()), "rows");
+        context.host.begin("Writing", Some(rows.len()), "rows");
     }
     output.describe_terms(index.snapshot(), args.term_language.as_deref())?;
     output.header(rows.columns())?;
@@ -30,7 +30,7 @@ pub(super) fn run(args: &ExtractArgs, context: &Context) -> Result<()> {
     }
     output.finish()?;
     let found = counted(rows.total(), "unit");
-    context.reporter.note(&match rows.len() {
+    context.host.note(&match rows.len() {
         0 if rows.total() == 0 => {
             "Found no unit: nothing that the options allow is repeated often enough.".into()
         }

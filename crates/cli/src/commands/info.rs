@@ -1,14 +1,12 @@
-use mwu_index_core::Index;
 use mwu_runtime::Result;
 use mwu_selector::Value;
 
 use super::Context;
 use crate::args::InfoArgs;
-use crate::output::Output;
 
 pub(super) fn run(args: &InfoArgs, context: &Context) -> Result<()> {
-    let index = Index::open(&args.index, &context.resources)?;
-    let mut output = Output::open(&args.output)?;
+    let index = context.open(&args.index)?;
+    let mut output = context.output(&args.output)?;
     if args.tags {
         output.header(&["tag", "freq"])?;
         let mut tags: Vec<_> =

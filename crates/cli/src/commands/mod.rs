@@ -13,6 +13,7 @@ mod info;
 mod report;
 mod sweep;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use mwu_index_core::Index;
@@ -26,19 +27,33 @@ pub use self::evaluate::EvaluateArgs;
 pub use self::explain::ExplainArgs;
 pub use self::report::ReportArgs;
 pub use self::sweep::SweepArgs;
-use crate::args::{Cli, Command};
-use crate::progress::Reporter;
+use crate::args::{Cli, Command, OutputArgs};
+use crate::host::Host;
+use crate::output::Output;
 
 /// What all commands share.
 struct Context {
     resources: Resources,
-    reporter: Arc<Reporter>,
+    host: Arc<dyn Host>,
 }
 
-pub fn run(cli: Cli) -> Result<()> {
-    let reporter = Arc::new(Reporter::new(cli.resources.quiet));
-    let resources = Resources { progress: Some(reporter.clone()), ..cli.resources.into() };
-    let context = Context { resources, reporter };
+impl Context {
+    fn open(&self, path: &Path) -> Result<Index> {
+        match self.host.snapshot(path) {
+            Some(snapshot) => Ok(Index::of_snapshot(snapshot, &self.resources)),
+            None => Index::open(path, &self.resources),
+        }
+    }
+
+    fn output(&self, args: &OutputArgs) -> Result<Output> {
+        Output::open(args, self.host.sink())
+    }
+}
+
+pub fn run(cli: Cli, host: Arc<dyn Host>) -> Result<()> {
+    let resources =
+        Resources { progress: Some(host.clone()), cluster: host.cluster(), ..cli.resources.into() };
+    let context = Context { resources, host };
     let result = match cli.command {
         Command::Build(args) => build::run(&args, &context),
         Command::Extract(args) => extract::run(&args, &context),
@@ -52,9 +67,9 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Evaluate(args) => evaluate::run(&args, &context),
         Command::Info(args) => info::run(&args, &context),
         Command::Completions(args) => completions::run(&args),
-        Command::Verify { index } => Index::open(&index, &context.resources).and_then(|opened| {
+        Command::Verify { index } => context.open(&index).and_then(|opened| {
             opened.verify()?;
-            context.reporter.note(&format!(
+            context.host.note(&format!(
                 "{}: all {} are intact.",
                 index.display(),
                 format_size(opened.info()?.bytes)
@@ -62,6 +77,6 @@ pub fn run(cli: Cli) -> Result<()> {
             Ok(())
         }),
     };
-    context.reporter.clear();
+    context.host.clear();
     result
 }

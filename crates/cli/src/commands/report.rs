@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use mwu_report::{DEFAULT_EXAMPLES, ReportOptions};
-use mwu_runtime::{Error, Result};
+use mwu_runtime::Result;
 
 use super::{Context, build};
 use crate::args::InputArgs;
@@ -49,25 +49,21 @@ pub(super) fn run(args: &ReportArgs, context: &Context) -> Result<()> {
     let title = args.title.clone().unwrap_or_else(|| name_of(&args.inputs[0]));
     let options = ReportOptions { extract: args.selection.options(), examples, sweep, title };
     options.validate()?;
-    let mut lists = [&options.extract.lexicon, &options.extract.stopwords].into_iter().flatten();
-    if lists.any(|list| build::is_same_file(list, output)) {
-        let problem = "the page would replace this list; choose another file with -o";
-        return Err(Error::Usage(format!("{}: {problem}", output.display())));
-    }
+    build::protect(options.extract.lexicon.iter().chain(&options.extract.stopwords), Some(output))?;
     let mut destination = Destination::open(Some(output))?;
     let file = Some(output.as_path()).filter(|&path| path != Path::new("-"));
     let index = build::open_or_build(&args.inputs, &args.input, file, context)?;
     let summary = mwu_report::write(&index, &options, |bytes| destination.put(bytes))?;
     destination.finish()?;
 
-    summary.notes.iter().for_each(|note| context.reporter.note(note));
+    summary.notes.iter().for_each(|note| context.host.note(note));
     let (listed, found) = (summary.listed, counted(summary.total, "unit"));
-    context.reporter.note(&match listed < summary.total {
+    context.host.note(&match listed < summary.total {
         true => format!("Found {found}. The page lists the first {listed}; --top changes that."),
         false => format!("Found {found}."),
     });
     if let Some(file) = file {
-        context.reporter.note(&format!("Wrote {}. Open it in a browser.", file.display()));
+        context.host.note(&format!("Wrote {}. Open it in a browser.", file.display()));
     }
     Ok(())
 }

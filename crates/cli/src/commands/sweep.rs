@@ -43,13 +43,13 @@ pub(super) fn run(args: &SweepArgs, context: &Context) -> Result<()> {
     let alphas = args.alphas.clone().unwrap_or(SweepOptions::default().alphas);
     let options = SweepOptions { alphas, window, min_freq, gaps, keep_punctuation };
     options.validate()?;
-    let mut output = Output::open(&args.output)?;
+    let mut output = context.output(&args.output)?;
     let index = build::open_or_build(&args.inputs, &args.input, args.output.output.as_deref(), context)?;
     let sweep = mwu_selector::sweep(&index, &options)?;
-    context.reporter.clear();
+    context.host.clear();
     write(&sweep, &mut output)?;
     output.finish()?;
-    context.reporter.note(
+    context.host.note(
         "Each column is one α. The identical ratio is the units that two α share over those that only one has.",
     );
     Ok(())

@@ -8,6 +8,7 @@ mod tbx;
 use std::fs::File;
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::ValueEnum;
 use mwu_index_core::Snapshot;
@@ -21,6 +22,7 @@ use self::table::Table;
 pub use self::table::readable;
 use self::tbx::Tbx;
 use crate::args::OutputArgs;
+use crate::host::RowSink;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum OutputFormat {
@@ -82,6 +84,7 @@ impl Destination {
 /// Writes rows in one format.
 pub struct Output {
     destination: Destination,
+    sink: Option<Arc<dyn RowSink>>,
     format: OutputFormat,
     /// Whether a person is watching who did not ask for a format.
     is_preview: bool,
@@ -93,20 +96,21 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn open(args: &OutputArgs) -> Result<Self> {
-        Some(Self::open_for_units(args)?).filter(|output| output.format != OutputFormat::Tbx).ok_or_else(
-            || {
-                Error::Usage(
-                    "TBX holds a list of units, which only `extract` writes; use tsv, csv or jsonl".into(),
-                )
-            },
-        )
+    /// Rows that are not bound for a file go to `sink`, if there is one.
+    pub fn open(args: &OutputArgs, sink: Option<Arc<dyn RowSink>>) -> Result<Self> {
+        let output = Self::open_for_units(args, sink)?;
+        if output.format == OutputFormat::Tbx {
+            let problem = "TBX holds a list of units, which only `extract` writes; use tsv, csv or jsonl";
+            return Err(Error::Usage(problem.into()));
+        }
+        Ok(output)
     }
 
     /// As [`open`](Self::open), with TBX among the formats.
-    pub fn open_for_units(args: &OutputArgs) -> Result<Self> {
-        let is_terminal =
-            args.output.as_ref().is_none_or(|path| path == Path::new("-")) && std::io::stdout().is_terminal();
+    pub fn open_for_units(args: &OutputArgs, sink: Option<Arc<dyn RowSink>>) -> Result<Self> {
+        let is_standard = args.output.as_ref().is_none_or(|path| path == Path::new("-"));
+        let sink = sink.filter(|_| is_standard);
+        let is_terminal = is_standard && sink.is_none() && std::io::stdout().is_terminal();
         let extension = args.output.as_ref().and_then(|path| path.extension()?.to_str()).unwrap_or_default();
         let format = match (args.output_format, extension.to_ascii_lowercase().as_str()) {
             (Some(format), _) => format,
@@ -125,6 +129,7 @@ impl Output {
             (Destination::open(args.output.as_deref())?, is_terminal && args.output_format.is_none());
         Ok(Self {
             destination,
+            sink,
             format,
             is_preview,
             is_terminal,
@@ -155,6 +160,10 @@ impl Output {
 
     pub fn header(&mut self, columns: &[impl AsRef<str>]) -> Result<()> {
         self.columns = columns.iter().map(|column| column.as_ref().to_owned()).collect();
+        if let Some(sink) = &self.sink {
+            sink.header(&self.columns);
+            return Ok(());
+        }
         match self.format {
             OutputFormat::Jsonl => return Ok(()),
             OutputFormat::Tbx => {
@@ -169,7 +178,10 @@ impl Output {
     }
 
     pub fn row<'a>(&mut self, values: impl IntoIterator<Item = Value<'a>>) -> Result<()> {
-        let values = values.into_iter();
+        let mut values = values.into_iter();
+        if let Some(sink) = &self.sink {
+            return sink.row(&mut values);
+        }
         match self.format {
             OutputFormat::Table => self.table.row(values, &mut self.buffer),
             OutputFormat::Tsv => cells::tsv_row(values, self.is_terminal, &mut self.buffer),

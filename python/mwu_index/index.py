@@ -1,0 +1,189 @@
+"""An index, with a method for each command."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
+
+from . import _command, _inputs, _native, lists
+from . import options as o
+from .table import Table
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+    from typing_extensions import Unpack
+
+    from .spark import Cluster
+
+# Queries are answered this many at a time, so that Ctrl-C is heard and few are held.
+_BATCH = 4096
+_SPARK_MEMORY = "1G"
+
+
+def _cluster(spark: SparkSession | Cluster | None) -> Cluster | None:
+    if spark is None:
+        return None
+    from .spark import Cluster
+
+    return spark if isinstance(spark, Cluster) else Cluster(spark)
+
+
+def _resources(options: Mapping[str, Any], cluster: Cluster | None) -> dict[str, Any]:
+    given = {name: options[name] for name in o.Resources.__annotations__ if options.get(name) is not None}
+    # The driver's machine says nothing about the executors'.
+    return {"memory": _SPARK_MEMORY, **given} if cluster else given
+
+
+class Index:
+    """An index as it was when it was opened. Make one with `build`, or get one with `open`.
+
+    The `memory`, `threads`, `temp_dir` and `progress` given there are the defaults of every method.
+    """
+
+    def __init__(
+        self, path: o.Path, *, spark: SparkSession | Cluster | None = None, **resources: Unpack[o.Resources]
+    ) -> None:
+        self.path = Path(path).absolute()
+        self.notes: list[str] = []
+        """What `build` took the input for, and what it skipped."""
+        self._cluster = _cluster(spark)
+        self._resources = _resources(o.checked(resources, o.Resources), self._cluster)
+        memory = self._resources.get("memory")
+        self._index = _native.Index(self.path, None if memory is None else str(memory))
+
+    @classmethod
+    def open(
+        cls, path: o.Path, *, spark: SparkSession | Cluster | None = None, **resources: Unpack[o.Resources]
+    ) -> Index:
+        """With `spark`, `extract`, `sweep` and `report` run on its executors."""
+        return cls(path, spark=spark, **resources)
+
+    @classmethod
+    def build(
+        cls,
+        inputs: o.Path | Iterable[Any] | _inputs.Texts,
+        path: o.Path,
+        *,
+        spark: SparkSession | Cluster | None = None,
+        column: str | None = None,
+        id_column: str | None = None,
+        **options: Unpack[o.Build],
+    ) -> Index:
+        """Indexes a corpus in the folder `path`. If anything fails, what was there is still there.
+
+        `inputs` is streamed. It is a path or several; sentences, each a list of words, of (word, tag) or of
+        (word, tag, lemma); spaCy documents; `Texts`; or a Spark DataFrame, whose `column` holds the text.
+        """
+        flags, path = o.checked(options, o.Build), Path(path).absolute()
+        frame_session = getattr(inputs, "sparkSession", None)
+        cluster = _cluster(frame_session if spark is None else spark)
+        resources = _resources(flags, cluster)
+        with ExitStack() as stack:
+            if cluster and frame_session:
+                folder = Path(flags.get("temp_dir") or path.parent).absolute()
+                files = cluster.column_files(inputs, column, id_column, flags.get("format"), folder)
+                inputs, flags["format"] = stack.enter_context(files)
+            elif column or id_column:
+                raise TypeError("column and id_column can only be given with a Spark DataFrame")
+            flags |= {**resources, "output": path}
+            notes = _command.run("build", _inputs.corpus(inputs), flags, cluster=cluster).notes
+        index = cls(path, spark=cluster, **resources)
+        index.notes = notes
+        return index
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        return f"Index.open({str(self.path)!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Index, (self.path,)
+
+    def _run(self, command: str, options: Mapping[str, Any], *operands: str) -> Table:
+        cluster = self._cluster if command in ("extract", "sweep", "report") else None
+        flags = {**options, **self._resources, **_resources(options, None)}
+        return _command.run(
+            command,
+            [str(self.path), *operands],
+            flags,
+            index=self._index,
+            folder=self.path.parent,
+            cluster=cluster,
+        )
+
+    def extract(self, **options: Unpack[o.Extract]) -> Table:
+        """The multiword units, best first."""
+        return self._run("extract", o.checked(options, o.Extract))
+
+    @overload
+    def count(self, query: str, *, keep_punctuation: bool = False) -> int: ...  # type: ignore[overload-overlap]
+    @overload
+    def count(self, query: Iterable[str], *, keep_punctuation: bool = False) -> list[int]: ...
+    def count(self, query: str | Iterable[str], *, keep_punctuation: bool = False) -> int | list[int]:
+        """How often a query such as `"either _ or"` matches, or how often each of many does."""
+        queries, counts = iter([query] if isinstance(query, str) else query), []
+        while batch := list(islice(queries, _BATCH)):
+            found, caveats = self._index.count(batch, keep_punctuation)
+            counts += found
+            for caveat in caveats:
+                _command.log.info("%s", caveat)
+        return counts[0] if isinstance(query, str) else counts
+
+    def concordance(self, query: str, **options: Unpack[o.Concordance]) -> Table:
+        """A row for each occurrence, in its context."""
+        return self._run("concordance", o.checked(options, o.Concordance), query)
+
+    def collocates(self, query: str, **options: Unpack[o.Collocates]) -> Table:
+        """The words around a query, or the fillers of its gaps."""
+        return self._run("collocates", o.checked(options, o.Collocates), query)
+
+    def explain(self, query: str, **options: Unpack[o.Explain]) -> Table:
+        """Why `helas` does or does not choose a sequence."""
+        return self._run("explain", o.checked(options, o.Explain), query)
+
+    def sweep(self, **options: Unpack[o.Sweep]) -> Table:
+        """How the list of `helas` changes with α."""
+        return self._run("sweep", o.checked(options, o.Sweep))
+
+    def report(self, output: o.Path, **options: Unpack[o.Report]) -> Path:
+        """Writes the review page, and returns its path."""
+        self._run("report", {**o.checked(options, o.Report), "output": output})
+        return Path(output)
+
+    def evaluate(self, units: o.UnitList, gold: o.UnitList, **options: Unpack[o.Evaluate]) -> Table:
+        """As `mwu_index.evaluate`, with recall measured on the gold units that occur in this corpus."""
+        flags: Any = {**self._resources, "index": self, **options}
+        return lists.evaluate(units, gold, **flags)
+
+    def annotate(
+        self,
+        inputs: o.Path | Iterable[Any] | _inputs.Texts,
+        output: o.Path,
+        *,
+        units: o.UnitList | None = None,
+        **options: Unpack[o.Annotate],
+    ) -> Path:
+        """As `mwu_index.annotate`, matching as this corpus does. The default `units` are those of `extract`."""
+        info = self.info()
+        flags: Any = {**self._resources, "keep_case": info["keep_case"], "lemmas": info["lemmas"], **options}
+        return lists.annotate(inputs, output, units=self.extract() if units is None else units, **flags)
+
+    def info(self) -> dict[str, Any]:
+        """Sizes and totals."""
+        return {name: {"yes": True, "no": False}.get(value, value) for name, value in self._run("info", {})}
+
+    def tags(self) -> Table:
+        """Each tag with its frequency."""
+        return self._run("info", {"tags": True})
+
+    def documents(self) -> Table:
+        """Each document with its number of tokens."""
+        return self._run("info", {"documents": True})
+
+    def verify(self, **resources: Unpack[o.Resources]) -> None:
+        """Reads every byte, and raises `DamagedIndexError` with the name of a file that has changed."""
+        self._run("verify", o.checked(resources, o.Resources))

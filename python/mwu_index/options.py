@@ -1,0 +1,127 @@
+"""The keyword arguments of each command: its flags, with `_` for `-`. `mwu-index COMMAND --help` explains them."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+from ._progress import Callback
+
+Path = str | os.PathLike[str]
+UnitList = Path | Iterable[Any]
+"""A file, a `Table`, a pandas frame with a column `unit`, or units as strings or as sequences of words."""
+
+
+class Resources(TypedDict, total=False):
+    memory: str | int | None
+    threads: int | None
+    temp_dir: Path | None
+    progress: Callback | bool | None
+
+
+class Reading(Resources, total=False):
+    format: Literal["auto", "text", "tokens", "tagged", "conllu", "vertical", "pku", "jsonl"] | None
+    encoding: str | None
+    language: str | None
+    dictionary: Path | None
+    keep_case: bool
+    lemmas: bool
+    xpos: bool
+    columns: str | None
+    text_field: str | None
+    exclude: str | Sequence[str] | None
+    skip_errors: bool
+
+
+class Build(Reading, total=False):
+    dedupe: bool
+    force: bool
+    append: bool
+
+
+class Counting(Resources, total=False):
+    window: int | None
+    min_freq: int | None
+    keep_punctuation: bool
+
+
+class Extract(Counting, total=False):
+    method: Literal["ranked", "helas", "affinity"] | None
+    gaps: bool
+    lexicon: UnitList | None
+    reference: Path | None
+    tagset: Path | None
+    list_encoding: str | None
+    pattern: str | None
+    kind: str | Sequence[str] | None
+    only: Literal["accepted", "new"] | None
+    min_length: int | None
+    max_length: int | None
+    sort: str | None
+    top: int | None
+    alpha: float | None
+    min_log_likelihood: float | None
+    min_t_score: float | None
+    stopwords: Path | Iterable[str] | None
+
+
+class Report(Extract, total=False):
+    examples: int | None
+    sweep: bool
+    title: str | None
+
+
+class Sweep(Counting, total=False):
+    alphas: Sequence[float] | None
+    gaps: bool
+
+
+class Concordance(Resources, total=False):
+    keep_punctuation: bool
+    width: int | None
+    sort: Literal["left", "right"] | None
+    sample: int | None
+    seed: int | None
+    top: int | None
+
+
+class Collocates(Counting, total=False):
+    left: int | None
+    right: int | None
+    no_fillers: bool
+    sort: str | None
+    top: int | None
+
+
+class Explain(Counting, total=False):
+    alpha: float | None
+    top: int | None
+
+
+class Evaluate(Resources, total=False):
+    at: int | Sequence[int] | None
+    exclude: UnitList | None
+    index: Path | None
+    min_freq: int | None
+    keep_punctuation: bool
+    keep_case: bool
+    encoding: str | None
+    gold_encoding: str | None
+
+
+class Annotate(Reading, total=False):
+    units_encoding: str | None
+    top: int | None
+    keep_punctuation: bool
+    output_format: Literal["text", "jsonl", "conllu"] | None
+    joiner: str | None
+    words: bool
+    escape: bool
+
+
+def checked(options: Mapping[str, Any], allowed: Any) -> dict[str, Any]:
+    """Refuses a keyword that the command lacks, as Python does."""
+    for name in options.keys() - allowed.__annotations__.keys():
+        raise TypeError(
+            f"unexpected keyword argument {name!r}; there are {', '.join(allowed.__annotations__)}"
+        )
+    return dict(options)

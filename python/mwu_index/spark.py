@@ -1,0 +1,163 @@
+"""Runs the engine's own tasks on Spark's executors, over a file system that all machines share.
+
+The driver plans each stage and hears a small report from each task. Spark schedules and retries.
+"""
+
+from __future__ import annotations
+
+import heapq
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pyspark import TaskContext
+from pyspark.sql import SparkSession
+from pyspark.sql.functions import lit
+from pyspark.sql.types import ArrayType, StringType
+
+from . import _inputs, _native
+from .errors import Error, FileError, UsageError
+
+Outcome = tuple[str, float, bool]
+Runner = Callable[[str, Sequence[int]], list[Outcome]]
+
+# Enough Spark tasks that a slow or a lost one costs little, and few enough that their overhead does.
+_TASKS_FOR_EACH_SLOT = 4
+_LEAST_TASKS = 24
+
+
+def run_tasks(plan: str, tasks: Sequence[int]) -> list[Outcome]:
+    """What an executor does in one Spark task."""
+    return _native.run_tasks(plan, tasks)
+
+
+@dataclass(frozen=True)
+class StageRecord:
+    step: str
+    seconds: float
+    task_seconds: list[float]
+    """The work of each Spark task."""
+
+
+def _balance(sizes: Sequence[int], count: int) -> list[list[int]]:
+    """The engine's tasks in at most `count` groups of about equal size, the largest first."""
+    groups: list[tuple[int, int, list[int]]] = [(0, number, []) for number in range(min(count, len(sizes)))]
+    for task in sorted(range(len(sizes)), key=lambda task: -sizes[task]):
+        size, number, tasks = groups[0]
+        tasks.append(task)
+        heapq.heapreplace(groups, (size + sizes[task] + 1, number, tasks))
+    return [sorted(tasks) for _, _, tasks in sorted(groups, reverse=True)]
+
+
+def _attempt(runner: Runner, plan: str, last_attempt: int, tasks: list[int]) -> list[Outcome]:
+    """Bad input comes back as an outcome, and so as the engine's own error. A failed write is Spark's to retry."""
+    outcomes, context = runner(plan, tasks), TaskContext.get()
+    for outcome, _, is_worth_a_retry in outcomes:
+        if is_worth_a_retry and context and context.attemptNumber() < last_attempt:
+            raise FileError(outcome)
+    return outcomes
+
+
+def _write_partition(folder: Path, kind: str, number: int, rows: Iterable[Any]) -> list[Error]:
+    """Each row is a name or nothing, and a value."""
+    if kind == "jsonl":
+        texts = ((f"{number}-{at}" if name is None else name, text) for at, (name, text) in enumerate(rows))
+        stream = _inputs.corpus(_inputs.Texts(texts))
+        assert isinstance(stream, _inputs.Stream)
+        chunks = stream.chunks
+    elif kind == "conllu":
+        chunks = _inputs.sentences(_named_sentences(number, rows)).chunks
+    else:
+        chunks = (f"{line}\n".encode() for _, line in rows if line is not None)
+    # A file appears whole under its name, however often its task runs. The engine skips unfinished ones.
+    unfinished = folder / f".mwu-partial-{os.urandom(8).hex()}"
+    try:
+        with unfinished.open("wb") as file:
+            file.writelines(chunks)
+    except Error as error:
+        return [type(error)(f"partition {number}: {error}")]
+    unfinished.replace(folder / f"partition-{number:08}")
+    return []
+
+
+def _named_sentences(partition: int, rows: Iterable[Any]) -> Iterator[Any]:
+    previous = None
+    for name, sentence in rows:
+        name = f"partition {partition}" if name is None else name
+        if sentence and name != previous:
+            yield _inputs.NewDocument(previous := name)
+        yield sentence or []
+
+
+class Cluster:
+    """A Spark session as the engine uses it. Give one as `spark=` to see its `stages` afterwards.
+
+    `runner` replaces `run_tasks` on the executors, to log or to inject faults.
+    """
+
+    def __init__(self, spark: SparkSession, runner: Runner = run_tasks) -> None:
+        self._context, self._runner = spark.sparkContext, runner
+        self.stages: list[StageRecord] = []
+
+    @property
+    def slots(self) -> int:
+        return int(self._context.defaultParallelism)
+
+    def run_stage(self, step: str, plan: str, sizes: list[int]) -> list[str]:
+        context, start = self._context, time.perf_counter()
+        groups = _balance(sizes, max(_LEAST_TASKS, _TASKS_FOR_EACH_SLOT * self.slots))
+        # A master of threads does not retry.
+        is_local = context.master.startswith("local") and not context.master.startswith("local-cluster")
+        attempts = 1 if is_local else int(context.getConf().get("spark.task.maxFailures", "4"))
+        description = context.getLocalProperty("spark.job.description")
+        context.setJobDescription(f"mwu-index: {step}")
+        try:
+            attempt = partial(_attempt, self._runner, plan, attempts - 1)
+            results = context.parallelize(groups, len(groups)).map(attempt).collect()
+        finally:
+            context.setLocalProperty("spark.job.description", description)  # type: ignore[arg-type,unused-ignore]
+        work = [sum(seconds for _, seconds, _ in outcomes) for outcomes in results]
+        self.stages.append(StageRecord(step, time.perf_counter() - start, work))
+        by_task = {
+            task: outcome
+            for tasks, outcomes in zip(groups, results, strict=True)
+            for task, (outcome, _, _) in zip(tasks, outcomes, strict=True)
+        }
+        return [by_task[task] for task in range(len(sizes))]
+
+    @contextmanager
+    def column_files(
+        self, frame: Any, column: str | None, id_column: str | None, format: str | None, parent: Path
+    ) -> Iterator[tuple[Path, str]]:
+        """Has the executors write a column as files below `parent`, and yields their folder and format."""
+        column = column or (frame.columns[0] if len(frame.columns) == 1 else "text")
+        for name in {column, id_column or column} - set(frame.columns):
+            raise UsageError(f"the DataFrame has no column {name!r}; name one of {', '.join(frame.columns)}")
+        data_type = frame.schema[column].dataType
+        if isinstance(data_type, ArrayType) and format in (None, "auto"):
+            kind = "conllu"
+        elif isinstance(data_type, StringType) and format in (
+            None,
+            "auto",
+            "text",
+            "tokens",
+            "tagged",
+            "pku",
+        ):
+            kind = "jsonl" if format in (None, "auto", "text") else str(format)
+        else:
+            raise UsageError(
+                f"column {column!r} is {data_type.simpleString()}; give arrays of tokens, or strings in the "
+                "format text, tokens, tagged or pku"
+            )
+        rows = frame.select(frame[id_column] if id_column else lit(None), frame[column]).rdd
+        with tempfile.TemporaryDirectory(prefix=".mwu-column-", dir=parent) as folder:
+            for error in rows.mapPartitionsWithIndex(partial(_write_partition, Path(folder), kind)).collect():
+                raise error
+            yield Path(folder), kind

@@ -1,0 +1,155 @@
+"""Each method against its command."""
+
+import pickle
+import re
+import shutil
+import subprocess
+
+import pytest
+from conftest import COMMAND, HARBOUR, ROOT, command
+
+import mwu_index
+from mwu_index import Annotator, Index, options
+
+
+def saved(table, tmp_path, name="rows.tsv"):
+    table.save(tmp_path / name)
+    return (tmp_path / name).read_bytes()
+
+
+def test_the_main_job_on_brown(brown, tmp_path):
+    rows = Index.build([brown], tmp_path / "i").extract(method="helas")
+    assert len(rows) == 59_496
+    # Many pages, in any order.
+    listed = list(rows)
+    assert [rows[40_000], rows[-1], *rows[2_000:9_000]] == [listed[40_000], listed[-1], *listed[2_000:9_000]]
+    assert saved(rows, tmp_path) == command("extract", brown, "--method", "helas")
+
+
+def test_methods_give_the_bytes_of_their_commands(harbour, tmp_path):
+    for table, arguments in [
+        (harbour.extract(gaps=True, kind=["name", "frame"]), ["extract", "--gaps", "--kind=name,frame"]),
+        (
+            harbour.extract(method="helas", alpha=0, top=9),
+            ["extract", "--method=helas", "--alpha=0", "--top=9"],
+        ),
+        (harbour.concordance("either _ or", sort="right"), ["concordance", "either _ or", "--sort=right"]),
+        (harbour.collocates("council", window=2), ["collocates", "council", "--window=2"]),
+        (harbour.explain("wind farm"), ["explain", "wind farm"]),
+        (harbour.sweep(alphas=[0, 0.5]), ["sweep", "--alphas=0,0.5"]),
+        (harbour.tags(), ["info", "--tags"]),
+        (harbour.documents(), ["info", "--documents"]),
+    ]:
+        assert len(table) > 0
+        assert saved(table, tmp_path) == command(arguments[0], harbour.path, *arguments[1:])
+    for name in ["csv", "jsonl", "tbx"]:
+        assert saved(harbour.extract(), tmp_path, f"a.{name}") == command(
+            "extract", HARBOUR, "--output-format", name
+        )
+    assert harbour.report(tmp_path / "r.html", top=5).read_bytes() == command(
+        "report", harbour.path, "--top=5", "-o-"
+    )
+    assert (harbour.count("wind farm"), harbour.count(q for q in ["wind farm", "--no such"])) == (5, [5, 0])
+    assert len(harbour.concordance("--no such")) == 0
+    assert harbour.info()["tokens"] == 6728 and harbour.info()["lemmas"] is False
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Build", "Extract", "Report", "Sweep", "Concordance", "Collocates", "Explain", "Evaluate", "Annotate"],
+)
+def test_the_keywords_are_the_flags(name):
+    flags = set(re.findall(r"^ +(?:-\w, )?--([\w-]+)", command(name.lower(), "-h").decode(), re.MULTILINE))
+    keywords = {keyword.replace("_", "-") for keyword in getattr(options, name).__annotations__} - {
+        "progress"
+    }
+    of_input = {keyword.replace("_", "-") for keyword in options.Build.__annotations__}
+    assert keywords <= flags
+    assert flags - keywords <= {
+        "help",
+        "quiet",
+        "output",
+        "output-format",
+        "term-language",
+        "gold",
+        "units",
+    } | (of_input if name in ("Extract", "Report", "Sweep", "Annotate") else set())
+
+
+def test_rows_convert_and_show(harbour):
+    table = harbour.extract()
+    row = table[0]
+    assert (row.unit, row["freq"], row[2]) == (table.column("unit")[0], harbour.count(row.unit), row.freq)
+    assert dict(pickle.loads(pickle.dumps(row))) == dict(zip(table.columns, row, strict=True))
+    frame, arrow = table.to_pandas(), table.to_arrow()
+    assert list(frame.columns) == arrow.column_names == list(table.columns)
+    assert (frame["freq"].dtype, str(arrow["score"].type), arrow.num_rows) == ("int64", "double", len(table))
+    assert row.unit in repr(table) and table._repr_html_().count("<tr>") == 21
+    assert list(harbour.extract(min_freq=10**6).to_pandas().columns) == list(table.columns)
+    with pytest.raises(IndexError):
+        table[len(table)]
+
+
+def test_corpus_text_stays_text_in_a_notebook(tmp_path):
+    table = Index.build([["<img/onerror=x>", "\x1b[31mred"]] * 2, tmp_path / "i").extract()
+    assert "&lt;img/onerror=x&gt; \\x1b[31mred" in table._repr_html_()
+    assert "\x1b" not in repr(table)
+
+
+def test_lists_can_be_files_tables_frames_or_strings(harbour, tmp_path):
+    top = harbour.extract(top=3)
+    top.save(tmp_path / "top.csv")
+    for units in [tmp_path / "top.csv", top, top[:3], top.to_pandas(), [row.unit.split() for row in top]]:
+        assert set(harbour.extract(lexicon=units, only="accepted").column("unit")) == set(top.column("unit"))
+        assert len(Annotator(units)) == 3
+    scores = harbour.evaluate(top, [top[0].unit, "wind farm", "absent unit"], at=[2])
+    assert (scores[0].precision, scores[0].recall) == (0.5, 0.5)
+    assert mwu_index.evaluate(top, ["absent unit", top[0].unit], at=1)[0].recall == 0.5
+    (tmp_path / "a.txt").write_text("The Wind Farm, at last.\n")
+    assert "The Wind_Farm," in harbour.annotate(tmp_path / "a.txt", tmp_path / "b.txt").read_text()
+
+
+def test_an_annotator_joins_tokens_and_survives_pickling():
+    annotator = pickle.loads(
+        pickle.dumps(Annotator(["new york", "new york city", "either _ or"], joiner="+"))
+    )
+    sentence = ["Either", "New", "or", "New", "York", "City"]
+    assert annotator[sentence] == annotator(tuple(sentence)) == ["Either+New+or", "New+York+City"]
+    assert annotator.find(sentence) == [(0, 3, "either _ or", 3), (3, 6, "new york city", 2)]
+    corpus = annotator[[sentence[3:5], []]]
+    assert list(corpus) == list(corpus) == [["New+York"], []]
+    with pytest.raises(TypeError, match="list of tokens"):
+        annotator["New York"]
+
+
+def test_errors_have_types(harbour, tmp_path):
+    with pytest.raises(mwu_index.UsageError, match="0 to 1"):
+        harbour.extract(method="helas", alpha=2)
+    with pytest.raises(mwu_index.UsageError, match="possible values: ranked"):
+        harbour.extract(method="best")
+    with pytest.raises(TypeError, match="'minfreq'.*min_freq"):
+        harbour.extract(minfreq=3)
+    with pytest.raises(mwu_index.InputError, match="absent.txt"):
+        Index.build(tmp_path / "absent.txt", tmp_path / "i")
+    with pytest.raises(FileNotFoundError, match="absent.mwu"):
+        Index.open(tmp_path / "absent.mwu")
+    words = next(shutil.copytree(harbour, tmp_path / "copy").glob("*/0*.words"))
+    words.write_bytes(b"?" + words.read_bytes()[1:])
+    with pytest.raises(mwu_index.DamagedIndexError, match=words.name):
+        Index.open(tmp_path / "copy").verify()
+    assert subprocess.run([COMMAND, "extract"], capture_output=True).returncode == 2
+
+
+def test_an_open_index_outlives_a_rebuild(tmp_path):
+    old = Index.build([["green", "tea"]] * 2, tmp_path / "i")
+    new = Index.build([["black", "coffee"]] * 2, tmp_path / "i", force=True)
+    assert [index.extract().column("unit") for index in (old, new)] == [["green tea"], ["black coffee"]]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_python_of_the_docs_runs(page, tmp_path, monkeypatch):
+    (tmp_path / "fixtures").symlink_to(ROOT / "fixtures")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)), names)
+    assert names["index"].count("wind farm") == 5
