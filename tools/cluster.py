@@ -3,7 +3,7 @@
     python tools/cluster.py english.tok --methods helas --faults
     python tools/cluster.py generated.txt --min-freq 5
 
-It needs the installed package with PySpark. The serial part is the time that the driver spent outside any stage,
+It needs the installed package with PySpark. The serial part is the driver's time outside any stage,
 over that plus the work of all tasks.
 """
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from pyspark import cloudpickle
 from pyspark.sql import SparkSession
 
 T = TypeVar("T")
@@ -34,8 +35,10 @@ def session() -> SparkSession:
 def faulty(
     runner: Callable[[str, Sequence[int]], T], marks: Path, kill_in: Collection[str]
 ) -> Callable[[str, Sequence[int]], T]:
-    """Each stage has its first task run twice at once. Every fourth or so has it fail once, after its work. In
-    the steps `kill_in`, its executor is killed under it. Each fault leaves a file in `marks`."""
+    """In each stage the first task runs twice at once, and in every fourth it then fails once. In the steps
+    `kill_in`, its executor is killed under it. Each fault leaves a file in `marks`."""
+    # Executors cannot import this file.
+    cloudpickle.register_pickle_by_value(sys.modules[__name__])  # type: ignore[no-untyped-call]
 
     def is_first(mark: str) -> bool:
         try:

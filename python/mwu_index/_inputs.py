@@ -105,9 +105,7 @@ def _sentences(items: Iterable[Any]) -> Iterator[str]:
             if isinstance(item, NewDocument):
                 continue
         if isinstance(item, str | bytes) or not isinstance(item, Iterable):
-            raise InputError(
-                f"sentence {number} is a {type(item).__name__}; give a list of words, or use Texts for raw prose"
-            )
+            raise InputError(f"sentence {number} is a {type(item).__name__}; give lists of words, or Texts")
         for sentence in _spacy_sentences(item) if _is_spacy(item) else [item]:
             lines = []
             for token in sentence:

@@ -51,4 +51,4 @@ def run(
     """A command's rows, which wait in `folder`, and its notes. `stream` feeds the input `-`."""
 
 def run_tasks(plan: str, tasks: Sequence[int]) -> list[tuple[str, float, bool]]:
-    """On an executor: each task's outcome, its seconds, and whether it failed in a way that a retry may mend."""
+    """On an executor: each task's outcome, its seconds, and whether a retry may mend its failure."""

@@ -60,7 +60,7 @@ class Annotator:
     @overload
     def __getitem__(self, tokens: Iterable[Sequence[str]]) -> Iterable[list[str]]: ...
     def __getitem__(self, tokens: Any) -> Any:
-        """One sentence, or a corpus of them. That is joined lazily, and can be read as often as its source."""
+        """One sentence, or a corpus of them. That is joined lazily, each time that it is read."""
         is_sentence = isinstance(tokens, Sequence) and (len(tokens) == 0 or isinstance(tokens[0], str))
         return self(tokens) if is_sentence else _Joined(self, tokens)
 

@@ -167,7 +167,7 @@ class Index:
         units: o.UnitList | None = None,
         **options: Unpack[o.Annotate],
     ) -> Path:
-        """As `mwu_index.annotate`, matching as this corpus does. The default `units` are those of `extract`."""
+        """As `mwu_index.annotate`, matching as this corpus does. `units` default to those of `extract`."""
         info = self.info()
         flags: Any = {**self._resources, "keep_case": info["keep_case"], "lemmas": info["lemmas"], **options}
         return lists.annotate(inputs, output, units=self.extract() if units is None else units, **flags)

@@ -1,4 +1,4 @@
-"""The keyword arguments of each command: its flags, with `_` for `-`. `mwu-index COMMAND --help` explains them."""
+"""The keyword arguments of each command: the flags of `mwu-index COMMAND --help`, with `_` for `-`."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence

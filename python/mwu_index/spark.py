@@ -56,7 +56,7 @@ def _balance(sizes: Sequence[int], count: int) -> list[list[int]]:
 
 
 def _attempt(runner: Runner, plan: str, last_attempt: int, tasks: list[int]) -> list[Outcome]:
-    """Bad input comes back as an outcome, and so as the engine's own error. A failed write is Spark's to retry."""
+    """Bad input comes back as the engine's own error. A failed write is Spark's to retry."""
     outcomes, context = runner(plan, tasks), TaskContext.get()
     for outcome, _, is_worth_a_retry in outcomes:
         if is_worth_a_retry and context and context.attemptNumber() < last_attempt:
@@ -113,7 +113,7 @@ class Cluster:
         context, start = self._context, time.perf_counter()
         groups = _balance(sizes, max(_LEAST_TASKS, _TASKS_FOR_EACH_SLOT * self.slots))
         # A master of threads does not retry.
-        is_local = context.master.startswith("local") and not context.master.startswith("local-cluster")
+        is_local = str(context.master).partition("[")[0] == "local"
         attempts = 1 if is_local else int(context.getConf().get("spark.task.maxFailures", "4"))
         description = context.getLocalProperty("spark.job.description")
         context.setJobDescription(f"mwu-index: {step}")

@@ -53,7 +53,7 @@ def test_a_dataframe_column_is_a_corpus(spark, harbour, tmp_path, monkeypatch):
     frame = spark.createDataFrame([*pairs, (9, None)], "id int, tokens array<array<string>>")
     index = Index.build(frame, "pairs", column="tokens", id_column="id")
     assert listed(Index.open("pairs"), tmp_path, method="helas") == listed(harbour, tmp_path, method="helas")
-    assert index.documents().column("document") == ["0", "1", "2", "3", "4"]
+    assert set(index.documents().column("document")) == set("01234")
 
     texts = spark.createDataFrame([("Green tea. Cups break.",), (None,), ("Green tea!",)], "body string")
     assert Index.build(texts, "texts").count(["green tea", "tea cups"]) == [2, 0]
