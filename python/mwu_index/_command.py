@@ -35,6 +35,14 @@ def list_file(units: Any) -> Iterator[str]:
         elif hasattr(units, "columns") and hasattr(units, "to_csv"):
             path = path.with_suffix(".csv")
             units.to_csv(path, index=False)
+        elif isinstance(units, Mapping):
+            # Numbers, as gensim exports them, are scores.
+            said = {
+                unit: {True: "yes", False: "no"}[value] if isinstance(value, bool) else value
+                for unit, value in units.items()
+            }
+            rows = (f"{unit}\t{value if isinstance(value, str) else 'yes'}\n" for unit, value in said.items())
+            path.write_text("unit\tdecision\n" + "".join(rows), encoding="utf-8")
         else:
             texts = (getattr(unit, "unit", unit) for unit in units)
             lines = (text if isinstance(text, str) else " ".join(text) for text in texts)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple, overload
 
 from . import _command, _native
@@ -61,7 +62,10 @@ class Annotator:
     def __getitem__(self, tokens: Iterable[Sequence[str]]) -> Iterable[list[str]]: ...
     def __getitem__(self, tokens: Any) -> Any:
         """One sentence, or a corpus of them. That is joined lazily, each time that it is read."""
-        is_sentence = isinstance(tokens, Sequence) and (len(tokens) == 0 or isinstance(tokens[0], str))
+        if isinstance(tokens, Iterator):
+            # As a generator, it tells gensim and others that it can be read only once.
+            return (self(sentence) for sentence in tokens)
+        is_sentence = hasattr(tokens, "__len__") and all(map(_is_token, islice(tokens, 1)))
         return self(tokens) if is_sentence else _Joined(self, tokens)
 
     def __getstate__(self) -> tuple[Any, ...]:
@@ -72,10 +76,14 @@ class Annotator:
         self._units = _native.Units(lines, self._options)
 
 
-def _tokens(tokens: Iterable[str]) -> Sequence[str]:
+def _is_token(item: object) -> bool:
+    return isinstance(item, str) or type(item).__module__ == "spacy.tokens.token"
+
+
+def _tokens(tokens: Iterable[Any]) -> Sequence[str]:
     if isinstance(tokens, str):
         raise TypeError("give a list of tokens, not a string; mwu_index.annotate reads raw text")
-    return tokens if isinstance(tokens, list) else list(tokens)
+    return tokens if isinstance(tokens, list) else [getattr(token, "text", token) for token in tokens]
 
 
 class _Joined:

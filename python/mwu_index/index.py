@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from itertools import islice
@@ -130,7 +131,7 @@ class Index:
             found, caveats = self._index.count(batch, keep_punctuation)
             counts += found
             for caveat in caveats:
-                _command.log.info("%s", caveat)
+                _command.log.log(logging.INFO if all(found) else logging.WARNING, "%s", caveat)
         return counts[0] if isinstance(query, str) else counts
 
     def concordance(self, query: str, **options: Unpack[o.Concordance]) -> Table:

@@ -93,6 +93,7 @@ class Collocates(Counting, total=False):
 
 
 class Explain(Counting, total=False):
+    method: Literal["helas"] | None
     alpha: float | None
     top: int | None
 

@@ -4,9 +4,13 @@ import pickle
 import re
 import shutil
 import subprocess
+from types import GeneratorType
 
+import numpy
 import pytest
 from conftest import COMMAND, HARBOUR, ROOT, command
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 import mwu_index
 from mwu_index import Annotator, Index, options
@@ -102,6 +106,8 @@ def test_lists_can_be_files_tables_frames_or_strings(harbour, tmp_path):
     for units in [tmp_path / "top.csv", top, top[:3], top.to_pandas(), [row.unit.split() for row in top]]:
         assert set(harbour.extract(lexicon=units, only="accepted").column("unit")) == set(top.column("unit"))
         assert len(Annotator(units)) == 3
+    decided = harbour.extract(lexicon={"wind farm": "accept", "car park": False}, only="accepted")
+    assert decided.column("unit") == ["wind farm"]
     scores = harbour.evaluate(top, [top[0].unit, "wind farm", "absent unit"], at=[2])
     assert (scores[0].precision, scores[0].recall) == (0.5, 0.5)
     assert mwu_index.evaluate(top, ["absent unit", top[0].unit], at=1)[0].recall == 0.5
@@ -118,6 +124,8 @@ def test_an_annotator_joins_tokens_and_survives_pickling():
     assert annotator.find(sentence) == [(0, 3, "either _ or", 3), (3, 6, "new york city", 2)]
     corpus = annotator[[sentence[3:5], []]]
     assert list(corpus) == list(corpus) == [["New+York"], []]
+    assert isinstance(annotator[iter([sentence])], GeneratorType)
+    assert annotator[Doc(Vocab(), sentence[3:5])] == annotator[numpy.array(sentence[3:5])] == ["New+York"]
     with pytest.raises(TypeError, match="list of tokens"):
         annotator["New York"]
 

@@ -117,3 +117,19 @@ fn a_list_beyond_the_budget_is_refused() {
     sandbox.write("list", list).write("in", "a1 b1");
     sandbox.fails("annotate --units list in --memory 64M", 1, &["list:", "--memory", "--top"]);
 }
+
+#[test]
+fn the_last_decision_holds_and_the_list_has_its_own_encoding() {
+    let sandbox = Sandbox::new();
+    sandbox.write("l.csv", "unit,decision\nwind farm,yes\ncafé noir,no\nWind Farm,no\ncafé noir,yes\n");
+    sandbox.write("c.txt", b"A wind farm and caf\xe9 noir.\n").write("old.txt", b"caf\xe9 noir\n");
+    assert_eq!(
+        sandbox.ok("annotate --units l.csv c.txt --encoding windows-1252"),
+        "A wind farm and café_noir.\n"
+    );
+    sandbox.fails(
+        "annotate --units old.txt c.txt --encoding windows-1252",
+        1,
+        &["old.txt", "--units-encoding"],
+    );
+}

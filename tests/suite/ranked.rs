@@ -153,7 +153,7 @@ fn every_method_filters_and_sorts() {
         };
         assert_eq!(list("--min-length 3 --max-length 3"), only(&|row| row[0].split(' ').count() == 3));
         let pairs = only(&|row| row[1] == "JJ NN");
-        assert!(list("--pattern '/JJ /NN'").starts_with(&pairs), "{method}");
+        assert_eq!(list("--pattern '/JJ /NN'"), pairs, "{method}");
         assert!(column(&list("--pattern '!NUM+'"), "tags").iter().all(|tags| !tags.contains("CD")));
         let names = list("--kind name");
         assert!(names.lines().count() > 1 && column(&names, "tags").iter().all(|tags| tags.contains("NNP")));
@@ -161,8 +161,6 @@ fn every_method_filters_and_sorts() {
         assert!(column(&sorted, "freq").is_sorted_by_key(|freq| -freq.parse::<i64>().unwrap()));
         assert_eq!(sorted.lines().collect::<BTreeSet<_>>(), all.lines().collect());
     }
-    // No shape has this pattern, but the user asked for it.
-    assert!(column(&sandbox.ok("extract i --pattern 'ADP DET'"), "unit").contains(&"of the"));
     sandbox.fails("extract i --sort spelling", 2, &["--sort", "log_dice"]);
     sandbox.fails("extract i --pattern 'NOUN ('", 2, &["--pattern"]);
     sandbox.fails("extract i --kind frame", 2, &["--gaps"]);
@@ -210,4 +208,35 @@ fn a_reference_puts_the_domain_first() {
     sandbox.ok("build rare.tok -o cased --keep-case");
     sandbox.fails("extract domain.tok --reference cased", 1, &["cased", "--keep-case"]);
     sandbox.fails("extract domain.tok --reference rare.tok", 1, &["rare.tok", "build"]);
+}
+
+#[test]
+fn every_accepted_unit_that_repeats_reaches_the_glossary() {
+    let sandbox = harbour();
+    let wanted = ["either _ or", "in spite", "of the", "wind farm"];
+    let rows = wanted.map(|unit| format!("{unit},yes\n")).concat();
+    sandbox.write("l.csv", format!("unit,status\n{rows}absent unit,yes\ncar park,reject\n"));
+    let accepted = |flags: &str| {
+        let (list, notes) = sandbox.succeed(&format!("extract i --only accepted --lexicon {flags}"));
+        let units: BTreeSet<String> = column(&list, "unit").into_iter().map(String::from).collect();
+        assert_eq!(Vec::from_iter(units), wanted, "{flags}");
+        notes
+    };
+    assert!(accepted("l.csv").contains("Of the 5 accepted, 1 get no row"));
+    accepted("l.csv --reference i");
+    // Our own list, with its new rows, accepts no more than it was given.
+    for name in ["all.csv", "all.jsonl"] {
+        sandbox.ok(&format!("extract i --lexicon l.csv -o {name}"));
+        accepted(name);
+    }
+    let new = sandbox.ok("extract i --lexicon l.csv --only new");
+    assert!(column(&new, "unit").iter().all(|unit| !unit.contains('_') && *unit != "on the other"));
+    sandbox.ok("extract i -o all.tbx");
+    sandbox.fails("extract i --lexicon all.tbx", 1, &["all.tbx", "CSV"]);
+
+    let states = "1\tUnited\tunited\tPROPN\t_\t_\t_\t_\t_\t_\n2\tStates\tstate\tPROPN\t_\t_\t_\t_\t_\t_\n\n";
+    sandbox.write("c.conllu", states.repeat(2)).write("names.txt", "United States\n");
+    let terms =
+        sandbox.ok("extract c.conllu --lemmas --lexicon names.txt --only accepted --output-format tbx");
+    assert!(terms.contains("<term>United States</term>"), "{terms}");
 }

@@ -95,3 +95,15 @@ fn raw_chinese_is_tagged_takes_a_dictionary_and_is_queried_as_written() {
     sandbox.ok("build c -o i --language zh");
     assert_eq!(sandbox.count("green/eng tea"), 1);
 }
+
+#[test]
+fn a_query_is_split_as_raw_text_was() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("c.txt", "The I/O device runs C++ code in Washington, D.C. today.\n")
+        .ok("build c.txt -o i");
+    let queries = "count i 'I/O device' 'C++ code' 'Washington, D.C.'";
+    let counts = sandbox.ok(&format!("{queries} --keep-punctuation"));
+    assert_eq!(crate::common::column(&counts, "freq"), ["1"; 3]);
+    assert!(sandbox.succeed(queries).1.contains("\"i / o\", whose punctuation only --keep-punctuation"));
+}

@@ -1,7 +1,9 @@
 //! A list, made ready for matching.
 
+use std::collections::HashSet;
+
 use mwu_corpus::{Normaliser, is_unspaced, split_prose};
-use mwu_lists::{Decision, Entry, ListReader};
+use mwu_lists::{Decision, Entry, ListReader, unit_key};
 use mwu_runtime::{Error, Resources, Result};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -32,6 +34,11 @@ pub struct Units {
     bounds: Vec<usize>,
 }
 
+/// `None` is a gap.
+fn typed_words(line: &str) -> impl Iterator<Item = Option<String>> {
+    line.split_whitespace().map(|word| (word != "_").then(|| word.replace("\\_", "_")))
+}
+
 impl Units {
     fn empty(options: MatchOptions) -> Self {
         Self { options, trie: Trie::new(), text: String::new(), bounds: vec![0] }
@@ -39,20 +46,40 @@ impl Units {
 
     /// Refuses a list that needs more than a quarter of the budget for data.
     pub fn read(mut list: ListReader, options: MatchOptions, resources: &Resources) -> Result<Self> {
-        let mut units = Self::empty(options);
+        let (mut units, mut normaliser) = (Self::empty(options), Normaliser::new(options.keep_case));
+        // The units whose last decision so far is a rejection.
+        let (mut rejected, mut rejected_memory) = (HashSet::new(), 0);
         while !units.is_full()
             && let Some(entry) = list.next_entry()?
         {
             crate::pipeline::check_cancelled(resources)?;
             units.add_entry(&entry).map_err(|problem| list.error(problem))?;
+            if entry.decision == Decision::Rejected
+                || (entry.decision == Decision::Accepted && !rejected.is_empty())
+            {
+                let key = unit_key(entry.words.iter().map(Option::as_deref), &mut normaliser);
+                if entry.decision == Decision::Accepted {
+                    rejected.remove(&key);
+                } else {
+                    rejected_memory += 96 + key.len() as u64;
+                    rejected.insert(key);
+                }
+            }
             // The bound on bytes also keeps the number of nodes within 32 bits.
-            if units.memory() > (resources.data_memory() / 4).min(16 << 30) {
+            if units.memory() + rejected_memory > (resources.data_memory() / 4).min(16 << 30) {
                 let fitting = units.len().saturating_sub(1);
                 let problem = format!("the list is too large; raise --memory, or use --top {fitting}");
                 return Err(Error::Capacity(list.error(problem).to_string()));
             }
         }
-        Ok(units)
+        if rejected.is_empty() {
+            return Ok(units);
+        }
+        let is_kept = |line: &&str| {
+            let words: Vec<_> = typed_words(line).collect();
+            !rejected.contains(&unit_key(words.iter().map(Option::as_deref), &mut normaliser))
+        };
+        Self::from_lines((1..=units.len()).map(|rank| units.unit(rank)).filter(is_kept), options)
     }
 
     pub fn from_entries(entries: impl IntoIterator<Item = Entry>, options: MatchOptions) -> Result<Self> {
@@ -93,8 +120,7 @@ impl Units {
     }
 
     fn add(&mut self, line: &str) -> Result<(), String> {
-        let typed: Vec<_> =
-            line.split_whitespace().map(|word| (word != "_").then(|| word.replace("\\_", "_"))).collect();
+        let typed: Vec<_> = typed_words(line).collect();
         if typed.iter().all(Option::is_none) {
             return Err("the unit has no word; write one, or delete it".into());
         }

@@ -66,7 +66,7 @@ Examples:
     Concordance(ConcordanceArgs),
     /// List the words around a query, or the fillers of its gaps
     Collocates(CollocatesArgs),
-    /// Say why a sequence is or is not chosen
+    /// Say why helas does or does not choose a sequence
     Explain(ExplainArgs),
     /// Write a page for reviewing units: one HTML file that works offline
     Report(Box<ReportArgs>),

@@ -10,6 +10,15 @@ pub struct Entry {
     pub freq: Option<u64>,
     pub kind: Option<String>,
     pub decision: Decision,
+    /// Whether `extract --lexicon` listed it as new, and nobody has decided since.
+    pub is_new: bool,
+}
+
+impl Entry {
+    /// What a person decided. A new row of our own list is applied and scored, but nothing to learn from.
+    pub fn reviewed(&self) -> Decision {
+        if self.is_new && self.decision == Decision::Accepted { Decision::Undecided } else { self.decision }
+    }
 }
 
 /// What a reviewer made of a unit. In a list without a `decision` column, every unit is accepted

@@ -36,7 +36,7 @@ pub(crate) fn write(
     };
     let mut normaliser = Normaliser::new(index.snapshot().keeps_case());
     while let Some(entry) = list.next_entry()? {
-        let decision = match entry.decision {
+        let decision = match entry.reviewed() {
             Decision::Accepted => "accept",
             Decision::Rejected => "reject",
             Decision::Undecided => continue,

@@ -38,6 +38,14 @@ fn remedy(error: &io::Error) -> &'static str {
 }
 
 impl Error {
+    /// For an error in reading a list, whose encoding is named by `flag` and not by that of a corpus.
+    pub fn with_encoding_flag(self, flag: &str) -> Self {
+        match self {
+            Self::Input(message) => Self::Input(message.replace(" --encoding", &format!(" {flag}"))),
+            other => other,
+        }
+    }
+
     #[cold]
     pub fn damaged(path: &Path, problem: impl Into<String>) -> Self {
         Self::Damaged { path: path.to_owned(), problem: problem.into() }

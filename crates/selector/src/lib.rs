@@ -56,7 +56,12 @@ pub fn extract(index: &Index, options: &ExtractOptions) -> Result<Rows> {
             resources.data_memory() / 2,
         )
     };
-    let lexicon = options.lexicon.as_deref().map(read).transpose()?;
+    let lexicon = options
+        .lexicon
+        .as_deref()
+        .map(read)
+        .transpose()
+        .map_err(|error| error.with_encoding_flag("--list-encoding"))?;
     let memory = resources.memory - lexicon.as_ref().map_or(0, Lexicon::memory);
     let resources = Resources { memory, ..resources.clone() };
     let (job, mut notes) = (index.job_within(&resources)?, Vec::new());

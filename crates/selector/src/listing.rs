@@ -45,13 +45,6 @@ impl Listing {
         })
     }
 
-    /// Whether the tags fit the user's pattern, if there is one.
-    #[inline]
-    pub fn fits_pattern(&self, tags: &[TagId]) -> Option<bool> {
-        let pattern = self.pattern.as_ref()?;
-        Some(pattern.matches(tags.iter().map(|tag| usize::from(tag.0).checked_sub(1))))
-    }
-
     pub fn filter(&self) -> Filter<'_> {
         Filter { listing: self, shapes: Shapes::new() }
     }
@@ -66,6 +59,7 @@ impl Filter<'_> {
     pub fn passes(&mut self, unit: &impl Unit) -> bool {
         let (words, tags) = (unit.words(), unit.tags());
         let length = words.iter().filter(|&&word| word != WordId::NONE).count();
+        let place = |tag: &TagId| usize::from(tag.0).checked_sub(1);
         let mut kind = |roles: &Roles| {
             if length < words.len() {
                 return Some(Kind::Frame);
@@ -74,7 +68,7 @@ impl Filter<'_> {
             self.shapes.of(&roles)?.kind
         };
         self.listing.lengths.contains(&length)
-            && self.listing.fits_pattern(tags) != Some(false)
+            && self.listing.pattern.as_ref().is_none_or(|pattern| pattern.matches(tags.iter().map(place)))
             && (self.listing.kinds.as_ref())
                 .is_none_or(|(wanted, roles)| kind(roles).is_some_and(|kind| wanted.contains(&kind)))
     }

@@ -99,6 +99,16 @@ impl ExtractOptions {
         }
     }
 
+    /// Whether any option leaves out some of the method's units.
+    pub fn filters(&self) -> bool {
+        let lengths = self.min_length.or(self.max_length);
+        self.pattern.is_some()
+            || !self.kinds.is_empty()
+            || self.only.is_some()
+            || lengths.is_some()
+            || self.reference.is_some()
+    }
+
     /// Refuses values that mean nothing. [`extract`](crate::extract) does so too, but an index may take
     /// hours to build first.
     pub fn validate(&self) -> Result<()> {

@@ -42,7 +42,7 @@ pub struct AnnotateArgs {
     /// Units, best first: a unit a line, TSV, CSV or JSON Lines; - for standard input
     #[arg(long, value_name = "FILE")]
     units: PathBuf,
-    /// The encoding of that list, if it is not that of the input
+    /// The encoding of that list [default: UTF-8, or what a byte order mark says]
     #[arg(long, value_name = "NAME")]
     units_encoding: Option<Encoding>,
     /// Apply only the first N units
@@ -118,10 +118,11 @@ pub(super) fn run(args: &AnnotateArgs, context: &Context) -> Result<()> {
     }
     read.exclude.extend(args.spare_output()?);
     let (format, inputs) = (args.format()?, inputs(&args.inputs, context)?);
-    let list = ListReader::open(&args.units, args.units_encoding.unwrap_or(read.encoding))?;
+    let of_list = |error: Error| error.with_encoding_flag("--units-encoding");
+    let list = ListReader::open(&args.units, args.units_encoding.unwrap_or_default()).map_err(of_list)?;
     let mut destination = Destination::open(args.file())?;
     let matching = MatchOptions { keep_case, keep_punctuation: args.keep_punctuation, top: args.top };
-    let units = Units::read(list, matching, &context.resources)?;
+    let units = Units::read(list, matching, &context.resources).map_err(of_list)?;
     let options =
         AnnotateOptions { read, format, joiner: args.joiner.clone(), words: args.words, escape: args.escape };
     let is_terminal = args.file().is_none() && std::io::stdout().is_terminal();

@@ -23,6 +23,9 @@ Examples:
 pub struct ExplainArgs {
     #[command(flatten)]
     query: QueryArgs,
+    /// The only method that it explains; the columns of a ranked list explain its rows
+    #[arg(long, value_parser = ["helas"], ignore_case = true)]
+    method: Option<String>,
     /// Weight of words against tags, from 0 to 1
     #[arg(long, value_name = "A", allow_negative_numbers = true, default_value_t = ExplainOptions::default().alpha)]
     alpha: f64,

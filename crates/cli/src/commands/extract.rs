@@ -31,6 +31,11 @@ pub(super) fn run(args: &ExtractArgs, context: &Context) -> Result<()> {
     output.finish()?;
     let found = counted(rows.total(), "unit");
     context.host.note(&match rows.len() {
+        0 if rows.total() == 0 && options.filters() => {
+            "Found no unit that passes the filters; loosen them. A gap in a pattern needs --gaps, and `info --tags` \
+             lists the tags."
+                .into()
+        }
         0 if rows.total() == 0 => {
             "Found no unit: nothing that the options allow is repeated often enough.".into()
         }

@@ -117,7 +117,7 @@ impl Output {
             (None, "csv") => OutputFormat::Csv,
             (None, "tbx") => OutputFormat::Tbx,
             (None, "jsonl" | "ndjson" | "json") => OutputFormat::Jsonl,
-            (None, "xlsx" | "xls" | "ods" | "gz" | "zst" | "xz" | "bz2" | "zip" | "parquet") => {
+            (None, "xlsx" | "xls" | "ods" | "gz" | "zst" | "xz" | "bz2" | "zip" | "parquet" | "html") => {
                 return Err(Error::Usage(format!(
                     "cannot write .{extension}; use .tsv, .jsonl, or .csv for a spreadsheet"
                 )));

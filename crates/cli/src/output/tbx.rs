@@ -8,7 +8,7 @@ use super::cells::{printable, put_plain};
 pub(super) struct Tbx {
     /// A BCP 47 tag.
     pub language: String,
-    /// Whether a term is the unit's lemmas, not its commonest spelling.
+    /// Whether units are lemmas. They are the better term for a verb, and the commonest spelling for the rest.
     pub has_lemmas: bool,
     pub entries: u64,
 }
@@ -71,7 +71,9 @@ impl Tbx {
         for (column, value) in columns.iter().zip(values) {
             match (column.as_str(), value) {
                 ("unit", Value::Tokens(text)) => tokens = text,
-                ("spelling", Value::Tokens(text)) if !self.has_lemmas => tokens = text,
+                ("spelling", Value::Tokens(text)) if !(self.has_lemmas && kind == Some("verb")) => {
+                    tokens = text
+                }
                 (_, Value::Empty | Value::Tokens("")) => {}
                 (name, value) => {
                     if let ("kind", Value::Text(text)) = (name, value) {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use mwu_corpus::Normaliser;
+use mwu_corpus::{Normaliser, split_prose};
 use mwu_runtime::{Error, Result};
 
 use super::{Query, Slot};
@@ -64,6 +64,16 @@ impl Index {
         let mut query = Query { slots: Vec::with_capacity(items.len()), keep_punctuation, caveat: None };
         let mut normaliser = Normaliser::new(self.snapshot().keeps_case());
         for item in items {
+            if let Some(tokens) = self.as_prose(&item, &mut normaliser)? {
+                let needs_flag =
+                    !keep_punctuation && tokens.iter().any(|token| Class::of(token) == Class::Punctuation);
+                let remedy =
+                    if needs_flag { ", whose punctuation only --keep-punctuation matches" } else { "" };
+                query.caveat =
+                    Some(format!("\"{}\" was read as \"{}\"{remedy}", item.text, tokens.join(" ")));
+                query.slots.extend(tokens.iter().map(|token| Slot::of_word(token)));
+                continue;
+            }
             let (mut word, mut tag) = (&item.text[..], None);
             if let Some(slash) = item.slash.filter(|&slash| slash + 1 < item.text.len())
                 && self.snapshot().word_id(normaliser.normalise(&item.text))?.is_none()
@@ -97,6 +107,25 @@ impl Index {
             query.slots.push(Slot { word: word.map(Into::into), tag });
         }
         Ok(query)
+    }
+
+    /// The tokens of an item such as `I/O` or `C++`, which a corpus without tags has only as raw text is split.
+    fn as_prose(&self, item: &Item, normaliser: &mut Normaliser) -> Result<Option<Vec<String>>> {
+        let (snapshot, text) = (self.snapshot(), &item.text);
+        let is_plain = !text.contains(|c: char| c.is_ascii_punctuation() && !"-'.".contains(c))
+            || text == "_"
+            || text.starts_with('/');
+        if is_plain || snapshot.is_tagged() || snapshot.word_id(normaliser.normalise(text))?.is_some() {
+            return Ok(None);
+        }
+        let tokens: Vec<String> =
+            split_prose(text).iter().map(|token| normaliser.normalise(token).into()).collect();
+        for token in &tokens {
+            if snapshot.word_id(token)?.is_none() {
+                return Ok(None);
+            }
+        }
+        Ok(Some(tokens).filter(|tokens| tokens.len() > 1))
     }
 
     /// The tag as the corpus writes it: in another letter case, if only one such tag exists.

@@ -12,6 +12,8 @@ pub(super) enum Field {
     Decision,
     /// What the lexicon of `extract` said of the unit. A reviewer's decision overrules it.
     Lexicon,
+    /// A column that may hold decisions under another name, or something else.
+    Status,
 }
 
 impl Field {
@@ -23,6 +25,7 @@ impl Field {
             "kind" => Some(Self::Kind),
             "decision" => Some(Self::Decision),
             "lexicon" => Some(Self::Lexicon),
+            "status" | "accept" | "accepted" | "keep" | "verdict" => Some(Self::Status),
             _ => None,
         }
     }
@@ -81,7 +84,14 @@ pub(super) fn excerpt(text: &str) -> String {
 
 impl Entry {
     pub(super) fn blank() -> Self {
-        Self { words: Vec::new(), tags: Vec::new(), freq: None, kind: None, decision: Decision::Accepted }
+        Self {
+            words: Vec::new(),
+            tags: Vec::new(),
+            freq: None,
+            kind: None,
+            decision: Decision::Accepted,
+            is_new: false,
+        }
     }
 
     pub(super) fn set(&mut self, field: Field, text: &str) -> Result<(), String> {
@@ -96,7 +106,12 @@ impl Entry {
             Field::Kind => self.kind = (!text.is_empty()).then(|| text.to_owned()),
             Field::Decision => self.decision = decision(text)?,
             Field::Lexicon if text.eq_ignore_ascii_case("rejected") => self.decision = Decision::Rejected,
-            Field::Lexicon => {}
+            Field::Lexicon => self.is_new = text.is_empty(),
+            Field::Status => {
+                if let Ok(decision) = decision(text) {
+                    (self.decision, self.is_new) = (decision, false);
+                }
+            }
         }
         Ok(())
     }

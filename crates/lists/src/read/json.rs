@@ -31,7 +31,8 @@ pub(super) fn entry(line: &str) -> Result<Entry, String> {
             items.iter().map(token).collect()
         };
         match (field, value) {
-            (Field::Lexicon, _) if is_reviewed || !value.is_string() => {}
+            (Field::Lexicon, Value::Null) => entry.is_new = !is_reviewed,
+            (Field::Lexicon | Field::Status, _) if is_reviewed || !value.is_string() => {}
             (Field::Unit, Value::Array(items)) => entry.words = tokens(items)?,
             (Field::Tags, Value::Array(items)) => entry.tags = tokens(items)?,
             (Field::Freq, Value::Number(number)) => {

@@ -28,6 +28,14 @@ pub(super) fn detect(lines: &[Line]) -> Result<(Layout, usize), Problem> {
     {
         return Ok((Layout::Json, 0));
     }
+    if let Some(line) = lines.first().filter(|line| {
+        ["<?xml", "<!doctype html"].iter().any(|start| line.text.to_lowercase().starts_with(start))
+    }) {
+        return Err((
+            line.number,
+            "this is TBX or a web page, not a list; give the units as CSV, or the page's download".into(),
+        ));
+    }
     let declared = lines.first().and_then(|line| declared_delimiter(&line.text));
     let start = usize::from(declared.is_some());
     let delimiters = declared.map_or(b"\t;,".to_vec(), |delimiter| vec![delimiter]);
@@ -63,7 +71,9 @@ fn with_header(lines: &[Line], splitters: &mut [Splitter]) -> Result<Option<(Tab
                 return Err((line.number, problem));
             }
             if columns.contains(&Some(Field::Decision)) {
-                columns.iter_mut().for_each(|field| *field = field.filter(|&field| field != Field::Lexicon));
+                columns.iter_mut().for_each(|field| {
+                    *field = field.filter(|&field| !matches!(field, Field::Lexicon | Field::Status))
+                });
             }
             settle_repeats(&cells, &mut columns).map_err(|problem| (line.number, problem))?;
             let splitter = Splitter::new(splitter.delimiter);

@@ -34,10 +34,7 @@ impl Stopwords {
     }
 
     fn read(snapshot: &Snapshot, path: &Path, encoding: Encoding) -> Result<Self> {
-        // The reader's advice names the flag for a corpus.
-        let of_list = |error: mwu_corpus::Error| {
-            Error::Input(error.to_string().replace(" --encoding", " --list-encoding"))
-        };
+        let of_list = |error| Error::from(error).with_encoding_flag("--list-encoding");
         let mut lines = Lines::open(Input::Path(path.to_owned()), encoding).map_err(of_list)?;
         let (mut normaliser, mut ids) = (Normaliser::new(snapshot.keeps_case()), BTreeSet::new());
         while let Some(line) = lines.next_line().map_err(of_list)? {

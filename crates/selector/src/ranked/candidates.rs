@@ -49,7 +49,8 @@ pub(super) struct Candidates {
 
 impl Candidates {
     pub fn find(job: &Job, plan: Arc<Plan>) -> Result<Self> {
-        let frames = FRAMES.map(Mask).into_iter().filter(|mask| plan.gaps && mask.span() <= plan.window);
+        let frames =
+            FRAMES.map(Mask).into_iter().filter(|mask| plan.counts_frames && mask.span() <= plan.window);
         let masks: Vec<Mask> = (1..=plan.window).map(Mask::contiguous).chain(frames).collect();
         let suffixes = |mask: Mask| {
             let splits = mask.offsets().skip(1).filter(|_| masks.contains(&mask));
@@ -143,7 +144,7 @@ impl Visitor for Counter<'_> {
         self.prefixes[splits] = count;
         match if splits > 0 { self.observer.observe(ngram, occurrences)? } else { None } {
             Some((tags, evidence)) => {
-                self.candidates += 1;
+                self.candidates += u64::from(!evidence.needs_decision);
                 self.table.push(ngram, &tags, count, |payload| {
                     evidence.put(ngram.mask, payload);
                     self.prefixes[..splits].iter().for_each(|&count| payload.put_var(count));

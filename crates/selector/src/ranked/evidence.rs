@@ -32,6 +32,8 @@ pub(super) struct Side {
 pub(super) struct Evidence {
     pub prior: f32,
     pub kind: Option<Kind>,
+    /// Whether it is listed only if a lexicon has it: a fragment, or a frame that nobody asked for.
+    pub needs_decision: bool,
     pub nesting: f32,
     pub free: f32,
     pub stretches: u64,
@@ -45,7 +47,7 @@ pub(super) struct Evidence {
 impl Evidence {
     pub fn put(&self, mask: Mask, record: &mut Vec<u8>) {
         [self.prior, self.nesting, self.free].iter().for_each(|number| record.put_u32(number.to_bits()));
-        record.push(self.kind.map_or(u8::MAX, |kind| kind as u8));
+        record.extend([self.kind.map_or(u8::MAX, |kind| kind as u8), self.needs_decision.into()]);
         let sides = self.sides.map(|side| [side.bounded, side.neighbours, side.respelled]);
         [self.stretches, self.documents]
             .iter()
@@ -61,13 +63,23 @@ impl Evidence {
     pub fn take(mask: Mask, record: &mut &[u8]) -> Self {
         let [prior, nesting, free] = std::array::from_fn(|_| f32::from_bits(record.take_u32()));
         let kind = Kind::ALL.get(usize::from(record.take_u8())).copied();
+        let needs_decision = record.take_u8() == 1;
         let (stretches, documents) = (record.take_var(), record.take_var());
         let sides = std::array::from_fn(|_| {
             let [bounded, neighbours, respelled] = std::array::from_fn(|_| record.take_var());
             Side { bounded, neighbours, respelled }
         });
-        let mut evidence =
-            Self { prior, kind, nesting, free, stretches, documents, sides, ..Self::default() };
+        let mut evidence = Self {
+            prior,
+            kind,
+            needs_decision,
+            nesting,
+            free,
+            stretches,
+            documents,
+            sides,
+            ..Self::default()
+        };
         mask.offsets().for_each(|offset| evidence.spellings[offset] = SpellingId(record.take_var() as u32));
         for filler in evidence.fillers.iter_mut().filter(|_| !mask.is_contiguous()) {
             *filler = Filler {

@@ -78,9 +78,17 @@ fn with_kin(mut features: Features, kin: [usize; 2]) -> Features {
     features
 }
 
-pub(super) fn key_of(unit: &impl Unit, texts: &Texts) -> Key {
-    let words = unit.words().iter().map(|&word| texts.word(word));
-    Key::new(words, &mut Normaliser::new(true)).expect("a unit has two words")
+/// In an index of lemmas, a lexicon may also name a unit by its commonest spelling: `United States`.
+pub(super) fn key_of(unit: &impl Unit, texts: &Texts, lexicon: &Lexicon, plan: &Plan) -> Key {
+    let (snapshot, words) = (&plan.listing.snapshot, unit.words());
+    let mut normaliser = Normaliser::new(snapshot.keeps_case());
+    let key =
+        Key::new(words.iter().map(|&word| texts.word(word)), &mut normaliser).expect("a unit has two words");
+    if !snapshot.has_lemmas() || lexicon.contains(&key) {
+        return key;
+    }
+    let spellings = words.iter().zip(unit.spellings()).map(|(&word, &id)| texts.spelling(word, id));
+    Key::new(spellings, &mut normaliser).filter(|spelled| lexicon.contains(spelled)).unwrap_or(key)
 }
 
 /// What one regression found: how far it departs from the default score.
@@ -95,7 +103,7 @@ struct Lesson {
 pub(super) struct Model {
     pub lexicon: Arc<Lexicon>,
     /// How many candidates are accepted, and how many rejected.
-    pub found: [u64; 2],
+    found: [u64; 2],
     lessons: [Option<Lesson>; 2],
 }
 
@@ -123,6 +131,18 @@ impl Model {
         }
         let lessons = [0, 1].map(|group| (found[group] > 0).then(|| Lesson::learn(&groups, group)));
         Ok(Self { lexicon: sample.lexicon, found, lessons })
+    }
+
+    pub fn summary(&self) -> String {
+        let ([accepted, rejected], listed) = (self.found, self.lexicon.accepted.len() as u64);
+        let learned = format!("Learned from {accepted} accepted and {rejected} rejected units.");
+        match listed.saturating_sub(accepted) {
+            0 => learned,
+            missing => format!(
+                "{learned} Of the {listed} accepted, {missing} get no row: they are rarer in the corpus than \
+                 --min-freq, longer than --window, or hold punctuation."
+            ),
+        }
     }
 
     /// The default score, raised for a unit that is more like the accepted ones than those are on average,
@@ -203,9 +223,11 @@ impl Stage for Sample {
         let (mut output, mut bytes) = (workspace.exchange(SAMPLES, chunk, MOST.len())?, Vec::new());
         let mut send = |units: &mut [Scored], texts: &Texts| {
             for unit in units {
-                let key = key_of(unit, texts);
+                let key = key_of(unit, texts, &self.lexicon, plan);
                 let group = decided.iter().position(|examples| examples.contains(&key));
-                if group.is_some() || key.unit[0] <= greatest_hash {
+                if group.is_some()
+                    || (key.unit[0] <= greatest_hash && !unit.candidate.evidence.needs_decision)
+                {
                     bytes.clear();
                     Example(
                         features(&unit.candidate, &key, plan),

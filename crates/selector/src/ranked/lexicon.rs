@@ -80,17 +80,19 @@ impl Examples {
 pub(crate) struct Lexicon {
     pub(super) accepted: Examples,
     pub(super) rejected: Examples,
+    pub(super) has_gaps: bool,
 }
 
 impl Lexicon {
     /// Where a unit is listed twice, its last decision holds. It may take up to `memory` bytes.
     pub fn read(path: &Path, encoding: Encoding, keep_case: bool, memory: u64) -> Result<Self> {
         let (mut list, mut normaliser) = (ListReader::open(path, encoding)?, Normaliser::new(keep_case));
-        let mut entries = Vec::new();
+        let (mut entries, mut has_gaps) = (Vec::new(), false);
         while let Some(entry) = list.next_entry()? {
             let key = Key::new(entry.words.iter().map(Option::as_deref), &mut normaliser);
+            has_gaps |= entry.words.contains(&None);
             entries.extend(
-                key.filter(|_| entry.decision != Decision::Undecided).map(|key| (key, entry.decision)),
+                key.filter(|_| entry.reviewed() != Decision::Undecided).map(|key| (key, entry.decision)),
             );
             if entries.len() as u64 > memory / UNIT_MEMORY {
                 return Err(Error::Capacity(format!(
@@ -113,7 +115,11 @@ impl Lexicon {
         let with = |wanted| {
             Examples::new(entries.iter().filter(move |entry| entry.1 == wanted).map(|entry| entry.0))
         };
-        Ok(Self { accepted: with(Decision::Accepted), rejected: with(Decision::Rejected) })
+        Ok(Self { accepted: with(Decision::Accepted), rejected: with(Decision::Rejected), has_gaps })
+    }
+
+    pub(super) fn contains(&self, key: &Key) -> bool {
+        self.accepted.contains(key) || self.rejected.contains(key)
     }
 
     /// The bytes that it holds.

@@ -136,7 +136,7 @@ pub(crate) struct List {
 
 impl List {
     fn apply_model(&self, model: &Model, unit: &mut Scored, texts: &Texts) {
-        let key = key_of(unit, texts);
+        let key = key_of(unit, texts, &model.lexicon, &self.candidates.plan);
         let learned = model.score(&unit.candidate, &key, &self.candidates.plan);
         (unit.score, unit.decision) = match () {
             () if model.lexicon.rejected.contains(&key) => (0.0, Some("rejected")),
@@ -146,9 +146,8 @@ impl List {
     }
 
     fn is_listed(&self, unit: &Scored) -> bool {
-        let is_wanted = self.candidates.plan.listing.fits_pattern(unit.tags()).is_some() && unit.score > 0.0;
         let is_new = unit.decision.is_none_or(str::is_empty);
-        let is_good = is_wanted || !score::is_hopeless(unit.score);
+        let is_good = !(unit.candidate.evidence.needs_decision || score::is_hopeless(unit.score));
         match self.candidates.plan.only {
             Some(Only::Accepted) => unit.decision == Some("accepted"),
             Some(Only::New) => is_new && is_good,

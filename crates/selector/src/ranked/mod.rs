@@ -42,7 +42,9 @@ pub(crate) struct Plan {
     roles: Roles,
     window: usize,
     min_freq: u64,
+    /// Whether frames are listed, and whether they are counted, as those of a lexicon must be.
     gaps: bool,
+    counts_frames: bool,
     keep_punctuation: bool,
     has_lexicon: bool,
     only: Option<Only>,
@@ -71,6 +73,7 @@ pub(crate) fn extract(
         window: options.window.unwrap_or(MAX_LENGTH),
         min_freq: options.min_freq.unwrap_or(2),
         gaps: options.gaps,
+        counts_frames: options.gaps || lexicon.as_ref().is_some_and(|lexicon| lexicon.has_gaps),
         keep_punctuation: options.keep_punctuation,
         has_lexicon: lexicon.is_some(),
         only: options.only,
@@ -85,10 +88,7 @@ pub(crate) fn extract(
     let learns_tags = is_tagged && knowledge != Knowledge::Tags && lexicon.is_none();
     let tag_strength = learns_tags.then(|| TagStrength::learn(job, &candidates)).transpose()?;
     let model = lexicon.map(|lexicon| Model::learn(job, &candidates, lexicon)).transpose()?;
-    notes.extend(model.as_ref().map(|model| match model.found {
-        [0, 0] => "No unit of the lexicon is repeated in the corpus, so nothing was learned from it.".into(),
-        [accepted, rejected] => format!("Learned from {accepted} accepted and {rejected} rejected units."),
-    }));
+    notes.extend(model.as_ref().map(Model::summary));
     let sizes = candidates.sizes();
     let reference_snapshot = reference.as_ref().map(|index| index.snapshot().clone());
     job.run(&List { candidates, tag_strength, model, reference: reference_snapshot }, &sizes)

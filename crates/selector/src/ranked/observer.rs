@@ -11,6 +11,9 @@ use crate::grammar::{Kind, Role, Shapes};
 /// A frame needs at least this many different fillers.
 const LEAST_FILLERS: u64 = 3;
 
+/// A locution is a fragment if this share of it goes on alike: `in spite` once stands without `of`.
+const NEARLY_ALL: f64 = 0.95;
+
 /// Counts the words on one side of an ngram, with their tags.
 struct Neighbours(Tally<6>);
 
@@ -84,7 +87,7 @@ impl<'a> Observer<'a> {
             *role = self.plan.roles.of(ngram.words[offset], tags[offset]);
         }
         let roles = &roles[..ngram.mask.slots()];
-        let Some((weight, kind)) = self.shape(ngram.mask, roles, &tags, occurrences)? else {
+        let Some((weight, kind)) = self.shape(ngram.mask, roles, occurrences)? else {
             return Ok(None);
         };
         let mut evidence = Evidence { kind, ..Evidence::default() };
@@ -94,7 +97,9 @@ impl<'a> Observer<'a> {
         let is_open = ngram.mask.is_contiguous() || self.find_fillers(occurrences.count(), &mut evidence)?;
         let noun_share = self.plan.roles.noun_share.filter(|_| ngram.mask.is_contiguous());
         evidence.prior = score::prior(weight, roles, noun_share) as f32;
-        Ok((stands_alone && is_open).then_some((tags, evidence)))
+        evidence.needs_decision =
+            !(stands_alone && is_open && (self.plan.gaps || ngram.mask.is_contiguous()));
+        Ok((self.plan.has_lexicon || !evidence.needs_decision).then_some((tags, evidence)))
     }
 
     /// The weight and the kind of an ngram that may be a unit.
@@ -103,12 +108,12 @@ impl<'a> Observer<'a> {
         &mut self,
         mask: Mask,
         roles: &[Role],
-        tags: &Tags,
         occurrences: &Occurrences,
     ) -> Result<Option<(f64, Option<Kind>)>> {
         if !mask.is_contiguous() {
             let weight = score::frame_weight(mask.span(), roles);
-            return Ok((occurrences.count() >= LEAST_FILLERS).then_some((weight, Some(Kind::Frame))));
+            return Ok((occurrences.count() >= LEAST_FILLERS || self.plan.has_lexicon)
+                .then_some((weight, Some(Kind::Frame))));
         }
         if let Some(shape) = self.shapes.of(roles) {
             return Ok(Some((shape.weight, shape.kind.filter(|_| self.plan.roles.noun_share.is_some()))));
@@ -120,14 +125,11 @@ impl<'a> Observer<'a> {
             alone += u64::from(is_alone);
             Ok(())
         })?;
-        let is_wanted = self.plan.listing.fits_pattern(&tags[..roles.len()]) == Some(true);
         let weight = match () {
             () if 2 * alone > occurrences.count() && roles.iter().any(|&role| role != Role::Num) => {
                 score::FORMULA
             }
-            () if is_wanted || (roles[0].is_content() && roles[roles.len() - 1].is_content()) => {
-                score::SHAPELESS
-            }
+            () if roles[0].is_content() && roles[roles.len() - 1].is_content() => score::SHAPELESS,
             () if self.plan.has_lexicon => score::UNLIKELY,
             () => return Ok(None),
         };
@@ -207,7 +209,7 @@ impl<'a> Observer<'a> {
             neighbours.drain(|word, tag, count| {
                 side.neighbours += 1;
                 let share = score::nesting(count, freq);
-                if share <= nesting && share < 1.0 {
+                if share <= nesting && share < NEARLY_ALL {
                     return;
                 }
                 // `the` before a noun phrase or after a preposition makes no longer unit, but `of` after
@@ -215,7 +217,7 @@ impl<'a> Observer<'a> {
                 let role = self.plan.roles.of(word, tag);
                 let continues = opens && !(closes && end == 1);
                 nesting = nesting.max(if role.is_content() || continues { share } else { share / 2.0 });
-                is_fragment |= share == 1.0 && (role.compounds() || continues);
+                is_fragment |= (share == 1.0 && role.compounds()) || (share >= NEARLY_ALL && continues);
             })?;
         }
         evidence.nesting = nesting as f32;

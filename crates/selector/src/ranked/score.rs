@@ -4,7 +4,7 @@ use crate::grammar::Role;
 
 /// The weight of a sequence that has no shape but mostly stands alone.
 pub(super) const FORMULA: f64 = 0.4;
-/// That of one which starts and ends with a content word, or fits the user's pattern.
+/// That of one which starts and ends with a content word.
 pub(super) const SHAPELESS: f64 = 0.3;
 /// That of all the rest, which only a lexicon can raise into the list.
 pub(super) const UNLIKELY: f64 = 0.05;
@@ -50,7 +50,7 @@ pub(super) fn score(prior: f64, npmi: f64, stretches: u64, nesting: f64, free: f
     prior * npmi.max(0.0).powf(0.75) * (stretches as f64).ln_1p() * independence
 }
 
-/// Whether a row is not worth a reader's time, unless the reader asked for its pattern.
+/// Whether a row is not worth a reader's time.
 pub(super) fn is_hopeless(score: f64) -> bool {
     score < 0.2
 }
