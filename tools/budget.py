@@ -85,7 +85,7 @@ def main() -> None:
     parser.add_argument("brown", type=Path, help="the folder of the Brown corpus")
     parser.add_argument("--memory", dest="mib", type=lambda size: int(size.removesuffix("M")), default=64)
     parser.add_argument("--cases", default=",".join(CASES))
-    parser.add_argument("--methods", default="helas")
+    parser.add_argument("--methods", default="ranked,helas,affinity")
     parser.add_argument("--binary", default="target/release/mwu-index")
     parser.add_argument("--work-dir", default="target")
     args = parser.parse_args()

@@ -5,7 +5,7 @@
 
 The corpus is piped into `build -`, so the generator's own time is part of the build's. The index is dropped
 from the page cache before each `extract --min-freq 5`. The script fails unless every planted count is exact.
-A billion tokens need some 50 GB of disk.
+A billion tokens need some 60 GB of disk.
 """
 
 import argparse
@@ -95,6 +95,13 @@ def run_size(tokens: str, args: argparse.Namespace, folder: Path) -> Result:
     generate = [args.generator, "--tokens", tokens, "--planted", planted]
     with subprocess.Popen(["sh", "-c", 'exec "$@" > "$0"', pipe, *generate]):
         run("build", "build", pipe, "--format", "tagged", "-o", index)
+    counts = table(planted.read_text())
+    for name, query in {
+        "concordance _": "_",
+        "concordance RARE": min(counts, key=lambda unit: int(counts[unit])),
+    }.items():
+        drop_from_cache(index)
+        run(name, "concordance", index, query, "--top", "40")
     for method in args.methods.split(","):
         drop_from_cache(index)
         run(method, "extract", index, "--method", method, "--min-freq", "5", "-o", folder / "units.tsv")
@@ -112,7 +119,7 @@ def print_rows(result: Result) -> None:
     for name, (run, scratch) in result.runs.items():
         cells = [
             f"{result.tokens / 1e6:,.0f}M | {result.index_bytes / GB:.1f} | `{name}`",
-            f"{run.seconds:.1f} | {1e9 * run.seconds / result.tokens:.0f} | {run.peak_mib:.0f}",
+            f"{run.seconds:.2f} | {1e9 * run.seconds / result.tokens:.0f} | {run.peak_mib:.0f}",
             f"{scratch / result.tokens:.1f}",
             f"{512 * run.blocks_read / GB:.1f} | {512 * run.blocks_written / GB:.1f}",
         ]
@@ -125,7 +132,7 @@ def plot(results: list[Result], memory: str, path: str) -> None:
     figure = Figure(figsize=(9, 3.4), layout="constrained")
     time, peak = figure.subplots(1, 2)
     tokens = [result.tokens for result in results]
-    for name in results[0].runs:
+    for name in (name for name in results[0].runs if " " not in name):
         time.loglog(tokens, [result.runs[name][0].seconds for result in results], "o-", label=name)
         peak.semilogx(tokens, [result.runs[name][0].peak_mib for result in results], "o-")
     budget = float(memory[:-1]) * {"M": 1, "G": 1024}[memory[-1]]
@@ -141,7 +148,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--tokens", default="10M,100M,1B")
     parser.add_argument("--memory", default="1G")
-    parser.add_argument("--methods", default="helas")
+    parser.add_argument("--methods", default="ranked,helas")
     parser.add_argument("--plot", help="draw time and memory into this SVG file; needs matplotlib")
     parser.add_argument("--keep", help="move each index into this folder")
     parser.add_argument("--binary", default="target/release/mwu-index")
