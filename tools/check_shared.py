@@ -153,7 +153,7 @@ def affinity_equals_the_reference(setting: Setting) -> None:
 
 
 def ranked_keeps_its_precision_on_brown(setting: Setting) -> None:
-    """The floors are a hundredth below the figures of docs/evaluation.md."""
+    """The floors are a little below the figures of docs/evaluation.md."""
     sources = Sources(setting.shared, setting.downloads, setting.work)
     for case, floors in [
         (sources.brown_lexicon(), [0.9, 0.64, 0.33]),

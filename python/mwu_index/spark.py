@@ -29,7 +29,7 @@ Runner = Callable[[str, Sequence[int]], list[Outcome]]
 
 # Enough Spark tasks that a slow or a lost one costs little, and few enough that their overhead does.
 _TASKS_FOR_EACH_SLOT = 4
-_LEAST_TASKS = 24
+_LEAST_TASKS = 48
 
 
 def run_tasks(plan: str, tasks: Sequence[int]) -> list[Outcome]:
