@@ -120,6 +120,12 @@ impl Job {
         self.workers
     }
 
+    /// Work that is cut into this many equal tasks leaves no worker idle for long. A cluster may grow, or lose
+    /// a machine, while a job runs.
+    pub fn least_tasks(&self) -> u64 {
+        4 * self.cluster.as_ref().map_or(self.workers, |cluster| cluster.slots().max(16)) as u64
+    }
+
     /// Announces a step that is no [`Stage`].
     pub fn begin(&self, step: &str, total: Option<u64>, unit: &str) {
         if let Some(progress) = &self.workspace.progress {

@@ -7,11 +7,14 @@
 //!    patterns.
 
 mod context;
+mod histogram;
 mod links;
 mod partitions;
 mod patterns;
 mod radix;
 mod refine;
+mod routes;
+mod shuffle;
 mod table;
 mod trie;
 mod window;

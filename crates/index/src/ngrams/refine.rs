@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use mwu_runtime::{Result, Spill, Tally, Workspace};
 
+use super::histogram::Histogram;
 use super::window::{Layout, PADDING, TagKey, Window};
 use super::{Ngram, Scope, radix};
 use crate::{Mask, Tags, WordId};
@@ -16,6 +17,10 @@ use crate::{Mask, Tags, WordId};
 pub trait Visitor {
     /// Returns whether the longer ngrams that start with this one are wanted.
     fn visit(&mut self, ngram: &Ngram, occurrences: &Occurrences) -> Result<bool>;
+
+    /// Comes first in a partition whose ngrams all start with one word, which an earlier partition has shown
+    /// by itself. That word occurs `count` times. Its longer ngrams come even if they were not wanted there.
+    fn resume(&mut self, _count: u64) {}
 }
 
 /// Windows on disk: one stream of each of some files.
@@ -166,6 +171,23 @@ impl<'a> Refiner<'a> {
         self.split_source(source, &mut Ngram::default(), 0, words, visitor)
     }
 
+    /// Visits only `word`, with which all the windows start.
+    pub fn visit_word(&self, source: &Source, word: WordId, visitor: &mut impl Visitor) -> Result<()> {
+        self.visit(&Ngram::of_word(word), Held::OnDisk(source), visitor).map(drop)
+    }
+
+    /// Visits the ngrams of such windows whose second word stands at `offset`. Those words lie in `seconds`.
+    pub fn walk_after(
+        &self,
+        source: &Source,
+        word: WordId,
+        offset: usize,
+        seconds: Range<u32>,
+        visitor: &mut impl Visitor,
+    ) -> Result<()> {
+        self.split_source(source, &mut Ngram::of_word(word), offset, seconds, visitor)
+    }
+
     /// Shows `ngram` to the visitor, and returns the offsets by which to split it next. The last comes
     /// first, since a gap sorts before any word.
     #[inline]
@@ -250,7 +272,11 @@ impl<'a> Refiner<'a> {
             let (bytes, mut items) = self.load(source)?;
             return self.split(&bytes, &mut items, ngram, offset, visitor);
         }
-        let histogram = Histogram::new(self, source, offset, words)?;
+        let mut histogram = Histogram::new(words, self.workspace.memory);
+        source.for_each(self, |window| {
+            histogram.add(window.word(offset));
+            Ok(())
+        })?;
         if histogram.seen.len() == 1 && histogram.total() > self.capacity {
             // One word, which needs no copy to stand alone.
             let filled =
@@ -305,56 +331,5 @@ impl<'a> Refiner<'a> {
         let mut items = Vec::with_capacity(source.len as usize);
         items.extend(self.layout.starts(&bytes).map(|start| start as u64));
         Ok((bytes, items))
-    }
-}
-
-/// How the words at one offset spread over equal ranges of ids.
-struct Histogram {
-    words: Range<u32>,
-    shift: u32,
-    bins: Vec<u64>,
-    /// From the least word that occurs to the greatest.
-    seen: Range<u32>,
-}
-
-impl Histogram {
-    fn new(refiner: &Refiner, source: &Source, offset: usize, words: Range<u32>) -> Result<Self> {
-        let bins = (refiner.workspace.memory / 256).clamp(4, 1 << 16);
-        let shift = words.len().div_ceil(bins).next_power_of_two().ilog2();
-        let seen = Range { start: u32::MAX, end: 0 };
-        let mut histogram = Self { bins: vec![0; words.len().div_ceil(1 << shift)], words, shift, seen };
-        source.for_each(refiner, |window| {
-            let word = window.word(offset);
-            if let Some(bin) = histogram.bin(word) {
-                histogram.bins[bin] += 1;
-                histogram.seen = histogram.seen.start.min(word.0)..histogram.seen.end.max(word.0 + 1);
-            }
-            Ok(())
-        })?;
-        Ok(histogram)
-    }
-
-    #[inline]
-    fn bin(&self, word: WordId) -> Option<usize> {
-        self.words.contains(&word.0).then(|| ((word.0 - self.words.start) >> self.shift) as usize)
-    }
-
-    fn total(&self) -> u64 {
-        self.bins.iter().sum()
-    }
-
-    /// Ranges of words with their counts, each within `target` or else a single bin; and each bin's range.
-    fn ranges(&self, target: u64) -> (Vec<(Range<u32>, u64)>, Vec<u16>) {
-        let (mut ranges, mut range_of_bin) = (Vec::<(Range<u32>, u64)>::new(), vec![0; self.bins.len()]);
-        for (bin, &count) in self.bins.iter().enumerate().filter(|&(_, &count)| count > 0) {
-            let start = self.words.start + ((bin as u32) << self.shift);
-            let end = start.saturating_add(1 << self.shift).min(self.words.end);
-            match ranges.last_mut() {
-                Some((words, len)) if *len + count <= target => (words.end, *len) = (end, *len + count),
-                _ => ranges.push((start..end, count)),
-            }
-            range_of_bin[bin] = ranges.len() as u16 - 1;
-        }
-        (ranges, range_of_bin)
     }
 }

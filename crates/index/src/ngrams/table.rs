@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Job, Result, SpillWriter, Workspace};
+use mwu_runtime::{Result, SpillWriter, Workspace};
 use serde::{Deserialize, Serialize};
 
 use crate::{MAX_WINDOW, Mask, Tags, WordId};
@@ -27,6 +27,12 @@ pub struct Ngram {
 }
 
 impl Ngram {
+    pub(super) fn of_word(word: WordId) -> Self {
+        let mut ngram = Self::default();
+        ngram.fill(0, word);
+        ngram
+    }
+
     #[inline]
     pub(super) fn fill(&mut self, offset: usize, word: WordId) {
         (self.words[offset], self.mask) = (word, self.mask.with(offset));
@@ -59,7 +65,9 @@ pub struct Chunk {
     /// Its nodes are in this stream, and its patterns in the next.
     stream: usize,
     pub(super) first: (Ngram, Tags),
-    /// How many earlier chunks have ngrams with the same first word.
+    /// The first word of its last ngram.
+    last_word: WordId,
+    /// How many earlier chunks have ngrams with its own first word. Only the [`Table`] knows.
     pub(super) earlier_with_word: usize,
     len: usize,
     pub(super) patterns: usize,
@@ -136,17 +144,13 @@ impl TableWriter {
     fn start_chunk(&mut self, ngram: &Ngram, tags: &Tags) -> Result<()> {
         self.end_chunk()?;
         let (stream, _) = (self.output.add_stream(), self.output.add_stream());
-        let earlier_with_word = match self.chunks.last() {
-            _ if std::mem::take(&mut self.previous).words[0] != ngram.words[0] => 0,
-            Some(last) if last.first.0.words[0] == ngram.words[0] => last.earlier_with_word + 1,
-            _ => 1,
-        };
         let (partition, first) = (self.partition, (*ngram, *tags));
         self.chunks.push(Chunk {
             partition,
             stream,
             first,
-            earlier_with_word,
+            last_word: WordId::NONE,
+            earlier_with_word: 0,
             len: 0,
             patterns: 0,
             samples: Vec::new(),
@@ -156,6 +160,7 @@ impl TableWriter {
 
     fn end_chunk(&mut self) -> Result<()> {
         let Some(chunk) = self.chunks.last_mut() else { return Ok(()) };
+        chunk.last_word = std::mem::take(&mut self.previous).words[0];
         let step = chunk.patterns.div_ceil(SAMPLES);
         let sampled = |&(_, id): &(PackedTags, u32)| id as usize % step == step / 2;
         chunk.samples = self
@@ -178,13 +183,18 @@ impl TableWriter {
 #[derive(Serialize, Deserialize)]
 pub struct Table {
     pub(super) chunks: Vec<Chunk>,
-    partitions: usize,
 }
 
 impl Table {
     /// Joins what each partition's [`TableWriter`] returned.
     pub fn new(partitions: Vec<Vec<Chunk>>) -> Self {
-        Self { partitions: partitions.len(), chunks: partitions.concat() }
+        let mut chunks = partitions.concat();
+        for at in 1..chunks.len() {
+            let (before, word) = (&chunks[at - 1], chunks[at].first.0.words[0]);
+            let earlier = if before.first.0.words[0] == word { before.earlier_with_word } else { 0 };
+            chunks[at].earlier_with_word = earlier + usize::from(before.last_word == word);
+        }
+        Self { chunks }
     }
 
     pub fn chunks(&self) -> usize {
@@ -238,10 +248,5 @@ impl Table {
             index += 1;
             Ok(())
         })
-    }
-
-    /// Frees the scratch space.
-    pub fn discard(&self, job: &Job) -> Result<()> {
-        job.discard(TABLE, self.partitions)
     }
 }

@@ -51,7 +51,7 @@ fn elect(job: &Job, snapshot: &Arc<Snapshot>, options: &ExtractOptions, alphas: 
         stretch_size: None,
     };
     let count = Count { partitions: Partitions::write(job, snapshot, scope)?, rules: rules.clone() };
-    let table = Arc::new(Table::new(job.run(&count, count.partitions.sizes())?));
+    let table = Arc::new(Table::new(job.run(&count, &count.partitions.sizes())?));
     count.partitions.discard(job)?;
     Election::hold(job, rules, table)
 }

@@ -66,7 +66,7 @@ impl Candidates {
         };
         let count = Count { partitions: Partitions::write(job, &plan.listing.snapshot, scope)?, plan };
         let (chunks, lens): (Vec<_>, Vec<u64>) =
-            job.run(&count, count.partitions.sizes())?.into_iter().unzip();
+            job.run(&count, &count.partitions.sizes())?.into_iter().unzip();
         count.partitions.discard(job)?;
         let table = Arc::new(Table::new(chunks));
         table.join(job, &Linking { parts, by_tags: false, needs_payload: true }, SendSuffixes)?;
@@ -153,6 +153,10 @@ impl Visitor for Counter<'_> {
             None => self.table.push(ngram, &Tags::default(), count, |_| {})?,
         }
         Ok(true)
+    }
+
+    fn resume(&mut self, count: u64) {
+        self.prefixes[0] = count;
     }
 }
 
