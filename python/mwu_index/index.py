@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
@@ -102,7 +103,9 @@ class Index:
         return f"Index.open({str(self.path)!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Index, (self.path,)
+        # A Spark session, and a function that hears of progress, stay with this process.
+        kept = {name: value for name, value in self._resources.items() if not callable(value)}
+        return partial(Index, **kept), (self.path,)
 
     def _run(self, command: str, options: Mapping[str, Any], *operands: str) -> Table:
         cluster = self._cluster if command in ("extract", "sweep", "report") else None

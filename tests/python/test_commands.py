@@ -161,3 +161,11 @@ def test_the_python_of_the_docs_runs(page, tmp_path, monkeypatch):
     names = {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)), names)
     assert names["index"].count("wind farm") == 5
+
+
+def test_a_pickled_index_keeps_its_resources(harbour, tmp_path):
+    opened = Index.open(harbour, temp_dir=tmp_path / "missing", progress=lambda *_: None)
+    restored = pickle.loads(pickle.dumps(opened))
+    assert restored.count("wind farm") == harbour.count("wind farm") > 0
+    with pytest.raises(FileNotFoundError, match="missing"):
+        restored.extract()

@@ -86,6 +86,7 @@ fn only_the_accepted_units_of_a_list_apply() {
         ("unit,decision,lexicon\na b,reject,\nc d,accept,rejected\n", ""),
         ("{\"unit\":\"a b\",\"lexicon\":\"rejected\"}\n{\"unit\":[\"c\",\"d\"],\"lexicon\":null}", ""),
         ("C D\nc d\na b\n", "--top 1"),
+        ("unit,decision\na b,yes\nc d,yes\ne f,yes\na b,no\n", "--top 1"),
     ] {
         assert_eq!(
             annotated(list, "a b c d e f", &format!("--format tokens {flags}")),

@@ -1,7 +1,7 @@
 //! Every stage through its file, as executors run it: backwards, and each task twice.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use mwu_corpus::{Input, ReadOptions};
 use mwu_index_core::{BuildOptions, Index};
@@ -86,6 +86,47 @@ fn every_method_gives_what_one_machine_gives() {
     }
 }
 
+/// Runs each task once, and keeps the sizes of those that count ngrams.
+#[derive(Default)]
+struct Watch(Mutex<Vec<Vec<u64>>>);
+
+impl Cluster for Watch {
+    fn slots(&self) -> usize {
+        2
+    }
+
+    fn run(&self, step: &str, plan: &Path, sizes: &[u64]) -> Result<Vec<Outcome>> {
+        if ["Finding candidates", "Counting ngrams"].contains(&step) {
+            self.0.lock().unwrap().push(sizes.to_vec());
+        }
+        let plan = Plan::open(plan)?;
+        Ok((0..sizes.len()).map(|task| plan.run(task)).collect())
+    }
+}
+
+#[test]
+fn a_common_word_is_shared_among_tasks() {
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut token = |at: usize| match random.usize(..40) {
+        _ if at % 3 == 1 => format!("the/{}", ["DT", "RB"][usize::from(random.u8(..9) == 0)]),
+        word => format!("w{word}/{}{}", ["NN", "JJ", "IN"][word % 3], if at % 9 == 8 { "\n" } else { "" }),
+    };
+    let text = (0..6000).map(&mut token).collect::<Vec<_>>().join(" ");
+    let (sandbox, watch) = (Sandbox::new(), Arc::new(Watch::default()));
+    let corpus = sandbox.write("c.txt", text).path("c.txt");
+    let shared =
+        Resources { cluster: Some(watch.clone()), task_memory: Some(20_000), ..Resources::default() };
+    let [here, there] = [Resources::default(), shared]
+        .map(|resources| build(&sandbox, &corpus, &BuildOptions::default(), &resources).unwrap());
+    for (method, gaps) in [(Method::Ranked, false), (Method::Ranked, true), (Method::Helas, true)] {
+        let options = ExtractOptions { method, gaps, ..Default::default() };
+        let rows = cells(&here, &options);
+        assert!(rows.len() > 10 && cells(&there, &options) == rows, "{options:?}");
+        let sizes = watch.0.lock().unwrap().pop().unwrap();
+        assert!(sizes.iter().all(|&size| size < 1000), "`the` has 2,000 windows: {sizes:?}");
+    }
+}
+
 #[test]
 fn files_are_cut_only_where_the_cut_does_not_show() {
     let lines = harbour_lines();
@@ -133,7 +174,13 @@ fn files_are_cut_only_where_the_cut_does_not_show() {
         let mut reader =
             mwu_corpus::Reader::new(vec![Input::Path(path.clone())], ReadOptions::default(), 1 << 30)
                 .unwrap();
-        assert_eq!(reader.split(2000).unwrap().len() > 1, is_cut, "{name}");
+        let mut splits = Vec::new();
+        let keep = |split| -> Result<()> {
+            splits.push(split);
+            Ok(())
+        };
+        reader.split(2000, keep).unwrap();
+        assert_eq!(splits.len() > 1, is_cut, "{name}");
         let [here, there] = [Resources::default(), on_cluster()]
             .map(|resources| build(&sandbox, &path, &BuildOptions::default(), &resources).unwrap());
         assert_eq!(

@@ -81,3 +81,13 @@ fn an_explanation_names_the_competitor() {
     sandbox.fails("explain i 'in spite _'", 2, &["outer gaps"]);
     sandbox.fails("explain i 'in spite' --window 4", 2, &["--window"]);
 }
+
+#[test]
+fn more_taggings_than_the_budget_holds_are_refused() {
+    let lines: String =
+        (0..10_000).map(|number| format!("a/T{} b/T{}\n", number / 100, number % 100)).collect();
+    let sandbox = Sandbox::new();
+    sandbox.write("c", lines).ok("build c --format tagged -o i");
+    sandbox.fails("explain i 'a b' --top 1 --memory 64M", 1, &["taggings", "--memory"]);
+    assert_eq!(column(&sandbox.ok("explain i 'a b' --top 1 --memory 128M"), "freq"), ["1"]);
+}

@@ -92,6 +92,7 @@ fn bad_options_leave_no_page() {
     sandbox.fails("report c.txt -o r.html --sweep", 1, &["no tags"]);
     sandbox.fails("report c.txt -o r.html --lexicon l.csv", 1, &["l.csv", "perhaps"]);
     sandbox.fails("report c.txt -o l.csv --lexicon l.csv", 2, &["l.csv", "replace"]);
+    sandbox.fails("report c.txt -o units.CSV", 2, &[".html", "extract"]);
     sandbox.fails("report c.txt -o c.txt", 2, &["c.txt", "replace"]);
     assert_eq!(sandbox.list("."), ["c.txt", "l.csv"]);
 }

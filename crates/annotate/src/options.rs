@@ -2,10 +2,9 @@
 
 use mwu_corpus::ReadOptions;
 use mwu_runtime::{Error, Result};
-use serde::{Deserialize, Serialize};
 
 /// Which units of a list apply, and what they match.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct MatchOptions {
     /// Keep `Bill` apart from `bill`.
     pub keep_case: bool,

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use mwu_corpus::{Normaliser, is_unspaced, split_prose};
 use mwu_lists::{Decision, Entry, ListReader, unit_key};
 use mwu_runtime::{Error, Resources, Result};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::finder::Finder;
 use crate::trie::Trie;
@@ -14,7 +13,7 @@ use crate::{Match, MatchOptions};
 /// The most words in a unit, or characters in a script without spaces. It bounds the candidates at a token.
 const MAX_LENGTH: usize = 100;
 
-/// The accepted units of a list, best first. It is serialised as its options and the text of its units.
+/// The accepted units of a list, best first.
 ///
 /// ```
 /// use mwu_annotate::{MatchOptions, Units};
@@ -49,11 +48,16 @@ impl Units {
         let (mut units, mut normaliser) = (Self::empty(options), Normaliser::new(options.keep_case));
         // The units whose last decision so far is a rejection.
         let (mut rejected, mut rejected_memory) = (HashSet::new(), 0);
-        while !units.is_full()
+        // The bound on bytes also keeps the number of nodes within 32 bits.
+        let memory = (resources.data_memory() / 4).min(16 << 30);
+        while (!units.is_full() || list.may_reject())
             && let Some(entry) = list.next_entry()?
         {
             crate::pipeline::check_cancelled(resources)?;
-            units.add_entry(&entry).map_err(|problem| list.error(problem))?;
+            // Units past the top stand in for those that a later row rejects.
+            if !units.is_full() || units.memory() < memory / 4 {
+                units.add_entry(&entry).map_err(|problem| list.error(problem))?;
+            }
             if entry.decision == Decision::Rejected
                 || (entry.decision == Decision::Accepted && !rejected.is_empty())
             {
@@ -65,14 +69,13 @@ impl Units {
                     rejected.insert(key);
                 }
             }
-            // The bound on bytes also keeps the number of nodes within 32 bits.
-            if units.memory() + rejected_memory > (resources.data_memory() / 4).min(16 << 30) {
+            if units.memory() + rejected_memory > memory {
                 let fitting = units.len().saturating_sub(1);
                 let problem = format!("the list is too large; raise --memory, or use --top {fitting}");
                 return Err(Error::Capacity(list.error(problem).to_string()));
             }
         }
-        if rejected.is_empty() {
+        if rejected.is_empty() && options.top.is_none_or(|top| units.len() <= top) {
             return Ok(units);
         }
         let is_kept = |line: &&str| {
@@ -82,32 +85,20 @@ impl Units {
         Self::from_lines((1..=units.len()).map(|rank| units.unit(rank)).filter(is_kept), options)
     }
 
-    pub fn from_entries(entries: impl IntoIterator<Item = Entry>, options: MatchOptions) -> Result<Self> {
-        Self::collect(entries, options, |units, entry| units.add_entry(&entry))
-    }
-
     /// From units as a plain list writes them: `_` is a gap, and `\_` an underscore.
     pub fn from_lines(lines: impl IntoIterator<Item: AsRef<str>>, options: MatchOptions) -> Result<Self> {
-        Self::collect(lines, options, |units, line| units.add(line.as_ref()))
-    }
-
-    fn collect<T>(
-        items: impl IntoIterator<Item = T>,
-        options: MatchOptions,
-        add: impl Fn(&mut Self, T) -> Result<(), String>,
-    ) -> Result<Self> {
         let mut units = Self::empty(options);
-        for (item, number) in items.into_iter().zip(1u64..) {
+        for (line, number) in lines.into_iter().zip(1u64..) {
             if units.is_full() {
                 break;
             }
-            add(&mut units, item).map_err(|problem| Error::Input(format!("entry {number}: {problem}")))?;
+            units.add(line.as_ref()).map_err(|problem| Error::Input(format!("entry {number}: {problem}")))?;
         }
         Ok(units)
     }
 
     fn is_full(&self) -> bool {
-        self.options.top == Some(self.len())
+        self.options.top.is_some_and(|top| self.len() >= top)
     }
 
     fn add_entry(&mut self, entry: &Entry) -> Result<(), String> {
@@ -192,19 +183,5 @@ impl Units {
         }
         joined.extend(tokens[next..].iter().map(|&token| token.to_owned()));
         joined
-    }
-}
-
-impl Serialize for Units {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let lines: Vec<_> = (1..=self.len()).map(|rank| self.unit(rank)).collect();
-        (self.options, lines).serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Units {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (options, lines): (MatchOptions, Vec<String>) = Deserialize::deserialize(deserializer)?;
-        Self::from_lines(lines, options).map_err(serde::de::Error::custom)
     }
 }

@@ -82,7 +82,6 @@ fn matches_are_those_of_brute_force() {
         let (list, keep_punctuation) = (list(&mut random, &PLAIN), random.bool());
         let units =
             Units::from_lines(&list, MatchOptions { keep_punctuation, ..Default::default() }).unwrap();
-        let units: Units = serde_json::from_str(&serde_json::to_string(&units).unwrap()).unwrap();
         let tokens: Vec<_> = (0..random.usize(1..120)).map(|_| pick(&mut random, &PLAIN)).collect();
         let mut all = Vec::new();
         for (place, unit) in list.iter().enumerate() {

@@ -1,7 +1,7 @@
 //! The words around a query and in its gaps, by position.
 
 use mwu_index_core::{Flow, Index, Query, WordId};
-use mwu_runtime::bytes::{Put, Take};
+use mwu_runtime::bytes::{Put, Take, descending};
 use mwu_runtime::{Error, Job, Result, Sorter, Spill, Tally};
 use mwu_selector::Value;
 use mwu_selector::measures::Contingency;
@@ -135,8 +135,7 @@ impl Margins {
 fn sort_key(value: Value) -> u64 {
     match value {
         Value::Count(count) => !count,
-        Value::Number(number) if number < 0.0 => number.to_bits(),
-        Value::Number(number) => (u64::MAX >> 1) - number.abs().to_bits(),
+        Value::Number(number) => descending(number),
         _ => 0,
     }
 }

@@ -1,7 +1,6 @@
 //! Tags with `*` for any characters. Path globs do not serve: tags hold `/`, `?`, `[` and `{`.
 
 use mwu_corpus::Normaliser;
-use serde::{Deserialize, Serialize};
 
 /// The form in which a tag is compared with a normalised glob.
 pub(crate) fn normalised(tag: &str, keep_case: bool) -> String {
@@ -9,7 +8,7 @@ pub(crate) fn normalised(tag: &str, keep_case: bool) -> String {
 }
 
 /// The literal pieces around the stars; there is at least one.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Glob(Vec<String>);
 
 impl Glob {

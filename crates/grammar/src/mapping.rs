@@ -3,13 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use crate::Classes;
 use crate::glob::{Glob, normalised};
 
 /// One line of a mapping file.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Rule {
     pub tags: Glob,
     pub classes: Classes,
@@ -17,7 +15,7 @@ pub(crate) struct Rule {
     pub inherits: bool,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Mapping {
     exact: BTreeMap<String, Classes>,
     /// The most specific first.

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use mwu_corpus::Input;
 use mwu_runtime::{Error, Result};
-use serde::{Deserialize, Serialize};
 
 use crate::mapping::Mapping;
 use crate::{Classes, mapping_file};
@@ -39,7 +38,7 @@ const MIN_LEAD: f64 = 0.005;
 const MIN_DISTINCTIVE: f64 = 0.02;
 
 /// The word classes of a corpus's tags.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct WordClasses {
     name: Option<String>,
     mapping: Mapping,

@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use mwu_corpus::{Encoding, Input, Normaliser};
+use mwu_corpus::{Input, Normaliser};
 use mwu_index_core::Index;
 use mwu_lists::{Decision, ListReader, unit_key};
-use mwu_runtime::{Error, IoContext, Result};
+use mwu_runtime::{IoContext, Result};
 use mwu_selector::ExtractOptions;
 
 use crate::page::Page;
@@ -19,9 +19,8 @@ pub(crate) fn write(
     scratch: &Path,
     page: &mut Page,
 ) -> Result<()> {
+    let encoding = options.parsed_list_encoding()?;
     let Some(path) = &mut options.lexicon else { return Ok(()) };
-    let encoding = options.list_encoding.as_deref().map_or(Ok(Encoding::default()), str::parse);
-    let encoding = encoding.map_err(Error::Usage)?;
     let is_stdin = path == Path::new("-");
     let mut list = if is_stdin || !(path.is_file() || path.is_dir()) {
         let (name, mut pipe): (String, Box<dyn io::Read>) = match is_stdin {

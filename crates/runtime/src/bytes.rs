@@ -108,6 +108,13 @@ impl<'a> Take<'a> for &'a [u8] {
     }
 }
 
+/// Bytes that sort the greatest number first.
+#[inline]
+pub fn descending(number: f64) -> u64 {
+    let bits = (number + 0.0).to_bits();
+    if number < 0.0 { bits } else { !bits ^ 1 << 63 }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -61,7 +61,8 @@ impl Entry {
     }
 }
 
-fn to_json(value: &impl Serialize) -> Result<Box<RawValue>> {
+/// What is sent to executors, or back.
+pub fn to_json(value: &impl Serialize) -> Result<Box<RawValue>> {
     // Only a path can fail to be JSON.
     serde_json::value::to_raw_value(value)
         .map_err(|error| Error::Input(format!("{error}; on a cluster, give every file a name in UTF-8")))

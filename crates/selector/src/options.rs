@@ -210,7 +210,8 @@ impl ExtractOptions {
         }
     }
 
-    pub(crate) fn parsed_list_encoding(&self) -> Result<Encoding> {
+    /// The encoding of the lexicon and the stop words.
+    pub fn parsed_list_encoding(&self) -> Result<Encoding> {
         let parsed = self.list_encoding.as_deref().map_or(Ok(Encoding::default()), str::parse);
         parsed.map_err(|problem| Error::Usage(format!("--list-encoding: {problem}")))
     }

@@ -1,13 +1,13 @@
 //! Turns selected units into sorted rows.
 
 use mwu_index_core::{SpellingId, TagId, Tagset, WordId};
-use mwu_runtime::bytes::Put;
+use mwu_runtime::bytes::{Put, descending};
 use mwu_runtime::{Result, Sorter, Workspace};
 
 use crate::Value;
 use crate::batches::{Batches, Texts};
 use crate::listing::{Filter, Listing};
-use crate::rows::{Sorted, descending};
+use crate::rows::Sorted;
 
 const ROWS: &str = "rows";
 

@@ -78,12 +78,6 @@ impl<'a> Iterator for Row<'a> {
     }
 }
 
-/// Bytes that sort the greatest number first.
-pub(crate) fn descending(number: f64) -> u64 {
-    let bits = (number + 0.0).to_bits();
-    if number < 0.0 { bits } else { !bits ^ 1 << 63 }
-}
-
 /// The rows that one task wrote.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Sorted {

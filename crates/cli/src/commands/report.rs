@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use mwu_report::{DEFAULT_EXAMPLES, ReportOptions};
-use mwu_runtime::Result;
+use mwu_runtime::{Error, Result};
 
 use super::{Context, build};
 use crate::args::InputArgs;
@@ -50,6 +50,12 @@ pub(super) fn run(args: &ReportArgs, context: &Context) -> Result<()> {
     let options = ReportOptions { extract: args.selection.options(), examples, sweep, title };
     options.validate()?;
     build::protect(options.extract.lexicon.iter().chain(&options.extract.stopwords), Some(output))?;
+    let extension = output.extension().unwrap_or_default().to_ascii_lowercase();
+    if let Some(list @ ("csv" | "tsv" | "jsonl" | "json" | "tbx" | "xlsx")) = extension.to_str() {
+        return Err(Error::Usage(format!(
+            "report writes a web page, not .{list}; name it .html, or use `extract` for a list"
+        )));
+    }
     let mut destination = Destination::open(Some(output))?;
     let file = Some(output.as_path()).filter(|&path| path != Path::new("-"));
     let index = build::open_or_build(&args.inputs, &args.input, file, context)?;

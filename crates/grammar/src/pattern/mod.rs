@@ -4,21 +4,16 @@ mod bind;
 mod matcher;
 mod parse;
 
-use mwu_runtime::{Error, Result};
-use serde::{Deserialize, Serialize};
+use mwu_runtime::Result;
 
 pub use matcher::Matcher;
 
 use crate::glob::Glob;
 use crate::{Classes, WordClasses};
 
-/// A pattern that is well formed, but not yet tied to a corpus. It is serialised as its text.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct Pattern {
-    text: String,
-    root: Node,
-}
+/// A pattern that is well formed, but not yet tied to a corpus.
+#[derive(Clone, Debug)]
+pub struct Pattern(Node);
 
 /// Describes a run of slots.
 #[derive(Clone, Debug)]
@@ -48,27 +43,13 @@ enum Test {
 impl Pattern {
     /// A pattern has at most 4,096 bytes, 32 levels of nesting, and 64 items with `{m,n}` written out.
     pub fn parse(text: &str) -> Result<Self> {
-        Ok(Self { text: text.to_owned(), root: parse::parse(text)? })
+        parse::parse(text).map(Self)
     }
 
     /// Ties the pattern to the tags of a corpus, where the empty tag is that of untagged tokens.
     pub fn bind(&self, tags: &[&str], classes: &WordClasses) -> Result<Matcher> {
         let corpus = bind::Tags::new(tags, classes)?;
-        Matcher::new(&self.root, tags.len(), &|test| corpus.passing(test))
-    }
-}
-
-impl TryFrom<String> for Pattern {
-    type Error = Error;
-
-    fn try_from(text: String) -> Result<Self> {
-        Self::parse(&text)
-    }
-}
-
-impl From<Pattern> for String {
-    fn from(pattern: Pattern) -> Self {
-        pattern.text
+        Matcher::new(&self.0, tags.len(), &|test| corpus.passing(test))
     }
 }
 

@@ -5,7 +5,7 @@ use crate::{assert_usage, detect, round_trip};
 const BROWN: &str = "at cd in jj nn nns np pp$ ppss+ber rb rp vb md* (";
 
 fn bind(pattern: &str, tags: &str) -> mwu_runtime::Result<Matcher> {
-    round_trip(&Pattern::parse(pattern)?).bind(&tags.split(' ').collect::<Vec<_>>(), &detect(tags, None)?)
+    Pattern::parse(pattern)?.bind(&tags.split(' ').collect::<Vec<_>>(), &detect(tags, None)?)
 }
 
 #[test]

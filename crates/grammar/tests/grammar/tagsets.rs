@@ -1,6 +1,6 @@
 use mwu_grammar::{Classes, WordClasses};
 
-use crate::{assert_usage, detect, names, round_trip};
+use crate::{assert_usage, detect, names};
 
 #[test]
 fn each_tagset_is_recognised_and_mapped() {
@@ -17,7 +17,7 @@ fn each_tagset_is_recognised_and_mapped() {
         ("pku", "nr vn ad Ng f q", "PROPN PERSON, NOUN, ADV, NOUN, ADP LOC, PART MEASURE"),
         ("ctb", "NR NT VV DEG PU", "PROPN, NOUN TIME, VERB, PART POSS, PUNCT"),
     ] {
-        let classes = round_trip(&detect(tags, None).unwrap());
+        let classes = detect(tags, None).unwrap();
         assert_eq!((classes.name(), names(&classes).as_str()), (Some(name), expected));
         assert_eq!(tags.split(' ').map(|tag| classes.of(tag)).collect::<Vec<_>>(), classes.by_index());
     }

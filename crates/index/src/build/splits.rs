@@ -1,7 +1,7 @@
 //! Builds shards on a cluster: each task reads a split of the input files by itself.
 
 use mwu_corpus::{ReadOptions, Reader, Skipped, Split, Survey};
-use mwu_runtime::{Job, Resources, Result, Stage, Workspace};
+use mwu_runtime::{IoContext, Job, Resources, Result, Stage, Workspace, cluster};
 use serde::{Deserialize, Serialize};
 
 use super::collector::{Collector, Target};
@@ -9,13 +9,13 @@ use super::pieces::Built;
 use crate::store::file::Syncs;
 use crate::store::manifest::{Settings, ShardEntry};
 
+const SPLITS: &str = "splits";
 /// Splits are small enough to share the work evenly, but a query visits every shard.
 const SPLIT_SIZES: (u64, u64) = (1 << 20, 256 << 20);
 const LEAST_SPLITS: u64 = 24;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct BuildSplits {
-    splits: Vec<Split>,
     options: ReadOptions,
     /// Whether all inputs must have tags or none may, and the name of what settled that.
     model: (bool, String),
@@ -36,16 +36,14 @@ pub(super) fn build(
     let (least, most) =
         (resources.task_memory.map_or(SPLIT_SIZES.0, |bytes| bytes as u64 / 64), SPLIT_SIZES.1);
     let size = (reader.size().unwrap_or(0) / LEAST_SPLITS.max(4 * slots as u64)).clamp(least, most);
-    let splits = reader.split(size)?;
+    let sizes = write_splits(&mut reader, size, job.workspace())?;
     let (mut built, mut survey) = (Built::default(), reader.survey());
     let Some(model) = reader.model() else { return Ok((built, survey)) };
-    let (sizes, mut options): (Vec<u64>, _) =
-        (splits.iter().map(Split::size).collect(), reader.options().clone());
+    let mut options = reader.options().clone();
     drop(reader);
     options.dictionary = options.dictionary.map(|path| std::path::absolute(&path).unwrap_or(path));
     let settings = Settings { tagged: model.0, ..settings.clone() };
-    let stage =
-        BuildSplits { splits, options, model, budget: resources.memory, target: target.clone(), settings };
+    let stage = BuildSplits { options, model, budget: resources.memory, target: target.clone(), settings };
     for (shards, skipped, part) in job.run(&stage, &sizes)? {
         built.shards.extend(shards);
         built.skipped += skipped;
@@ -57,6 +55,25 @@ pub(super) fn build(
     Ok((built, survey))
 }
 
+/// Gives each split a stream of a scratch file, so that no process holds the names of all inputs. Returns their
+/// sizes.
+fn write_splits(reader: &mut Reader, size: u64, workspace: &Workspace) -> Result<Vec<u64>> {
+    let (mut output, mut sizes) = (workspace.exchange(SPLITS, 0, 0)?, Vec::new());
+    reader.split(size, |split| {
+        let (stream, json) = (output.add_stream(), cluster::to_json(&split)?);
+        sizes.push(split.size());
+        output.put(stream, |record| record.extend_from_slice(json.get().as_bytes()))?;
+        output.close(stream)
+    })?;
+    output.finish().map(|()| sizes)
+}
+
+fn read_split(task: usize, workspace: &Workspace) -> Result<Split> {
+    let mut json = Vec::new();
+    workspace.spill(SPLITS, 0).append_to(task, &mut json)?;
+    serde_json::from_slice(&json).at(workspace.folder())
+}
+
 mwu_runtime::register!(BuildSplits);
 
 impl Stage for BuildSplits {
@@ -65,7 +82,7 @@ impl Stage for BuildSplits {
     type Report = (Vec<ShardEntry>, Skipped, Survey);
 
     fn run(&self, task: usize, workspace: &Workspace) -> Result<Self::Report> {
-        let split = &self.splits[task];
+        let split = read_split(task, workspace)?;
         let located = |error| split.locate(error);
         let mut reader = Reader::of_split(split.clone(), self.options.clone(), self.budget)?;
         reader.expect_tags(self.model.0, &self.model.1);

@@ -163,6 +163,15 @@ impl ListReader {
         &self.rows.name
     }
 
+    /// Whether a row could overrule an earlier one for the same unit.
+    pub fn may_reject(&self) -> bool {
+        let decides = |field: &Option<Field>| matches!(field, Some(Field::Decision | Field::Status));
+        match &self.layout {
+            Layout::Json => true,
+            Layout::Table(table) => table.columns.iter().any(decides),
+        }
+    }
+
     pub fn next_entry(&mut self) -> Result<Option<Entry>> {
         while let Some(line) = self.rows.next()? {
             self.line = line.number;

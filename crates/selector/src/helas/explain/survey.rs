@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 use mwu_index_core::{Flow, Index, Query, TagId, WordId};
-use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Job, Result, Tally};
+use mwu_runtime::bytes::{Put, Take, descending};
+use mwu_runtime::{Error, Job, Result, Tally};
 
 use super::sequence::Pattern;
 
@@ -34,7 +34,7 @@ impl Extension {
     /// Appends a record that sorts by `rank`, and then by the greatest `bound`.
     pub fn put(self, rank: u32, bound: f64, record: &mut Vec<u8>) {
         record.put_u32(rank);
-        record.put_u64(crate::rows::descending(bound));
+        record.put_u64(descending(bound));
         record.put_f64(bound);
         record.extend(self.key());
     }
@@ -65,6 +65,8 @@ impl Survey {
         let mut survey =
             Self { taggings: Vec::new(), extensions: Tally::new(workspace, workspace.memory / 2) };
         let (mut places, mut tags, mut others) = (HashMap::<Vec<TagId>, u32>::new(), Vec::new(), Vec::new());
+        // Each tagging becomes a case, which holds it and a competitor as text.
+        let most = (index.resources().data_memory() as usize / 8 / (512 + 256 * words.0.len())).max(256);
         let query = Query::of_words(words.0.iter().map(Option::as_deref), keep_punctuation);
         index.for_each_occurrence(&query, |occurrence| {
             tags.clear();
@@ -80,6 +82,11 @@ impl Survey {
                 survey.taggings.push((tags.clone(), 0));
                 survey.taggings.len() as u32 - 1
             });
+            if survey.taggings.len() > most {
+                return Err(Error::Capacity(format!(
+                    "these words have more than {most} taggings, too many for this budget; raise --memory"
+                )));
+            }
             survey.taggings[tagging as usize].1 += 1;
             for (offset, word, tag) in others.drain(..) {
                 survey.extensions.add(Extension { tagging, offset, word, tag }.key())?;

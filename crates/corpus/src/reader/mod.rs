@@ -1,22 +1,24 @@
 //! All the inputs, as one sequence of blocks.
 
+mod cut;
+mod split;
+
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::Read;
-use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use self::cut::find_cut;
 use crate::block::Origin;
 use crate::decompress::Bytes;
 use crate::detect::Detector;
 use crate::formats::{Dialect, pku};
 use crate::inputs::{Entry, Walker};
 use crate::source::Source;
-use crate::splits::{Part, Split};
-use crate::{Block, Error, Input, MAX_RECORD, MAX_TOKEN, ReadOptions, Result};
+use crate::splits::Part;
+use crate::{Block, Error, Input, MAX_RECORD, ReadOptions, Result};
 
 /// The text in a block. It is fixed, so that no resource can change where the cuts fall.
 const BLOCK: usize = 256 << 10;
@@ -105,48 +107,6 @@ impl Reader {
         };
         while size > Some(LARGE) && reader.open_next()?.is_some() {}
         Ok(Self { inputs: inputs.into_iter(), survey: Survey::default(), ..reader })
-    }
-
-    /// Reads one of the results of [`split`](Self::split).
-    pub fn of_split(split: Split, options: ReadOptions, budget: u64) -> Result<Self> {
-        Ok(Self { parts: split.0.into_iter(), ..Self::new(Vec::new(), options, budget)? })
-    }
-
-    /// Instead of reading the inputs, divides them into splits of about `size` bytes, whose blocks parse into
-    /// the same tokens. A file is cut only if it is not compressed and each of its lines stands alone.
-    pub fn split(&mut self, size: u64) -> Result<Vec<Split>> {
-        let (mut splits, mut filled) = (vec![Split::default()], 0);
-        while let Some(found) = self.next_file()? {
-            let (name, path, len) = match found {
-                Found::File(path, Some(len)) => {
-                    (path.display().to_string(), std::path::absolute(&path).unwrap_or(path), len)
-                }
-                Found::File(path, None) => return Err(unshared(&path.display().to_string())),
-                Found::Stream(name, _) => return Err(unshared(&name)),
-            };
-            let mut rest = Part { name, path, bytes: 0..len, len };
-            let mut is_divisible = false;
-            if len > size || self.model.is_none() {
-                let open = self.open(rest.name.clone(), Box::new(rest.open_at(0)?))?;
-                is_divisible = open.is_some_and(|open| {
-                    open.source.can_restart()
-                        && !matches!(open.origin.dialect, Dialect::Text(_) | Dialect::Pku)
-                });
-            }
-            while !rest.bytes.is_empty() {
-                let left = rest.bytes.end - rest.bytes.start;
-                if filled > 0 && (filled + left > size + size / 4 || !rest.is_whole()) {
-                    splits.push(Split::default());
-                    filled = 0;
-                }
-                let part =
-                    rest.split_off_front(if is_divisible && left > size + size / 4 { size } else { left })?;
-                // Opening a file costs about as much as reading a few thousand bytes.
-                filled += (part.bytes.end - part.bytes.start).max(size.min(4096));
-                splits.last_mut().expect("there is always one").0.push(part);
-            }
-        }
-        Ok(splits)
     }
 
     /// Whether the inputs have tags, and the name of what settled that.
@@ -247,19 +207,6 @@ impl Reader {
         }
     }
 
-    /// The format of a part is that of the start of its file.
-    fn open_part(&mut self, part: &Part) -> Result<Option<Open>> {
-        let Some(mut open) = self.open(part.name.clone(), Box::new(part.open_at(0)?))? else {
-            return Ok(None);
-        };
-        if !part.is_whole() {
-            let Range { start, end } = part.bytes;
-            open.source.restart(Box::new(part.open_at(start)?.take(end - start)));
-            (open.is_started, open.is_last) = (start > 0, end == part.len);
-        }
-        Ok(Some(open))
-    }
-
     /// Nothing, if it holds no text.
     fn open(&mut self, name: String, bytes: Bytes) -> Result<Option<Open>> {
         let mut source = Source::new(name.clone(), bytes, self.detector.options.encoding, self.memory)?;
@@ -307,53 +254,5 @@ impl Reader {
                 },
             }
         }
-    }
-}
-
-fn unshared(name: &str) -> Error {
-    Error::in_file(
-        name,
-        "executors cannot read a pipe or a stream; save it as files on the shared file system",
-    )
-}
-
-/// Where the next block ends, and whether a token or record before it was dropped for its length.
-fn find_cut(source: &mut Source, origin: &Origin, max_record: usize) -> Result<(usize, bool)> {
-    let has_records = origin.dialect.has_records();
-    let limit = if has_records { max_record } else { BLOCK };
-    let mut len = BLOCK;
-    loop {
-        source.fill(len)?;
-        let is_too_long = has_records
-            && memchr::memchr2(b'\n', b'\r', source.text.as_bytes()).unwrap_or(source.text.len()) > limit;
-        match origin.dialect.cut(&source.text) {
-            _ if is_too_long => break,
-            _ if source.ended => return Ok((source.text.len(), false)),
-            Some(cut) => return Ok((cut, false)),
-            None if source.text.len() > limit => break,
-            None => len = (2 * source.text.len()).min(limit + 1),
-        }
-    }
-    if !origin.skip_errors {
-        let (what, remedy) = match (has_records, max_record < MAX_RECORD) {
-            (false, _) => (format!("a token is longer than {} KiB", MAX_TOKEN >> 10), "check --format"),
-            (true, is_budget) => (
-                format!("a line is longer than {} KiB", limit >> 10),
-                if is_budget { "raise --memory" } else { "split it" },
-            ),
-        };
-        return Err(source.error_at(0, format!("{what}; {remedy}, or use --skip-errors")));
-    }
-    loop {
-        match source.text.find(|c: char| c == '\n' || (!has_records && c.is_whitespace())) {
-            Some(end) => source.text.replace_range(..end, ""),
-            None if source.ended => source.text.clear(),
-            None => {
-                source.text.clear();
-                source.fill(BLOCK)?;
-                continue;
-            }
-        }
-        return Ok((0, true));
     }
 }

@@ -1,0 +1,77 @@
+//! A reader on a cluster: the driver divides the inputs, and each executor reads its share.
+
+use std::io::Read;
+use std::ops::Range;
+
+use super::{Found, Open, Reader};
+use crate::formats::Dialect;
+use crate::splits::{Part, Split};
+use crate::{Error, ReadOptions, Result};
+
+impl Reader {
+    /// Reads one of the results of [`split`](Self::split).
+    pub fn of_split(split: Split, options: ReadOptions, budget: u64) -> Result<Self> {
+        Ok(Self { parts: split.0.into_iter(), ..Self::new(Vec::new(), options, budget)? })
+    }
+
+    /// Instead of reading the inputs, divides them into splits of about `size` bytes, whose blocks parse into
+    /// the same tokens. A file is cut only if it is not compressed and each of its lines stands alone.
+    pub fn split<E: From<Error>>(
+        &mut self,
+        size: u64,
+        mut each: impl FnMut(Split) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (mut split, mut filled) = (Split::default(), 0);
+        while let Some(found) = self.next_file()? {
+            let (name, path, len) = match found {
+                Found::File(path, Some(len)) => {
+                    (path.display().to_string(), std::path::absolute(&path).unwrap_or(path), len)
+                }
+                Found::File(path, None) => return Err(unshared(&path.display().to_string()).into()),
+                Found::Stream(name, _) => return Err(unshared(&name).into()),
+            };
+            let mut rest = Part { name, path, bytes: 0..len, len };
+            let mut is_divisible = false;
+            if len > size || self.model.is_none() {
+                let open = self.open(rest.name.clone(), Box::new(rest.open_at(0)?))?;
+                is_divisible = open.is_some_and(|open| {
+                    open.source.can_restart()
+                        && !matches!(open.origin.dialect, Dialect::Text(_) | Dialect::Pku)
+                });
+            }
+            while !rest.bytes.is_empty() {
+                let left = rest.bytes.end - rest.bytes.start;
+                if filled > 0 && (filled + left > size + size / 4 || !rest.is_whole()) {
+                    each(std::mem::take(&mut split))?;
+                    filled = 0;
+                }
+                let part =
+                    rest.split_off_front(if is_divisible && left > size + size / 4 { size } else { left })?;
+                // Opening a file costs about as much as reading a few thousand bytes.
+                filled += (part.bytes.end - part.bytes.start).max(size.min(4096));
+                split.0.push(part);
+            }
+        }
+        each(split)
+    }
+
+    /// The format of a part is that of the start of its file.
+    pub(super) fn open_part(&mut self, part: &Part) -> Result<Option<Open>> {
+        let Some(mut open) = self.open(part.name.clone(), Box::new(part.open_at(0)?))? else {
+            return Ok(None);
+        };
+        if !part.is_whole() {
+            let Range { start, end } = part.bytes;
+            open.source.restart(Box::new(part.open_at(start)?.take(end - start)));
+            (open.is_started, open.is_last) = (start > 0, end == part.len);
+        }
+        Ok(Some(open))
+    }
+}
+
+fn unshared(name: &str) -> Error {
+    Error::in_file(
+        name,
+        "executors cannot read a pipe or a stream; save it as files on the shared file system",
+    )
+}
