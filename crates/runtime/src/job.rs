@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::budget::limit_freed_memory;
 use crate::cluster::{self, Cluster, Registered};
-use crate::{Error, Resources, Result, Scratch, Spill, SpillWriter};
+use crate::{Error, IoContext, Resources, Result, Scratch, Spill, SpillWriter};
 
 /// Hears how far the work has come.
 pub trait Progress: Send + Sync {
@@ -175,6 +175,9 @@ impl Job {
 
     /// Frees the disk space of an exchange that has been read.
     pub fn discard(&self, name: &str, tasks: usize) -> Result<()> {
+        if self.cluster.is_some() {
+            return self.discard_meanwhile(name, tasks);
+        }
         let next = AtomicUsize::new(0);
         self.on_each_worker(|| {
             while let task = next.fetch_add(1, Ordering::Relaxed)
@@ -185,5 +188,16 @@ impl Job {
             }
             Ok(())
         })
+    }
+
+    /// Removing large files takes long, and executors would wait for it. So they are only moved aside, which frees
+    /// their names, and go while the next stage runs.
+    fn discard_meanwhile(&self, name: &str, tasks: usize) -> Result<()> {
+        let bin = tempfile::tempdir_in(self.workspace.folder()).at(self.workspace.folder())?;
+        for task in 0..tasks {
+            let _ = fs::rename(self.workspace.spill(name, task).path(), bin.path().join(task.to_string()));
+        }
+        std::thread::spawn(move || drop(bin));
+        Ok(())
     }
 }
