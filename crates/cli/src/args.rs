@@ -1,4 +1,4 @@
-//! The flags, and the options of the libraries that they become.
+//! The commands, and the flags that several share. Each command's own flags are beside it.
 
 use std::path::PathBuf;
 
@@ -8,10 +8,10 @@ use mwu_index_core::{BuildOptions, Existing};
 use mwu_runtime::Resources;
 
 use crate::commands::{
-    AnnotateArgs, CollocatesArgs, ConcordanceArgs, EvaluateArgs, ExplainArgs, ReportArgs, SweepArgs,
+    AnnotateArgs, BuildArgs, CollocatesArgs, CompletionsArgs, ConcordanceArgs, CountArgs, EvaluateArgs,
+    ExplainArgs, ExtractArgs, InfoArgs, ReportArgs, SweepArgs,
 };
 use crate::output::OutputFormat;
-use crate::selection::SelectionArgs;
 
 /// Finds the multiword units of a corpus: compounds, terms, phrasal verbs, idioms, names and gapped frames.
 #[derive(Parser)]
@@ -87,7 +87,7 @@ Examples:
         index: PathBuf,
     },
     /// Print the script that completes commands and flags in a shell
-    Completions(crate::commands::CompletionsArgs),
+    Completions(CompletionsArgs),
 }
 
 #[derive(Args)]
@@ -205,77 +205,9 @@ pub struct OutputArgs {
     pub output_format: Option<OutputFormat>,
 }
 
-#[derive(Args)]
-pub struct BuildArgs {
-    /// Files, folders, or - for standard input
-    #[arg(required = true, value_name = "INPUT")]
-    pub inputs: Vec<PathBuf>,
-    /// The folder of the index
-    #[arg(long, short, value_name = "INDEX")]
-    pub output: PathBuf,
-    /// Replace the index that is there
-    #[arg(long, conflicts_with = "append")]
-    pub force: bool,
-    /// Add to the index that is there
-    #[arg(long)]
-    pub append: bool,
-    #[command(flatten)]
-    pub input: InputArgs,
-}
-
-#[derive(Args)]
-pub struct ExtractArgs {
-    /// An index; or files, folders, or - for standard input
-    #[arg(required = true, value_name = "INDEX|INPUT")]
-    pub inputs: Vec<PathBuf>,
-    #[command(flatten)]
-    pub selection: SelectionArgs,
-    #[command(flatten)]
-    pub input: InputArgs,
-    #[command(flatten)]
-    pub output: OutputArgs,
-    /// The language that TBX gives the terms, such as en or pt-BR [default: as the function words suggest]
-    #[arg(long, value_name = "CODE", value_parser = parse_language_tag)]
-    pub term_language: Option<String>,
-}
-
 pub fn parse_language_tag(text: &str) -> Result<String, &'static str> {
     let is_part =
         |part: &str| (1..=8).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_alphanumeric());
     let tag = text.replace('_', "-");
     tag.split('-').all(is_part).then_some(tag).ok_or("use a code such as en, pt-BR or zh-Hans")
-}
-
-#[derive(Args)]
-pub struct CountArgs {
-    /// The folder of the index
-    pub index: PathBuf,
-    /// Each in quotes, such as 'either _ or'
-    #[arg(required_unless_present = "queries")]
-    pub query: Vec<String>,
-    /// Read queries from this file, one a line; - for standard input
-    #[arg(long, value_name = "FILE")]
-    pub queries: Option<PathBuf>,
-    /// The encoding of that file [default: UTF-8, or what a byte order mark says]
-    #[arg(long, value_name = "NAME")]
-    pub encoding: Option<Encoding>,
-    /// Let words, tags and gaps match punctuation
-    #[arg(long)]
-    pub keep_punctuation: bool,
-    #[command(flatten)]
-    pub output: OutputArgs,
-}
-
-#[derive(Args)]
-pub struct InfoArgs {
-    /// The folder of the index
-    pub index: PathBuf,
-    /// List the tags with their frequencies instead
-    #[arg(long)]
-    pub tags: bool,
-    /// List the documents with their sizes instead
-    #[arg(long, conflicts_with = "tags")]
-    pub documents: bool,
-    #[command(flatten)]
-    pub output: OutputArgs,
 }

@@ -4,6 +4,7 @@ mod args;
 mod commands;
 pub mod host;
 mod output;
+mod overlap;
 mod progress;
 mod selection;
 

@@ -84,6 +84,16 @@ fn only(name: String) -> Only {
 }
 
 impl SelectionArgs {
+    /// The files that these flags may name.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.lexicon
+            .iter()
+            .chain(&self.stopwords)
+            .cloned()
+            .chain(self.tagset.iter().map(PathBuf::from))
+            .collect()
+    }
+
     pub fn options(&self) -> ExtractOptions {
         ExtractOptions {
             method: self.method,

@@ -9,9 +9,10 @@ use mwu_lists::ListReader;
 use mwu_runtime::{Error, Result};
 
 use super::Context;
-use super::build::{inputs, protect, summarise_reading};
+use super::build::{inputs, summarise_reading};
 use crate::args::InputArgs;
 use crate::output::{Destination, printable};
+use crate::overlap::{patterns_for, protect};
 use crate::progress::counted;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -92,20 +93,6 @@ impl AnnotateArgs {
             _ => Ok(OutputFormat::Text),
         }
     }
-
-    /// Refuses an output that is an input, and returns patterns that leave it out of the input folders.
-    fn spare_output(&self) -> Result<Vec<String>> {
-        // The shell may have sent standard output to a file.
-        let output = self.file().unwrap_or(Path::new("/dev/stdout"));
-        protect(self.inputs.iter().chain([&self.units]), Some(output))?;
-        let pattern = |folder: &PathBuf| {
-            let path =
-                folder.join(output.canonicalize().ok()?.strip_prefix(folder.canonicalize().ok()?).ok()?);
-            let literal = |c: char| "*?[]{}\\".contains(c).then_some('\\').into_iter().chain([c]);
-            Some(path.to_string_lossy().chars().flat_map(literal).collect())
-        };
-        Ok(self.inputs.iter().filter(|path| path.is_dir()).filter_map(pattern).collect())
-    }
 }
 
 pub(super) fn run(args: &AnnotateArgs, context: &Context) -> Result<()> {
@@ -116,7 +103,10 @@ pub(super) fn run(args: &AnnotateArgs, context: &Context) -> Result<()> {
     if args.units == Path::new("-") && args.inputs.contains(&args.units) {
         return Err(Error::Usage("the list and the text cannot both be standard input; name a file".into()));
     }
-    read.exclude.extend(args.spare_output()?);
+    // The shell may have sent standard output to a file.
+    let output = args.file().unwrap_or(Path::new("/dev/stdout"));
+    protect(args.inputs.iter().chain([&args.units]), Some(output))?;
+    read.exclude.extend(patterns_for(output, &args.inputs));
     let (format, inputs) = (args.format()?, inputs(&args.inputs, context)?);
     let of_list = |error: Error| error.with_encoding_flag("--units-encoding");
     let list = ListReader::open(&args.units, args.units_encoding.unwrap_or_default()).map_err(of_list)?;

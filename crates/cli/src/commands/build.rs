@@ -1,12 +1,32 @@
 use std::path::{Path, PathBuf};
 
+use clap::Args;
 use mwu_corpus::{Input, Skipped, Survey};
 use mwu_index_core::{BuildReport, Existing, Index};
 use mwu_runtime::{Error, Result, disk, format_size};
 
 use super::Context;
-use crate::args::{BuildArgs, InputArgs};
+use crate::args::InputArgs;
+use crate::overlap::{protect, spare_result};
 use crate::progress::counted;
+
+#[derive(Args)]
+pub struct BuildArgs {
+    /// Files, folders, or - for standard input
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The folder of the index
+    #[arg(long, short, value_name = "INDEX")]
+    output: PathBuf,
+    /// Replace the index that is there
+    #[arg(long, conflicts_with = "append")]
+    force: bool,
+    /// Add to the index that is there
+    #[arg(long)]
+    append: bool,
+    #[command(flatten)]
+    input: InputArgs,
+}
 
 pub(super) fn inputs(paths: &[PathBuf], context: &Context) -> Result<Vec<Input>> {
     match paths.iter().find(|path| Index::exists(path)) {
@@ -58,32 +78,13 @@ pub(super) fn open_or_build(
         return context.open(path);
     }
     let folder = output.filter(|path| path.is_file() || !path.exists()).map_or(Path::new("."), disk::parent);
-    let (index, report) = Index::temporary(
-        inputs(paths, context)?,
-        folder,
-        &input.options(Existing::Refuse),
-        &context.resources,
-    )?;
+    let mut options = input.options(Existing::Refuse);
+    if let Some(output) = output {
+        options.read.exclude.extend(spare_result(output, paths)?);
+    }
+    let (index, report) = Index::temporary(inputs(paths, context)?, folder, &options, &context.resources)?;
     summarise(&report, &index, context)?;
     Ok(index)
-}
-
-/// Refuses an output that is one of the files being read.
-pub(super) fn protect<'a>(
-    inputs: impl IntoIterator<Item = &'a PathBuf>,
-    output: Option<&Path>,
-) -> Result<()> {
-    match inputs.into_iter().find(|&path| output.is_some_and(|output| is_same_file(path, output))) {
-        Some(path) => Err(Error::Usage(format!(
-            "{}: the output would replace this input; choose another with -o",
-            path.display()
-        ))),
-        None => Ok(()),
-    }
-}
-
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    a.is_file() && a.canonicalize().ok() == b.canonicalize().ok()
 }
 
 pub(super) fn summarise_reading(survey: &Survey, skipped: Skipped, context: &Context) {

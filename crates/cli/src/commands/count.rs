@@ -1,10 +1,35 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use mwu_corpus::Encoding;
 use mwu_index_core::{Index, Query};
 use mwu_runtime::{Error, Result};
 use mwu_selector::Value;
 
 use super::Context;
-use crate::args::CountArgs;
+use crate::args::OutputArgs;
 use crate::output::Output;
+use crate::overlap::protect;
+
+#[derive(Args)]
+pub struct CountArgs {
+    /// The folder of the index
+    index: PathBuf,
+    /// Each in quotes, such as 'either _ or'
+    #[arg(required_unless_present = "queries")]
+    query: Vec<String>,
+    /// Read queries from this file, one a line; - for standard input
+    #[arg(long, value_name = "FILE")]
+    queries: Option<PathBuf>,
+    /// The encoding of that file [default: UTF-8, or what a byte order mark says]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<Encoding>,
+    /// Let words, tags and gaps match punctuation
+    #[arg(long)]
+    keep_punctuation: bool,
+    #[command(flatten)]
+    output: OutputArgs,
+}
 
 /// The bytes of queries that are answered in one visit to each shard. Parsed, they take some 40 times more.
 const BATCH: usize = 256 << 10;
@@ -43,6 +68,7 @@ impl Batch<'_> {
 }
 
 pub(super) fn run(args: &CountArgs, context: &Context) -> Result<()> {
+    protect(&args.queries, args.output.output.as_deref())?;
     let index = context.open(&args.index)?;
     let mut output = context.output(&args.output)?;
     output.header(&["query", "freq"])?;

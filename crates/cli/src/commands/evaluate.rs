@@ -10,6 +10,7 @@ use mwu_selector::Value;
 use super::Context;
 use crate::args::OutputArgs;
 use crate::output::Output;
+use crate::overlap::protect;
 use crate::progress::counted;
 
 const COLUMNS: [&str; 9] =
@@ -61,7 +62,7 @@ impl EvaluateArgs {
                 "only one list can be standard input; name a file for the others".into(),
             ));
         }
-        super::build::protect(paths(), self.output.output.as_deref())?;
+        protect(paths(), self.output.output.as_deref())?;
         let encoding = self.encoding.unwrap_or_default();
         Ok(Lists {
             gold: ListReader::open(&self.gold, self.gold_encoding.unwrap_or(encoding))?,

@@ -1,9 +1,30 @@
+use std::path::PathBuf;
+
+use clap::Args;
 use mwu_runtime::Result;
 
 use super::{Context, build};
-use crate::args::ExtractArgs;
+use crate::args::{InputArgs, OutputArgs, parse_language_tag};
 use crate::output::Output;
+use crate::overlap::protect;
 use crate::progress::counted;
+use crate::selection::SelectionArgs;
+
+#[derive(Args)]
+pub struct ExtractArgs {
+    /// An index; or files, folders, or - for standard input
+    #[arg(required = true, value_name = "INDEX|INPUT")]
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    selection: SelectionArgs,
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+    /// The language that TBX gives the terms, such as en or pt-BR [default: as the function words suggest]
+    #[arg(long, value_name = "CODE", value_parser = parse_language_tag)]
+    term_language: Option<String>,
+}
 
 /// The rows that a terminal shows unless more are asked for.
 const PREVIEW: u64 = 40;
@@ -11,7 +32,7 @@ const PREVIEW: u64 = 40;
 pub(super) fn run(args: &ExtractArgs, context: &Context) -> Result<()> {
     let mut options = args.selection.options();
     options.validate()?;
-    build::protect(options.lexicon.iter().chain(&options.stopwords), args.output.output.as_deref())?;
+    protect(&args.selection.files(), args.output.output.as_deref())?;
     let mut output = Output::open_for_units(&args.output, context.host.sink())?;
     let is_preview = output.is_preview() && options.top.is_none();
     options.top = options.top.or(is_preview.then_some(PREVIEW));

@@ -1,8 +1,25 @@
+use std::path::PathBuf;
+
+use clap::Args;
 use mwu_runtime::Result;
 use mwu_selector::Value;
 
 use super::Context;
-use crate::args::InfoArgs;
+use crate::args::OutputArgs;
+
+#[derive(Args)]
+pub struct InfoArgs {
+    /// The folder of the index
+    index: PathBuf,
+    /// List the tags with their frequencies instead
+    #[arg(long)]
+    tags: bool,
+    /// List the documents with their sizes instead
+    #[arg(long, conflicts_with = "tags")]
+    documents: bool,
+    #[command(flatten)]
+    output: OutputArgs,
+}
 
 pub(super) fn run(args: &InfoArgs, context: &Context) -> Result<()> {
     let index = context.open(&args.index)?;

@@ -20,11 +20,15 @@ use mwu_index_core::Index;
 use mwu_runtime::{Resources, Result, format_size};
 
 pub use self::annotate::AnnotateArgs;
+pub use self::build::BuildArgs;
 pub use self::collocates::CollocatesArgs;
 pub use self::completions::CompletionsArgs;
 pub use self::concordance::ConcordanceArgs;
+pub use self::count::CountArgs;
 pub use self::evaluate::EvaluateArgs;
 pub use self::explain::ExplainArgs;
+pub use self::extract::ExtractArgs;
+pub use self::info::InfoArgs;
 pub use self::report::ReportArgs;
 pub use self::sweep::SweepArgs;
 use crate::args::{Cli, Command, OutputArgs};

@@ -7,6 +7,7 @@ use mwu_runtime::{Error, Result};
 use super::{Context, build};
 use crate::args::InputArgs;
 use crate::output::Destination;
+use crate::overlap::protect;
 use crate::progress::counted;
 use crate::selection::SelectionArgs;
 
@@ -49,7 +50,7 @@ pub(super) fn run(args: &ReportArgs, context: &Context) -> Result<()> {
     let title = args.title.clone().unwrap_or_else(|| name_of(&args.inputs[0]));
     let options = ReportOptions { extract: args.selection.options(), examples, sweep, title };
     options.validate()?;
-    build::protect(options.extract.lexicon.iter().chain(&options.extract.stopwords), Some(output))?;
+    protect(&args.selection.files(), Some(output))?;
     let extension = output.extension().unwrap_or_default().to_ascii_lowercase();
     if let Some(list @ ("csv" | "tsv" | "jsonl" | "json" | "tbx" | "xlsx")) = extension.to_str() {
         return Err(Error::Usage(format!(

@@ -1,4 +1,4 @@
-//! Stands in for shapes where neither the tags nor the language are known: a tag that starts or ends strongly
+//! Stands in for shapes where the tags are of no known tagset: a tag that starts or ends strongly
 //! associated pairs in this corpus is likely to start or end a unit.
 
 use std::sync::Arc;
