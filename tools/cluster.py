@@ -23,7 +23,7 @@ from typing import Any, NamedTuple
 
 from local_spark import faulty, session
 from mwu_index import Index
-from mwu_index.spark import Cluster, StageRecord, run_tasks
+from mwu_index.spark import Cluster, Outcome, Runner, StageRecord, run_tasks
 
 TARGET = Path(__file__).resolve().parent.parent / "target"
 MOST_IN_A_TASK = 0.1
@@ -43,6 +43,14 @@ def recording(cluster: Cluster, runs: list[Run]) -> Iterator[None]:
     serial = time.perf_counter() - start - sum(stage.seconds for stage in cluster.stages)
     work = sum(sum(stage.task_seconds) for stage in cluster.stages)
     runs.append(Run(cluster.stages, serial / (serial + work)))
+
+
+def cpu_timed(plan: str, tasks: Sequence[int]) -> list[Outcome]:
+    """As `run_tasks`, without the time spent waiting for a core or the disk."""
+    start = time.process_time()
+    outcomes = run_tasks(plan, tasks)
+    share = (time.process_time() - start) / len(tasks)
+    return [(outcome, share, is_worth_a_retry) for outcome, _, is_worth_a_retry in outcomes]
 
 
 def largest_share(seconds: Sequence[float]) -> float:
@@ -91,6 +99,7 @@ def main() -> None:
     parser.add_argument("--min-freq", type=int)
     parser.add_argument("--memory", default="1G", help="for each task")
     parser.add_argument("--runs", type=int, default=1)
+    parser.add_argument("--cpu", action="store_true", help="take a task's processor time as its work")
     parser.add_argument("--faults", action="store_true", help="fail tasks, repeat them and kill executors")
     parser.add_argument(
         "--balanced", action="store_true", help="fail if a task has over 10%%, or the driver 5%%"
@@ -98,7 +107,9 @@ def main() -> None:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=TARGET) as name, session() as spark:
         (marks := Path(name, "marks")).mkdir()
-        runner = faulty(run_tasks, marks, {"Indexing", "Counting ngrams"}) if args.faults else run_tasks
+        runner: Runner = cpu_timed if args.cpu else run_tasks
+        if args.faults:
+            runner = faulty(runner, marks, {"Indexing", "Counting ngrams"})
         # The executors start before the clock does.
         spark.sparkContext.parallelize(range(8), 8).count()
         runs = run_all(args, Cluster(spark, runner), Path(name))
