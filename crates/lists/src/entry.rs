@@ -21,7 +21,7 @@ impl Entry {
     }
 }
 
-/// What a reviewer made of a unit. In a list without a `decision` column, every unit is accepted
+/// What a reviewer made of a unit. In a list without a column of decisions, every unit is accepted
 /// unless its `lexicon` column says `rejected`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Decision {

@@ -8,4 +8,4 @@ pub use entry::{Decision, Entry};
 pub use evaluate::{
     Breakdown, Cutoff, EvaluateOptions, Evaluation, Group, Lists, Occurs, Tally, evaluate, unit_key,
 };
-pub use read::ListReader;
+pub use read::{ListReader, holds_decisions};

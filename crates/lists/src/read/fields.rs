@@ -1,35 +1,7 @@
 //! What the cells of a row mean, in any format. An error is a problem with its remedy, but no place.
 
+use super::headings::Field;
 use crate::{Decision, Entry};
-
-/// A column that the reader uses.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Field {
-    Unit,
-    Tags,
-    Freq,
-    Kind,
-    Decision,
-    /// What the lexicon of `extract` said of the unit. A reviewer's decision overrules it.
-    Lexicon,
-    /// A column that may hold decisions under another name, or something else.
-    Status,
-}
-
-impl Field {
-    pub fn named(name: &str) -> Option<Self> {
-        match name.trim().to_lowercase().as_str() {
-            "unit" | "units" | "term" | "terms" => Some(Self::Unit),
-            "tags" => Some(Self::Tags),
-            "freq" | "frequency" | "count" => Some(Self::Freq),
-            "kind" => Some(Self::Kind),
-            "decision" => Some(Self::Decision),
-            "lexicon" => Some(Self::Lexicon),
-            "status" | "accept" | "accepted" | "keep" | "verdict" => Some(Self::Status),
-            _ => None,
-        }
-    }
-}
 
 pub(super) fn token(text: &str) -> Option<String> {
     (text != "_").then(|| if text.contains('\\') { text.replace("\\_", "_") } else { text.to_owned() })
@@ -37,15 +9,6 @@ pub(super) fn token(text: &str) -> Option<String> {
 
 pub(super) fn tokens(text: &str) -> Vec<Option<String>> {
     text.split_whitespace().map(token).collect()
-}
-
-pub(super) fn decision(text: &str) -> Result<Decision, String> {
-    match text.trim().to_lowercase().as_str() {
-        "accept" | "accepted" | "yes" => Ok(Decision::Accepted),
-        "reject" | "rejected" | "no" => Ok(Decision::Rejected),
-        "" | "undecided" => Ok(Decision::Undecided),
-        _ => Err(format!("{} is no decision; write accept or reject, or leave it empty", excerpt(text))),
-    }
 }
 
 /// A whole number, which a spreadsheet may have given decimals (`12,00`), groups (`1.234`) or an exponent.
@@ -94,6 +57,7 @@ impl Entry {
         }
     }
 
+    /// Takes a cell that describes the unit. Decisions are for [`Review`](super::review::Review).
     pub(super) fn set(&mut self, field: Field, text: &str) -> Result<(), String> {
         let text = text.trim();
         match field {
@@ -104,14 +68,7 @@ impl Entry {
             Field::Tags => self.tags = tokens(text),
             Field::Freq => self.freq = (!text.is_empty()).then(|| count(text)).transpose()?,
             Field::Kind => self.kind = (!text.is_empty()).then(|| text.to_owned()),
-            Field::Decision => self.decision = decision(text)?,
-            Field::Lexicon if text.eq_ignore_ascii_case("rejected") => self.decision = Decision::Rejected,
-            Field::Lexicon => self.is_new = text.is_empty(),
-            Field::Status => {
-                if let Ok(decision) = decision(text) {
-                    (self.decision, self.is_new) = (decision, false);
-                }
-            }
+            _ => {}
         }
         Ok(())
     }

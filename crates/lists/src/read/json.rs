@@ -1,8 +1,12 @@
 //! A line of JSON Lines as an entry.
 
+use std::borrow::Cow;
+
 use serde_json::{Map, Value};
 
-use super::fields::{Field, token};
+use super::fields::{excerpt, token};
+use super::headings::Field;
+use super::review::{Cell, Review};
 use crate::Entry;
 
 /// Whether a line is meant as JSON. An array of objects counts, so that it gets an error.
@@ -11,7 +15,16 @@ pub(super) fn is_likely(line: &str) -> bool {
     matches!(start.as_str(), "{" | "[" | "[{") || start.starts_with("{\"") || start == "[{\""
 }
 
-pub(super) fn entry(line: &str) -> Result<Entry, String> {
+/// A value as a table would hold it.
+pub(super) fn text(value: &Value) -> Cow<'_, str> {
+    match value {
+        Value::Null => "".into(),
+        Value::String(text) => text.into(),
+        other => other.to_string().into(),
+    }
+}
+
+pub(super) fn entry(line: &str, number: u64, review: &mut Review) -> Result<Entry, String> {
     let object: Map<String, Value> = serde_json::from_str(line).map_err(|error| {
         format!(
             "no whole JSON object (see character {}); write one a line, such as {{\"unit\":\"of course\"}}",
@@ -19,9 +32,9 @@ pub(super) fn entry(line: &str) -> Result<Entry, String> {
         )
     })?;
     let mut entry = Entry::blank();
-    let is_reviewed = object.keys().any(|name| Field::named(name) == Some(Field::Decision));
+    let mut others = Vec::new();
     for (name, value) in &object {
-        let Some(field) = Field::named(name) else { continue };
+        let field = Field::named(name);
         let wrong = || format!("\"{name}\" holds the wrong type of value; write it as a string");
         let tokens = |items: &[Value]| -> Result<Vec<_>, String> {
             let token = |item: &Value| match item {
@@ -31,8 +44,10 @@ pub(super) fn entry(line: &str) -> Result<Entry, String> {
             items.iter().map(token).collect()
         };
         match (field, value) {
-            (Field::Lexicon, Value::Null) => entry.is_new = !is_reviewed,
-            (Field::Lexicon | Field::Status, _) if is_reviewed || !value.is_string() => {}
+            (Field::Unused, _) => {}
+            _ if field == Field::Lexicon || !field.is_ours() => {
+                others.push((field, format!("the field {}", excerpt(name)), text(value)));
+            }
             (Field::Unit, Value::Array(items)) => entry.words = tokens(items)?,
             (Field::Tags, Value::Array(items)) => entry.tags = tokens(items)?,
             (Field::Freq, Value::Number(number)) => {
@@ -48,5 +63,7 @@ pub(super) fn entry(line: &str) -> Result<Entry, String> {
     if entry.words.is_empty() {
         return Err("the object has no unit; give it a field \"unit\"".into());
     }
+    let cells = others.iter().map(|(field, column, text)| Cell { field: *field, column, text });
+    review.decide(number, cells, &mut entry)?;
     entry.checked()
 }

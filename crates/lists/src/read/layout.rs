@@ -3,7 +3,10 @@
 use csv::StringRecord;
 
 use super::cells::{Splitter, is_empty_row, is_filled};
-use super::fields::{self, Field, excerpt};
+use super::fields::{self, excerpt};
+use super::headings::Field;
+use super::marks::Mark;
+use super::review::{Review, column_name};
 use super::{Line, json};
 
 pub(super) enum Layout {
@@ -14,8 +17,17 @@ pub(super) enum Layout {
 /// A plain list is a table with one column.
 pub(super) struct Table {
     pub splitter: Splitter,
-    pub columns: Vec<Option<Field>>,
+    pub columns: Vec<Field>,
+    /// The columns as messages name them.
+    pub names: Vec<String>,
     pub header: Option<StringRecord>,
+}
+
+impl Table {
+    fn new(splitter: Splitter, columns: Vec<Field>, header: Option<StringRecord>) -> Self {
+        let name = |at| column_name(header.as_ref().map_or("", |header| &header[at]), at);
+        Self { splitter, names: (0..columns.len()).map(name).collect(), columns, header }
+    }
 }
 
 /// The number of a line, and what is wrong with it.
@@ -24,13 +36,11 @@ type Problem = (u64, String);
 /// The layout, and how many of `lines` come before the first entry. None of them is an empty row.
 pub(super) fn detect(lines: &[Line]) -> Result<(Layout, usize), Problem> {
     if lines.first().is_some_and(|line| json::is_likely(&line.text))
-        || lines.iter().any(|line| json::entry(&line.text).is_ok())
+        || lines.iter().any(|line| json::entry(&line.text, line.number, &mut Review::default()).is_ok())
     {
         return Ok((Layout::Json, 0));
     }
-    if let Some(line) = lines.first().filter(|line| {
-        ["<?xml", "<!doctype html"].iter().any(|start| line.text.to_lowercase().starts_with(start))
-    }) {
+    if let Some(line) = lines.first().filter(|line| is_markup(&line.text)) {
         return Err((
             line.number,
             "this is TBX or a web page, not a list; give the units as CSV, or the page's download".into(),
@@ -47,6 +57,15 @@ pub(super) fn detect(lines: &[Line]) -> Result<(Layout, usize), Problem> {
     Ok((Layout::Table(Box::new(table)), start + skipped))
 }
 
+pub(super) fn is_markup(line: &str) -> bool {
+    ["<?xml", "<!doctype html"].iter().any(|start| line.to_lowercase().starts_with(start))
+}
+
+/// `term<TAB>12` is an entry.
+pub(super) fn is_header(cells: &StringRecord, columns: &[Field]) -> bool {
+    columns.contains(&Field::Unit) && !cells.iter().any(|cell| cell.parse::<u64>().is_ok())
+}
+
 /// Excel's `sep=;`.
 fn declared_delimiter(line: &str) -> Option<u8> {
     let rest = line.trim_start_matches('"').strip_prefix("sep=")?;
@@ -58,36 +77,32 @@ fn with_header(lines: &[Line], splitters: &mut [Splitter]) -> Result<Option<(Tab
         for splitter in &mut *splitters {
             let cells = splitter.split(&line.text);
             let mut columns: Vec<_> = cells.iter().map(Field::named).collect();
-            // "term<TAB>12" is an entry.
-            if !columns.contains(&Some(Field::Unit)) || cells.iter().any(|cell| cell.parse::<u64>().is_ok()) {
+            if !is_header(&cells, &columns) {
                 continue;
             }
             let follows_entries = at > 0 && lines[at - 1].number + 1 == line.number;
-            if follows_entries && columns.iter().flatten().count() == 1 {
+            if follows_entries && columns.iter().filter(|&&field| field != Field::Unknown).count() == 1 {
                 let problem = format!(
                     "{} could be a header or a unit; start the file with its header, such as \"unit\"",
                     excerpt(&line.text)
                 );
                 return Err((line.number, problem));
             }
-            if columns.contains(&Some(Field::Decision)) {
-                columns.iter_mut().for_each(|field| {
-                    *field = field.filter(|&field| !matches!(field, Field::Lexicon | Field::Status))
-                });
-            }
             settle_repeats(&cells, &mut columns).map_err(|problem| (line.number, problem))?;
             let splitter = Splitter::new(splitter.delimiter);
-            return Ok(Some((Table { splitter, columns, header: Some(cells) }, at + 1)));
+            return Ok(Some((Table::new(splitter, columns, Some(cells)), at + 1)));
         }
     }
     Ok(None)
 }
 
-/// Leaves one column for each field. Our own name wins over a synonym, as `unit` does over `term`.
-fn settle_repeats(names: &StringRecord, columns: &mut [Option<Field>]) -> Result<(), String> {
+/// Leaves one column for each field that describes the unit. Our own name wins over a synonym, as `unit` does over `term`.
+fn settle_repeats(names: &StringRecord, columns: &mut [Field]) -> Result<(), String> {
     let is_own = |at: usize| !["term", "terms", "units", "frequency", "count"].contains(&&*lower(&names[at]));
     for at in 0..columns.len() {
-        let Some(earlier) = columns[..at].iter().position(|&field| field.is_some() && field == columns[at])
+        let Some(earlier) = columns[..at]
+            .iter()
+            .position(|&field| field == columns[at] && field.is_ours() && field != Field::Unused)
         else {
             continue;
         };
@@ -98,7 +113,7 @@ fn settle_repeats(names: &StringRecord, columns: &mut [Option<Field>]) -> Result
                 excerpt(&names[at])
             ));
         }
-        columns[if is_own(at) { earlier } else { at }] = None;
+        columns[if is_own(at) { earlier } else { at }] = Field::Unused;
     }
     Ok(())
 }
@@ -120,9 +135,22 @@ fn without_header(lines: &[Line], splitters: Vec<Splitter>) -> Result<Table, Pro
             continue;
         }
         let seconds = || rows.iter().map(|row| row.get(1).unwrap_or_default().trim());
+        let is_verdict = |cell| matches!(Mark::of(cell), Some(Mark::Verdict(_)) | None);
         let second = match seconds().enumerate().find(|(_, cell)| !is_empty_row(cell)) {
             None => None,
-            Some((_, cell)) if fields::decision(cell).is_ok() => Some(Field::Decision),
+            // `phrase,rejected` above yes and no is a header, and one that turns them round.
+            Some((0, cell))
+                if !Field::named(cell).is_ours()
+                    && Field::named(cell) != Field::Unknown
+                    && !matches!(Mark::of(cell), Some(Mark::Verdict(_)) if seconds().all(is_verdict)) =>
+            {
+                return Err(unnamed_columns(&lines[0]));
+            }
+            Some((_, cell))
+                if Mark::of(cell).is_some_and(Mark::is_word) || cell.eq_ignore_ascii_case("undecided") =>
+            {
+                Some(Field::Decision)
+            }
             Some((0, cell)) if cell.starts_with(|c: char| c.is_ascii_digit()) => Some(Field::Freq),
             Some((_, cell)) if fields::count(cell).is_ok() => {
                 let problem =
@@ -134,10 +162,10 @@ fn without_header(lines: &[Line], splitters: Vec<Splitter>) -> Result<Table, Pro
         if let Some(at) = rows.iter().position(|row| row.iter().skip(2).any(is_filled)) {
             return Err(unnamed_columns(&lines[at]));
         }
-        let columns = [Field::Unit].into_iter().chain(second).map(Some).collect();
-        return Ok(Table { splitter, columns, header: None });
+        let columns = [Field::Unit].into_iter().chain(second).collect();
+        return Ok(Table::new(splitter, columns, None));
     }
-    Ok(Table { splitter: Splitter::new(b'\t'), columns: vec![Some(Field::Unit)], header: None })
+    Ok(Table::new(Splitter::new(b'\t'), vec![Field::Unit], None))
 }
 
 fn unnamed_columns(line: &Line) -> Problem {

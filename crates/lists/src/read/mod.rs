@@ -2,8 +2,12 @@
 
 mod cells;
 mod fields;
+mod headings;
 mod json;
 mod layout;
+mod marks;
+mod review;
+mod reviewed;
 #[cfg(test)]
 mod tests;
 
@@ -15,8 +19,12 @@ use mwu_corpus::{Encoding, Input, Lines};
 use mwu_runtime::{Error, Result};
 
 use self::cells::{Quoting, is_empty_row, is_filled, unguarded};
-use self::fields::Field;
+use self::fields::excerpt;
+use self::headings::Field;
 use self::layout::{Layout, Table};
+use self::marks::Mark;
+use self::review::{Cell, Review};
+pub use self::reviewed::holds_decisions;
 use crate::Entry;
 
 /// The filled lines among which a header is sought.
@@ -74,7 +82,7 @@ impl Rows {
         // quotes as words.
         if splitter.delimiter == b'\t' {
             let cells = splitter.literal(&line.text);
-            let unit = table.columns.iter().position(|&field| field == Some(Field::Unit));
+            let unit = table.columns.iter().position(|&field| field == Field::Unit);
             let unit = unit.and_then(|at| cells.get(at)).unwrap_or_default();
             let is_literal = match splitter.quoting(&line.text) {
                 Quoting::Closed => unit.starts_with("\" "),
@@ -82,7 +90,10 @@ impl Rows {
                 Quoting::Open(column) => {
                     splitter.quoting(unit) != Quoting::Closed
                         || unit.starts_with("\" ")
-                        || table.columns.get(column).is_none_or(Option::is_some)
+                        || table
+                            .columns
+                            .get(column)
+                            .is_none_or(|field| !matches!(field, Field::Unknown | Field::Unused))
                 }
                 Quoting::Stray => true,
             };
@@ -126,6 +137,7 @@ impl Rows {
 pub struct ListReader {
     rows: Rows,
     layout: Layout,
+    review: Review,
     /// Where the last entry started.
     line: u64,
     /// Of the frequencies so far.
@@ -155,7 +167,7 @@ impl ListReader {
             std::iter::from_fn(|| rows.read().transpose()).take(HEAD).collect::<Result<_>>()?;
         let (layout, skipped) = layout::detect(&head).map_err(|(line, problem)| rows.error(line, problem))?;
         rows.ahead.extend(head.into_iter().skip(skipped));
-        Ok(Self { rows, layout, line: 1, sum: 0 })
+        Ok(Self { rows, layout, review: Review::default(), line: 1, sum: 0 })
     }
 
     /// The name of the list in messages.
@@ -163,20 +175,24 @@ impl ListReader {
         &self.rows.name
     }
 
-    /// Whether a row could overrule an earlier one for the same unit.
+    /// Whether a later row could overrule an earlier one, or show that the list must be refused. A caller that
+    /// wants only the first entries must then read on to the end.
     pub fn may_reject(&self) -> bool {
-        let decides = |field: &Option<Field>| matches!(field, Some(Field::Decision | Field::Status));
         match &self.layout {
             Layout::Json => true,
-            Layout::Table(table) => table.columns.iter().any(decides),
+            Layout::Table(table) => {
+                table.header.is_none()
+                    || table.columns.iter().any(|&field| field == Field::Lexicon || !field.is_ours())
+            }
         }
     }
 
+    /// A column of decisions under an unknown heading is an error in place of the end of the list.
     pub fn next_entry(&mut self) -> Result<Option<Entry>> {
         while let Some(line) = self.rows.next()? {
             self.line = line.number;
             let entry = match &mut self.layout {
-                Layout::Json => json::entry(&line.text),
+                Layout::Json => json::entry(&line.text, self.line, &mut self.review),
                 Layout::Table(table) => {
                     let cells = self.rows.cells(line, table)?;
                     // Lists that were joined repeat their header.
@@ -185,7 +201,7 @@ impl ListReader {
                     {
                         continue;
                     }
-                    table_entry(table, &cells)
+                    table_entry(table, &cells, self.line, &mut self.review)
                 }
             };
             let entry = entry.map_err(|problem| self.error(problem))?;
@@ -194,6 +210,7 @@ impl ListReader {
                 return Ok(Some(entry));
             }
         }
+        self.review.finish().map_err(|(line, problem)| self.rows.error(line, problem))?;
         Ok(None)
     }
 
@@ -208,7 +225,7 @@ fn is_total(entry: &Entry, sum: u64) -> bool {
     entry.freq == Some(sum) && matches!(&entry.words[..], [Some(word)] if word.eq_ignore_ascii_case("total"))
 }
 
-fn table_entry(table: &Table, cells: &StringRecord) -> Result<Entry, String> {
+fn table_entry(table: &Table, cells: &StringRecord, line: u64, review: &mut Review) -> Result<Entry, String> {
     if cells.iter().skip(table.columns.len()).any(is_filled) {
         return Err(format!(
             "the row has more than the {} column(s) of the list; name every column in the first line, and \
@@ -217,12 +234,28 @@ fn table_entry(table: &Table, cells: &StringRecord) -> Result<Entry, String> {
             char::from(table.splitter.delimiter)
         ));
     }
-    let mut entry = Entry::blank();
-    for (at, field) in table.columns.iter().enumerate() {
-        if let Some(field) = *field {
-            // Editors drop the empty cells at the end of a row.
-            entry.set(field, unguarded(cells.get(at).unwrap_or_default()))?;
-        }
+    if let [Field::Unit] = table.columns[..]
+        && let Some((unit, last)) = cells[0].rsplit_once([',', ';'])
+        && !last.starts_with(' ')
+        && Mark::of(last).is_some_and(Mark::is_word)
+    {
+        return Err(format!(
+            "{} seems to end in a decision on {}; start the list with the header \"unit{}decision\"",
+            excerpt(&cells[0]),
+            excerpt(unit),
+            &cells[0][unit.len()..][..1]
+        ));
     }
+    // Editors drop the empty cells at the end of a row.
+    let text = |at| unguarded(cells.get(at).unwrap_or_default());
+    let mut entry = Entry::blank();
+    table.columns.iter().enumerate().try_for_each(|(at, &field)| entry.set(field, text(at)))?;
+    let cell = |(at, &field): (usize, &Field)| Cell {
+        // Without a header, what was taken for frequencies may be ones and zeros for yes and no.
+        field: if field == Field::Freq && table.header.is_none() { Field::Unknown } else { field },
+        column: &table.names[at],
+        text: text(at),
+    };
+    review.decide(line, table.columns.iter().enumerate().map(cell), &mut entry)?;
     entry.checked()
 }

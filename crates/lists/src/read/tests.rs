@@ -99,3 +99,112 @@ fn what_is_ambiguous_or_broken_is_refused_at_its_line() {
         assert!(message.starts_with(expected), "{text}: {message}");
     }
 }
+
+fn decisions(text: &str) -> Vec<crate::Decision> {
+    read(text).iter().map(Entry::reviewed).collect()
+}
+
+fn is_reviewed(bytes: impl AsRef<[u8]>) -> bool {
+    let scratch = mwu_runtime::Scratch::create(None, &std::env::temp_dir()).unwrap();
+    let path = scratch.path().join("list");
+    std::fs::write(&path, bytes).unwrap();
+    holds_decisions(&path)
+}
+
+const MARKS: [[&str; 2]; 7] =
+    [["yes", "no"], ["Y", "N"], ["TRUE", "False"], ["1", "0"], ["oui", "non"], ["Ja", "Nein"], ["是", "否"]];
+
+/// The lists in which a column has `[yes, no]` far down, alone or beside one of ours that is empty.
+fn reviews(heading: &str, [yes, no]: [&str; 2]) -> Vec<String> {
+    let table = |ours: &str| {
+        let rows = "a b,2,,\n".repeat(50);
+        format!("unit,freq,{ours},{heading}\n{rows}wind farm,3,,{yes}\ncar park,2,,{no}\n")
+    };
+    let object = |mark| format!("{}\n", serde_json::json!({"unit": "a b", heading: mark}));
+    let objects = object("").repeat(50) + &object(yes) + &object(no);
+    vec![table("kind"), table("decision").replace(',', ";"), table("lexicon").replace(',', "\t"), objects]
+}
+
+#[test]
+fn decisions_under_a_plain_heading_are_used() {
+    for heading in ["approved", "Decision?", "OK", "Status", "Validé", "Entscheidung", "Keep (y/n)"] {
+        for text in MARKS.into_iter().flat_map(|marks| reviews(heading, marks)) {
+            assert_eq!(decisions(&text)[49..], [Undecided, Accepted, Rejected], "{text}");
+            assert!(is_reviewed(&text), "{text}");
+        }
+    }
+    assert_eq!(decisions("unit,OK\na b,x\nc d,\n"), [Accepted, Undecided]);
+    assert_eq!(
+        decisions("{\"unit\":\"a\",\"ok\":true}\n{\"unit\":\"b\",\"ok\":false}"),
+        [Accepted, Rejected]
+    );
+    assert_eq!(decisions("unit,lexicon\na b,no\nc d,\n"), [Rejected, Undecided]);
+    assert_eq!(decisions("unit,decision,status\na b,yes,draft\n"), [Accepted]);
+    let second_round = "unit,ok,lexicon\na b,,accepted\nc d,no,accepted\ne f,yes,rejected\ng h,,\n";
+    assert_eq!(decisions(second_round), [Accepted, Rejected, Accepted, Undecided]);
+}
+
+#[test]
+fn decisions_under_any_other_heading_are_refused_by_name() {
+    for heading in ["rejected", "ignore", "Anna", "geprüft", ""] {
+        for text in MARKS.into_iter().chain([["x", ""], ["1", ""]]).flat_map(|marks| reviews(heading, marks))
+        {
+            let message = try_read(text.as_str()).unwrap_err().to_string();
+            assert!(message.contains(heading) && message.contains("name it \"decision\""), "{message}");
+            assert!(is_reviewed(&text), "{text}");
+        }
+    }
+    let late = "a b\n".repeat(30) + "c d,no\n";
+    for (text, expected) in [
+        ("{\"unit\":\"a b\",\"mine\":false}", "list:1: the field \"mine\" seems"),
+        ("unit,mine\na b,maybe\nc d,no\n", "list:3: column 2 (\"mine\") seems"),
+        ("a b,1\nc d,0\n", "list:1: column 2 seems"),
+        ("phrase,rejected\na b,yes\n", "list:1: \"phrase,rejected\" has several columns"),
+        ("unit,status\na b,deprecated\n", "list:2: \"deprecated\" is no decision; in column 2"),
+        ("unit,decision\na b,x\n", "list:2: \"x\" is no decision"),
+        ("unit,ok\na b,x\nc d,✓\n", "list:3: column 2 (\"ok\") has both"),
+        ("unit,decision,ok\na b,yes,no\n", "list:2: column 2 (\"decision\") and column 3 (\"ok\") disagree"),
+        (&late, "list:31: \"c d,no\" seems to end in a decision"),
+    ] {
+        let message = try_read(text).unwrap_err().to_string();
+        assert!(message.starts_with(expected), "{text}: {message}");
+        assert!(is_reviewed(text), "{text}");
+    }
+}
+
+#[test]
+fn numbers_notes_and_our_own_columns_are_no_decisions() {
+    for text in [
+        "unit\tfreq\telected\tdocuments\treference_freq\na b\t1\tyes\t1\t0\nc d\t1\tno\t1\t1\ne f\t1\tno\t1\t0\n",
+        "rank,unit,docs,note\n0,a b,1,no\n1,c d,1,ask Anna\n2,e f,1,a name\n",
+        "unit,#idiom\na b,yes\nc d,no\ne f,no\n",
+        "a b,1\nc d,1\ne f,1\n",
+        "oh , no\nyes, sir\nwell then\n",
+    ] {
+        assert_eq!(decisions(text), [Accepted; 3], "{text}");
+        assert!(!is_reviewed(text), "{text}");
+    }
+}
+
+#[test]
+fn a_review_is_recognised_even_where_it_cannot_be_read() {
+    assert!(is_reviewed(b"unit;d\xe9cision\ncaf\xe9 noir;oui\n"));
+    assert!(is_reviewed("unit,freq,decision\n\"a b,2,\nc d,many,later\n"));
+    assert!(is_reviewed("Begriff;freq;OK\na b;2;ja\nc d;3;nein\n"));
+    assert!(is_reviewed("unit\tfreq\na b\t2\tno\n"));
+    assert!(is_reviewed(
+        "\u{feff}unit\tok\na b\ty\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()
+    ));
+    for text in [
+        "",
+        "unit,decision\na b,\n",
+        "unit\tfreq\tlexicon\na b\t2\taccepted\nc d\t2\trejected\ne f\t2\t\n",
+        "{\"unit\":[\"a\",\"b\"],\"lexicon\":\"rejected\"}\n",
+        "document\tleft\tnode\tright\nd\toh\tno\tnever\n",
+        "collocate\tfreq\tleft\nup\t1\t0\nno\t1\t1\n",
+        "<!doctype html>\nunit,decision\na b,yes\n",
+    ] {
+        assert!(!is_reviewed(text), "{text}");
+    }
+    assert!(!holds_decisions(&std::env::temp_dir()));
+}
