@@ -15,6 +15,7 @@ mod explain;
 mod export;
 mod formats;
 mod input_cases;
+mod lexicon;
 mod properties;
 mod ranked;
 mod raw_text;

@@ -11,7 +11,7 @@ use crate::brute_force::{Corpus, Slot};
 use crate::common::{Sandbox, column};
 use crate::properties::{cells, random_resources};
 
-fn check_row(corpus: &Corpus, row: &[String], keep_punctuation: bool) {
+pub fn check_row(corpus: &Corpus, row: &[String], keep_punctuation: bool) {
     let slots: Vec<Slot> = row[0].split(' ').map(|word| ((word != "_").then_some(word), None)).collect();
     let count = |slots: &[Slot]| corpus.count(slots, keep_punctuation);
     assert_eq!(row[2], count(&slots).to_string(), "{row:?}");
@@ -56,9 +56,11 @@ fn columns_equal_brute_force_whatever_the_resources() {
             ..Default::default()
         };
         let rows = cells(&corpus.index(&Resources::default()), &options);
-        assert!(rows.is_sorted_by_key(|row| -row[3].parse::<f64>().unwrap()), "seed {seed}");
+        let scores = rows.iter().filter(|row| !row[3].is_empty()).map(|row| -row[3].parse::<f64>().unwrap());
+        assert!(scores.is_sorted(), "seed {seed}");
         assert_eq!(rows.iter().map(|row| &row[0]).collect::<BTreeSet<_>>().len(), rows.len(), "seed {seed}");
-        rows.iter().for_each(|row| check_row(&corpus, row, options.keep_punctuation));
+        let scored = rows.iter().filter(|row| !row[3].is_empty());
+        scored.for_each(|row| check_row(&corpus, row, options.keep_punctuation));
         let mut resources = random_resources(random);
         resources.task_memory =
             resources.task_memory.map(|bytes| bytes << if options.min_freq > Some(1) { 1 } else { 4 });
@@ -188,10 +190,10 @@ fn a_lexicon_raises_units_like_its_own_and_marks_them() {
     let rejected: String = (0..30).map(|number| format!("m{number} street\tno\n")).collect();
     let list = sandbox.write("no.tsv", rejected).ok("extract c.txt --lexicon no.tsv");
     assert!(column(&list, "unit")[..60].iter().all(|unit| unit.ends_with("acid")), "{list}");
-    sandbox.write("words.txt", "acid\nstreet\n").fails(
+    sandbox.write("words.txt", "unit,ok\nn1 acid,\n").fails(
         "extract c.txt --lexicon words.txt",
         1,
-        &["words.txt", "two words"],
+        &["words.txt", "no accepted or rejected"],
     );
 }
 
@@ -211,7 +213,7 @@ fn a_reference_puts_the_domain_first() {
 }
 
 #[test]
-fn every_accepted_unit_that_repeats_reaches_the_glossary() {
+fn every_accepted_unit_reaches_the_glossary() {
     let sandbox = harbour();
     let wanted = ["either _ or", "in spite", "of the", "wind farm"];
     let rows = wanted.map(|unit| format!("{unit},yes\n")).concat();
@@ -222,7 +224,7 @@ fn every_accepted_unit_that_repeats_reaches_the_glossary() {
         assert_eq!(Vec::from_iter(units), wanted, "{flags}");
         notes
     };
-    assert!(accepted("l.csv").contains("Of the 5 accepted, 1 get no row"));
+    assert!(accepted("l.csv").contains("not in the corpus (1 of 5): \"absent unit\"."));
     accepted("l.csv --reference i");
     // Our own list, with its new rows, accepts no more than it was given.
     for name in ["all.csv", "all.jsonl"] {

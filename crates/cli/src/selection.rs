@@ -28,7 +28,7 @@ pub struct SelectionArgs {
     /// Treat punctuation as words, not as boundaries
     #[arg(long)]
     keep_punctuation: bool,
-    /// Units that you have accepted or rejected: new ones like the accepted come first
+    /// Units that you have accepted or rejected: each is listed and marked, and ranked puts new ones like the accepted first
     #[arg(long, value_name = "FILE")]
     lexicon: Option<PathBuf>,
     /// The index of a general corpus: units that are commoner here than there come first

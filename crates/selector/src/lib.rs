@@ -7,10 +7,12 @@ mod affinity;
 mod batches;
 mod grammar;
 mod helas;
+mod lexicon;
 mod listing;
 pub mod measures;
 mod options;
 mod ranked;
+mod reference;
 mod row_writer;
 mod rows;
 
@@ -25,8 +27,8 @@ pub use helas::sweep::{Band, Sweep, SweepOptions, sweep};
 pub use options::{ExtractOptions, Method, Only};
 pub use rows::{Row, Rows, Value};
 
+use crate::lexicon::Review;
 use crate::listing::Listing;
-use crate::ranked::Lexicon;
 
 /// Finds the multiword units of an index, best first.
 ///
@@ -48,27 +50,28 @@ pub fn extract(index: &Index, options: &ExtractOptions) -> Result<Rows> {
     let (snapshot, resources) = (index.snapshot(), index.resources());
     let classes = grammar::word_classes(snapshot, options.tagset.as_deref())?;
     let listing = Arc::new(Listing::new(snapshot, &classes, options)?);
-    let read = |path| {
-        Lexicon::read(
-            path,
-            options.parsed_list_encoding()?,
-            snapshot.keeps_case(),
-            resources.data_memory() / 2,
-        )
-    };
-    let lexicon = options
-        .lexicon
-        .as_deref()
-        .map(read)
-        .transpose()
+    // It stays open, so that no rebuild removes its files.
+    let reference = options.reference.as_deref().map(|path| reference::open(path, index)).transpose()?;
+    let review = (options.lexicon.as_deref().map(|path| Review::read(path, index, options)).transpose())
         .map_err(|error| error.with_encoding_flag("--list-encoding"))?;
-    let memory = resources.memory - lexicon.as_ref().map_or(0, Lexicon::memory);
+    let lexicon = review.as_ref().map(|review| review.lexicon.clone());
+    let memory = resources.memory - lexicon.as_ref().map_or(0, |lexicon| lexicon.memory());
     let resources = Resources { memory, ..resources.clone() };
     let (job, mut notes) = (index.job_within(&resources)?, Vec::new());
-    let sorted = match options.method {
-        Method::Ranked => ranked::extract(&job, index, (listing, &classes), lexicon, options, &mut notes)?,
-        Method::Helas => helas::extract(&job, listing, options)?,
-        Method::Affinity => affinity::extract(&job, index, (listing, &classes), options, &mut notes)?,
+    let mut sorted = match options.method {
+        Method::Ranked => ranked::extract(
+            &job,
+            (listing.clone(), &classes),
+            lexicon,
+            reference.as_ref(),
+            options,
+            &mut notes,
+        )?,
+        Method::Helas => helas::extract(&job, listing.clone(), options)?,
+        Method::Affinity => affinity::extract(&job, index, (listing.clone(), &classes), options, &mut notes)?,
     };
+    if let Some(review) = review {
+        sorted = review.apply(&job, (&listing, &classes), reference.as_ref(), options, sorted, &mut notes)?;
+    }
     Rows::new(job, &resources, sorted, options, notes)
 }

@@ -9,13 +9,12 @@ use mwu_runtime::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::ExtractOptions;
-use crate::grammar::{Kind, Knowledge, Role, Roles, Shapes};
-use crate::row_writer::Unit;
+use crate::grammar::{Kind, Knowledge, Roles, Shapes};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Listing {
     pub snapshot: Arc<Snapshot>,
-    /// The cell to sort by before the score, counted from the one after `tags`.
+    /// The cell to sort by before the score, counted from the one after `tags`, among those that the method writes.
     pub sort_cell: Option<usize>,
     pattern: Option<Matcher>,
     kinds: Option<(Vec<Kind>, Roles)>,
@@ -38,7 +37,9 @@ impl Listing {
         }
         Ok(Self {
             snapshot: snapshot.clone(),
-            sort_cell: options.sort_column()?.map(|column| column - 2),
+            sort_cell: options
+                .sort_column()?
+                .map(|column| options.columns()[2..column].iter().filter(|&&name| name != "lexicon").count()),
             pattern: pattern.transpose()?,
             kinds: roles.map(|roles| (options.kinds.clone(), roles)),
             lengths: options.min_length.unwrap_or(0)..=options.max_length.unwrap_or(usize::MAX),
@@ -56,17 +57,10 @@ pub(crate) struct Filter<'a> {
 }
 
 impl Filter<'_> {
-    pub fn passes(&mut self, unit: &impl Unit) -> bool {
-        let (words, tags) = (unit.words(), unit.tags());
+    pub fn passes(&mut self, words: &[WordId], tags: &[TagId]) -> bool {
         let length = words.iter().filter(|&&word| word != WordId::NONE).count();
         let place = |tag: &TagId| usize::from(tag.0).checked_sub(1);
-        let mut kind = |roles: &Roles| {
-            if length < words.len() {
-                return Some(Kind::Frame);
-            }
-            let roles: Vec<Role> = words.iter().zip(tags).map(|(&word, &tag)| roles.of(word, tag)).collect();
-            self.shapes.of(&roles)?.kind
-        };
+        let mut kind = |roles: &Roles| self.shapes.kind(roles, words, tags);
         self.listing.lengths.contains(&length)
             && self.listing.pattern.as_ref().is_none_or(|pattern| pattern.matches(tags.iter().map(place)))
             && (self.listing.kinds.as_ref())

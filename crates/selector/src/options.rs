@@ -66,7 +66,7 @@ pub struct ExtractOptions {
     pub min_t_score: Option<f64>,
     /// A file of words that bond with nothing, for affinity.
     pub stopwords: Option<PathBuf>,
-    /// A list of accepted and rejected units to learn from, for ranked.
+    /// A list of accepted and rejected units. Each that occurs has a row, and ranked learns from them.
     pub lexicon: Option<PathBuf>,
     /// The name of the encoding of those two files, where it is not UTF-8 and has no byte order mark.
     pub list_encoding: Option<String>,
@@ -92,11 +92,14 @@ pub struct ExtractOptions {
 impl ExtractOptions {
     /// The columns of the rows.
     pub fn columns(&self) -> Vec<&'static str> {
-        match self.method {
+        let mut columns = match self.method {
             Method::Ranked => ranked::columns(self),
             Method::Helas => helas::COLUMNS.to_vec(),
             Method::Affinity => affinity::COLUMNS.to_vec(),
-        }
+        };
+        columns.extend(self.lexicon.as_ref().map(|_| "lexicon"));
+        columns.extend(self.reference.iter().flat_map(|_| ["reference_freq", "keyness"]));
+        columns
     }
 
     /// Whether any option leaves out some of the method's units.
@@ -133,13 +136,12 @@ impl ExtractOptions {
 
     fn validate_flags(&self) -> Result<()> {
         use Method::{Affinity, Helas, Ranked};
-        let owners: [(_, _, &[Method]); 7] = [
+        let owners: [(_, _, &[Method]); 6] = [
             ("--alpha", self.alpha.is_some(), &[Helas]),
             ("--gaps", self.gaps, &[Ranked, Helas]),
             ("--min-log-likelihood", self.min_log_likelihood.is_some(), &[Affinity]),
             ("--min-t-score", self.min_t_score.is_some(), &[Affinity]),
             ("--stopwords", self.stopwords.is_some(), &[Affinity]),
-            ("--lexicon", self.lexicon.is_some(), &[Ranked]),
             ("--reference", self.reference.is_some(), &[Ranked]),
         ];
         let misplaced =

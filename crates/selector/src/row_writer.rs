@@ -9,7 +9,7 @@ use crate::batches::{Batches, Texts};
 use crate::listing::{Filter, Listing};
 use crate::rows::Sorted;
 
-const ROWS: &str = "rows";
+pub(crate) const ROWS: &str = "rows";
 
 /// A unit that is yet to be spelled out.
 pub(crate) trait Unit {
@@ -46,6 +46,20 @@ pub(crate) fn join<'a>(tokens: impl Iterator<Item = Option<&'a str>>, text: &mut
     text.pop();
 }
 
+/// The tokens that [`join`] was given.
+pub(crate) fn split(text: &str) -> impl Iterator<Item = Option<&str>> {
+    text.split('\t').map(|token| (token != "_").then_some(if token == "\\_" { "_" } else { token }))
+}
+
+/// Puts greater numbers first, and a cell without one last.
+pub(crate) fn sort_key(cell: Value) -> u64 {
+    descending(match cell {
+        Value::Count(count) => count as f64,
+        Value::Number(number) => number,
+        _ => f64::NEG_INFINITY,
+    })
+}
+
 /// Sorts the rows of units that have their text, in a quarter of the task's memory.
 pub(crate) struct RowSorter<'a> {
     listing: &'a Listing,
@@ -66,16 +80,13 @@ impl<'a> RowSorter<'a> {
         *rows += 1;
         sorter.push(|record| {
             if let Some(wanted) = listing.sort_cell {
-                let (mut cell, mut key) = (0, f64::NEG_INFINITY);
+                let mut cell = 0;
                 unit.cells(texts, |value| {
-                    match value {
-                        Value::Count(count) if cell == wanted => key = count as f64,
-                        Value::Number(number) if cell == wanted => key = number,
-                        _ => {}
+                    if cell == wanted {
+                        record.put_u64(sort_key(value));
                     }
                     cell += 1;
                 });
-                record.put_u64(descending(key));
             }
             record.put_u64(descending(unit.rank()));
             join(unit.words().iter().map(|&word| texts.word(word)), text);
@@ -110,7 +121,11 @@ impl<'a, U: Unit> RowWriter<'a, U> {
     }
 
     pub fn push(&mut self, unit: U) -> Result<()> {
-        if self.filter.passes(&unit) { self.batches.push(unit, &mut self.sorter.push_all()) } else { Ok(()) }
+        if self.filter.passes(unit.words(), unit.tags()) {
+            self.batches.push(unit, &mut self.sorter.push_all())
+        } else {
+            Ok(())
+        }
     }
 
     pub fn finish(mut self) -> Result<Sorted> {

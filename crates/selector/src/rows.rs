@@ -57,6 +57,11 @@ impl<'a> Row<'a> {
     pub fn new(cells: &'a [u8]) -> Self {
         Self(cells)
     }
+
+    /// The size of the cells that are yet to be read.
+    pub(crate) fn bytes_left(&self) -> usize {
+        self.0.len()
+    }
 }
 
 impl<'a> Iterator for Row<'a> {
@@ -83,6 +88,11 @@ impl<'a> Iterator for Row<'a> {
 pub(crate) struct Sorted {
     pub runs: Vec<Run>,
     pub rows: u64,
+}
+
+/// The bytes before the cells of a stored row.
+pub(crate) fn key_len(options: &ExtractOptions) -> Result<usize> {
+    Ok(if options.sort_column()?.is_some() { 16 } else { 8 })
 }
 
 /// Rows, best first. Their scratch files go when this is dropped.
@@ -112,7 +122,7 @@ impl Rows {
         Ok(Self {
             columns: options.columns(),
             notes,
-            key_len: if options.sort_column()?.is_some() { 16 } else { 8 },
+            key_len: key_len(options)?,
             total,
             len: options.top.unwrap_or(total).min(total),
             taken: 0,

@@ -4,9 +4,10 @@ use std::str::FromStr;
 use std::sync::LazyLock;
 
 use mwu_grammar::{Matcher, Pattern, WordClasses};
+use mwu_index_core::{TagId, WordId};
 use serde::{Deserialize, Serialize};
 
-use super::Role;
+use super::{Role, Roles};
 
 /// What a unit does in a sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,6 +111,15 @@ impl Shapes {
             *place = (key, find());
         }
         place.1
+    }
+
+    /// The kind of a unit in which [`WordId::NONE`] is a gap.
+    pub fn kind(&mut self, roles: &Roles, words: &[WordId], tags: &[TagId]) -> Option<Kind> {
+        if words.contains(&WordId::NONE) {
+            return Some(Kind::Frame);
+        }
+        let roles: Vec<Role> = words.iter().zip(tags).map(|(&word, &tag)| roles.of(word, tag)).collect();
+        self.of(&roles)?.kind
     }
 }
 

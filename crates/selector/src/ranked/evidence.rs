@@ -34,6 +34,8 @@ pub(super) struct Evidence {
     pub kind: Option<Kind>,
     /// Whether it is listed only if a lexicon has it: a fragment, or a frame that nobody asked for.
     pub needs_decision: bool,
+    /// Whether it has no shape, and is a candidate only because a lexicon may raise it.
+    pub is_unlikely: bool,
     pub nesting: f32,
     pub free: f32,
     pub stretches: u64,
@@ -45,9 +47,15 @@ pub(super) struct Evidence {
 }
 
 impl Evidence {
+    /// Whether it is a candidate without a lexicon too.
+    pub fn is_plain(&self) -> bool {
+        !(self.needs_decision || self.is_unlikely)
+    }
+
     pub fn put(&self, mask: Mask, record: &mut Vec<u8>) {
         [self.prior, self.nesting, self.free].iter().for_each(|number| record.put_u32(number.to_bits()));
         record.extend([self.kind.map_or(u8::MAX, |kind| kind as u8), self.needs_decision.into()]);
+        record.push(self.is_unlikely.into());
         let sides = self.sides.map(|side| [side.bounded, side.neighbours, side.respelled]);
         [self.stretches, self.documents]
             .iter()
@@ -63,7 +71,7 @@ impl Evidence {
     pub fn take(mask: Mask, record: &mut &[u8]) -> Self {
         let [prior, nesting, free] = std::array::from_fn(|_| f32::from_bits(record.take_u32()));
         let kind = Kind::ALL.get(usize::from(record.take_u8())).copied();
-        let needs_decision = record.take_u8() == 1;
+        let [needs_decision, is_unlikely] = record.take_array().map(|byte| byte == 1);
         let (stretches, documents) = (record.take_var(), record.take_var());
         let sides = std::array::from_fn(|_| {
             let [bounded, neighbours, respelled] = std::array::from_fn(|_| record.take_var());
@@ -73,6 +81,7 @@ impl Evidence {
             prior,
             kind,
             needs_decision,
+            is_unlikely,
             nesting,
             free,
             stretches,

@@ -13,11 +13,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Plan;
 use super::candidates::{Candidate, Candidates};
-use super::lexicon::{Examples, Key, Lexicon};
 use super::list::Scored;
 use super::regression::{Belief, dot, fit};
 use crate::batches::{Batches, Texts};
 use crate::grammar::Role;
+use crate::lexicon::{Examples, Key, Lexicon};
 use crate::row_writer::Unit;
 
 const SAMPLES: &str = "samples";
@@ -78,17 +78,9 @@ fn with_kin(mut features: Features, kin: [usize; 2]) -> Features {
     features
 }
 
-/// In an index of lemmas, a lexicon may also name a unit by its commonest spelling: `United States`.
-pub(super) fn key_of(unit: &impl Unit, texts: &Texts, lexicon: &Lexicon, plan: &Plan) -> Key {
-    let (snapshot, words) = (&plan.listing.snapshot, unit.words());
-    let mut normaliser = Normaliser::new(snapshot.keeps_case());
-    let key =
-        Key::new(words.iter().map(|&word| texts.word(word)), &mut normaliser).expect("a unit has two words");
-    if !snapshot.has_lemmas() || lexicon.contains(&key) {
-        return key;
-    }
-    let spellings = words.iter().zip(unit.spellings()).map(|(&word, &id)| texts.spelling(word, id));
-    Key::new(spellings, &mut normaliser).filter(|spelled| lexicon.contains(spelled)).unwrap_or(key)
+pub(super) fn key_of(unit: &impl Unit, texts: &Texts, plan: &Plan) -> Key {
+    let mut normaliser = Normaliser::new(plan.listing.snapshot.keeps_case());
+    Key::new(unit.words().iter().map(|&word| texts.word(word)), &mut normaliser)
 }
 
 /// What one regression found: how far it departs from the default score.
@@ -112,8 +104,8 @@ struct Example(Features, [[usize; 2]; 2]);
 
 impl Model {
     /// Holds some 20 MiB, whatever the sizes of the corpus and the lexicon.
-    pub fn learn(job: &Job, candidates: &Arc<Candidates>, lexicon: Lexicon) -> Result<Self> {
-        let sample = Sample { candidates: candidates.clone(), lexicon: Arc::new(lexicon) };
+    pub fn learn(job: &Job, candidates: &Arc<Candidates>, lexicon: Arc<Lexicon>) -> Result<Self> {
+        let sample = Sample { candidates: candidates.clone(), lexicon };
         let tasks = job.run(&sample, &candidates.sizes())?.len();
         let (mut found, mut groups) = ([0; 2], Vec::new());
         for (group, most) in MOST.into_iter().enumerate() {
@@ -134,15 +126,8 @@ impl Model {
     }
 
     pub fn summary(&self) -> String {
-        let ([accepted, rejected], listed) = (self.found, self.lexicon.accepted.len() as u64);
-        let learned = format!("Learned from {accepted} accepted and {rejected} rejected units.");
-        match listed.saturating_sub(accepted) {
-            0 => learned,
-            missing => format!(
-                "{learned} Of the {listed} accepted, {missing} get no row: they are rarer in the corpus than \
-                 --min-freq, longer than --window, or hold punctuation."
-            ),
-        }
+        let [accepted, rejected] = self.found;
+        format!("Learned from {accepted} accepted and {rejected} rejected units.")
     }
 
     /// The default score, raised for a unit that is more like the accepted ones than those are on average,
@@ -223,7 +208,7 @@ impl Stage for Sample {
         let (mut output, mut bytes) = (workspace.exchange(SAMPLES, chunk, MOST.len())?, Vec::new());
         let mut send = |units: &mut [Scored], texts: &Texts| {
             for unit in units {
-                let key = key_of(unit, texts, &self.lexicon, plan);
+                let key = key_of(unit, texts, plan);
                 let group = decided.iter().position(|examples| examples.contains(&key));
                 if group.is_some()
                     || (key.unit[0] <= greatest_hash && !unit.candidate.evidence.needs_decision)

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use mwu_corpus::Normaliser;
-use mwu_index_core::{Index, Query, Snapshot, SpellingId, TagId, WordId};
+use mwu_index_core::{Index, Snapshot, SpellingId, TagId, WordId};
+use mwu_lists::Decision;
 use mwu_runtime::{Resources, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,7 @@ use super::tag_strength::TagStrength;
 use crate::batches::{Batches, Texts};
 use crate::row_writer::{RowSorter, Unit, join};
 use crate::rows::Sorted;
-use crate::{ExtractOptions, Only, Value};
+use crate::{ExtractOptions, Only, Value, reference};
 
 /// The most queries to a reference at once. Each takes some hundreds of bytes.
 const QUERIES: usize = 4096;
@@ -34,16 +34,7 @@ pub(crate) fn columns(options: &ExtractOptions) -> Vec<&'static str> {
         "t_score",
         "log_dice",
     ];
-    let optional = [
-        ("fillers", options.gaps),
-        ("lexicon", options.lexicon.is_some()),
-        ("reference_freq", options.reference.is_some()),
-        ("keyness", options.reference.is_some()),
-    ];
-    always
-        .into_iter()
-        .chain(optional.into_iter().filter_map(|(name, is_used)| is_used.then_some(name)))
-        .collect()
+    always.into_iter().chain(options.gaps.then_some("fillers")).collect()
 }
 
 /// A candidate on its way to a row. What is `None` has no column.
@@ -51,15 +42,23 @@ pub(super) struct Scored {
     pub candidate: Candidate,
     score: f64,
     has_fillers: bool,
-    /// Empty for a new unit.
-    decision: Option<&'static str>,
+    /// Whether the list without a lexicon has it.
+    is_in_plain_list: bool,
+    decision: Decision,
     /// Its frequency there, and its keyness.
     reference: Option<(u64, f64)>,
 }
 
 impl Scored {
     pub fn new(candidate: Candidate, score: f64) -> Self {
-        Self { candidate, score, has_fillers: false, decision: None, reference: None }
+        Self {
+            candidate,
+            score,
+            has_fillers: false,
+            is_in_plain_list: false,
+            decision: Decision::Undecided,
+            reference: None,
+        }
     }
 
     /// Such as `you (12), tea (3)`.
@@ -118,7 +117,6 @@ impl Unit for Scored {
             self.write_fillers(texts, &mut text);
             put(text_or_empty(&text));
         }
-        self.decision.into_iter().for_each(|decision| put(text_or_empty(decision)));
         if let Some((freq, keyness)) = self.reference {
             put(Value::Count(freq));
             put(Value::Number(keyness));
@@ -136,36 +134,25 @@ pub(crate) struct List {
 
 impl List {
     fn apply_model(&self, model: &Model, unit: &mut Scored, texts: &Texts) {
-        let key = key_of(unit, texts, &model.lexicon, &self.candidates.plan);
-        let learned = model.score(&unit.candidate, &key, &self.candidates.plan);
-        (unit.score, unit.decision) = match () {
-            () if model.lexicon.rejected.contains(&key) => (0.0, Some("rejected")),
-            () if model.lexicon.accepted.contains(&key) => (learned, Some("accepted")),
-            () => (learned, Some("")),
-        };
+        let plan = &self.candidates.plan;
+        let key = key_of(unit, texts, plan);
+        unit.decision = model.lexicon.find(&key).map_or(Decision::Undecided, |(_, decision)| decision);
+        unit.score =
+            if unit.decision == Decision::Rejected { 0.0 } else { model.score(&unit.candidate, &key, plan) };
     }
 
+    /// A lexicon may raise a unit into the list, but takes none out of it.
     fn is_listed(&self, unit: &Scored) -> bool {
-        let is_new = unit.decision.is_none_or(str::is_empty);
-        let is_good = !(unit.candidate.evidence.needs_decision || score::is_hopeless(unit.score));
-        match self.candidates.plan.only {
-            Some(Only::Accepted) => unit.decision == Some("accepted"),
-            Some(Only::New) => is_new && is_good,
-            None => !is_new || is_good,
-        }
+        let is_raised = !(unit.candidate.evidence.needs_decision || score::is_hopeless(unit.score));
+        let is_wanted_new = self.candidates.plan.only != Some(Only::Accepted);
+        unit.decision != Decision::Undecided || (is_wanted_new && (unit.is_in_plain_list || is_raised))
     }
 
     /// Multiplies each score by the logarithm of the unit's keyness.
     fn compare(&self, reference: &Index, units: &mut [&mut Scored], texts: &Texts) -> Result<()> {
         let (plan, snapshot) = (&self.candidates.plan, reference.snapshot());
-        let mut normaliser = Normaliser::new(snapshot.keeps_case());
-        let query = |unit: &&mut Scored| {
-            let normalise =
-                |&word: &WordId| texts.word(word).map(|word| normaliser.normalise(word).to_owned());
-            let words: Vec<_> = unit.words().iter().map(normalise).collect();
-            Query::of_words(words.iter().map(Option::as_deref), plan.keep_punctuation)
-        };
-        let counts = reference.count(&units.iter().map(query).collect::<Vec<_>>())?;
+        let words = units.iter().map(|unit| unit.words().iter().map(|&word| texts.word(word)));
+        let counts = reference::count(reference, words.map(|words| (words, plan.keep_punctuation)))?;
         for (unit, count) in units.iter_mut().zip(counts) {
             let keyness = score::keyness(
                 unit.candidate.split.both,
@@ -201,7 +188,7 @@ impl Stage for List {
                     workspace.check()?;
                     self.compare(reference, &mut units, texts)?;
                     let is_key = |unit: &Scored| unit.reference.is_some_and(|(_, keyness)| keyness > 1.0);
-                    units.retain(|unit| is_key(unit) || unit.decision == Some("accepted"));
+                    units.retain(|unit| is_key(unit) || unit.decision != Decision::Undecided);
                 }
                 units.iter().try_for_each(|unit| rows.push(&**unit, texts))?;
             }
@@ -210,12 +197,17 @@ impl Stage for List {
         let mut filter = plan.listing.filter();
         let mut batches = Batches::new(&plan.listing.snapshot, workspace.memory / 16);
         self.candidates.for_each(chunk, workspace, |mut candidate| {
+            let prior = candidate.evidence.prior;
             if let Some(strength) = &self.tag_strength {
                 candidate.evidence.prior *= strength.of(&candidate) as f32;
             }
             let score = candidate.score();
-            let unit = Scored { has_fillers: plan.gaps, ..Scored::new(candidate, score) };
-            let is_wanted = (self.model.is_some() || self.is_listed(&unit)) && filter.passes(&unit);
+            // The model learned from priors without the strength of their tags.
+            candidate.evidence.prior = prior;
+            let is_in_plain_list = candidate.evidence.is_plain() && !score::is_hopeless(score);
+            let unit = Scored { has_fillers: plan.gaps, is_in_plain_list, ..Scored::new(candidate, score) };
+            let is_wanted =
+                (self.model.is_some() || is_in_plain_list) && filter.passes(unit.words(), unit.tags());
             if is_wanted { batches.push(unit, &mut write) } else { Ok(()) }
         })?;
         batches.flush(&mut write)?;

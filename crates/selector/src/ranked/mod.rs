@@ -6,28 +6,27 @@
 mod candidates;
 mod evidence;
 mod learner;
-mod lexicon;
 mod list;
 mod observer;
 mod regression;
 mod score;
 mod tag_strength;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use mwu_grammar::WordClasses;
 use mwu_index_core::{Index, MAX_WINDOW};
-use mwu_runtime::{Error, Job, Result};
+use mwu_runtime::{Job, Result};
 use serde::{Deserialize, Serialize};
 
 use self::candidates::Candidates;
 use self::learner::Model;
-pub(crate) use self::lexicon::Lexicon;
 use self::list::List;
 pub(crate) use self::list::columns;
+pub(crate) use self::score::keyness;
 use self::tag_strength::TagStrength;
 use crate::grammar::{Knowledge, Roles};
+use crate::lexicon::Lexicon;
 use crate::listing::Listing;
 use crate::rows::Sorted;
 use crate::{ExtractOptions, Only};
@@ -59,17 +58,16 @@ impl Plan {
 /// Adds to `notes` what a user should know about the list.
 pub(crate) fn extract(
     job: &Job,
-    index: &Index,
     (listing, classes): (Arc<Listing>, &WordClasses),
-    lexicon: Option<Lexicon>,
+    lexicon: Option<Arc<Lexicon>>,
+    reference: Option<&Index>,
     options: &ExtractOptions,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Sorted>> {
-    // It stays open, so that no rebuild removes its files.
-    let reference = options.reference.as_deref().map(|path| open_reference(path, index)).transpose()?;
+    let snapshot = listing.snapshot.clone();
     let plan = Plan {
         listing,
-        roles: Roles::new(index.snapshot(), classes)?,
+        roles: Roles::new(&snapshot, classes)?,
         window: options.window.unwrap_or(MAX_LENGTH),
         min_freq: options.min_freq.unwrap_or(2),
         gaps: options.gaps,
@@ -78,33 +76,18 @@ pub(crate) fn extract(
         has_lexicon: lexicon.is_some(),
         only: options.only,
     };
-    let (is_tagged, knowledge) = (index.snapshot().is_tagged(), plan.roles.knowledge);
+    let (is_tagged, knowledge) = (snapshot.is_tagged(), plan.roles.knowledge);
     if is_tagged && knowledge != Knowledge::Tags {
         notes.push(
             "The tags are of no known tagset. With --tagset FILE the ranking can use their classes.".into(),
         );
     }
     let candidates = Arc::new(Candidates::find(job, Arc::new(plan))?);
-    let learns_tags = is_tagged && knowledge != Knowledge::Tags && lexicon.is_none();
+    let learns_tags = is_tagged && knowledge != Knowledge::Tags;
     let tag_strength = learns_tags.then(|| TagStrength::learn(job, &candidates)).transpose()?;
     let model = lexicon.map(|lexicon| Model::learn(job, &candidates, lexicon)).transpose()?;
     notes.extend(model.as_ref().map(Model::summary));
     let sizes = candidates.sizes();
-    let reference_snapshot = reference.as_ref().map(|index| index.snapshot().clone());
+    let reference_snapshot = reference.map(|index| index.snapshot().clone());
     job.run(&List { candidates, tag_strength, model, reference: reference_snapshot }, &sizes)
-}
-
-fn open_reference(path: &Path, index: &Index) -> Result<Index> {
-    let refuse = |problem: &str| Err(Error::Input(format!("{}: {problem}", path.display())));
-    let reference = Index::open(path, index.resources())?;
-    let (ours, theirs) = (index.snapshot(), reference.snapshot());
-    if ours.has_lemmas() != theirs.has_lemmas() {
-        return refuse(
-            "only one of the corpus and the reference counts lemmas; build both with --lemmas, or neither",
-        );
-    }
-    if theirs.keeps_case() && !ours.keeps_case() {
-        return refuse("the reference keeps case and the corpus does not; build it without --keep-case");
-    }
-    Ok(reference)
 }

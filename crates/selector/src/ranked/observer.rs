@@ -90,7 +90,7 @@ impl<'a> Observer<'a> {
         let Some((weight, kind)) = self.shape(ngram.mask, roles, occurrences)? else {
             return Ok(None);
         };
-        let mut evidence = Evidence { kind, ..Evidence::default() };
+        let mut evidence = Evidence { kind, is_unlikely: weight == score::UNLIKELY, ..Evidence::default() };
         self.scan(ngram.mask, roles, occurrences, &mut evidence)?;
         // Both run, since each empties tallies.
         let stands_alone = self.measure_nesting(roles, occurrences.count(), &mut evidence)?;

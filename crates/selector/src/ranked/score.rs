@@ -57,7 +57,7 @@ pub(super) fn is_hopeless(score: f64) -> bool {
 
 /// How much commoner a unit is than in a reference corpus, as Kilgarriff's simple maths has it: the ratio of
 /// the frequencies per million words, each plus one.
-pub(super) fn keyness(freq: u64, words: u64, reference_freq: u64, reference_words: u64) -> f64 {
+pub(crate) fn keyness(freq: u64, words: u64, reference_freq: u64, reference_words: u64) -> f64 {
     let smoothed = |freq: u64, words: u64| 1e6 * freq as f64 / words.max(1) as f64 + 1.0;
     smoothed(freq, words) / smoothed(reference_freq, reference_words)
 }

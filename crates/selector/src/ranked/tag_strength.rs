@@ -77,7 +77,7 @@ impl Stage for SumPairs {
         let mut sums = vec![[Sum::default(); 2]; self.1];
         for chunk in (task..self.0.sizes().len()).step_by(MAX_TASKS) {
             self.0.for_each(chunk, workspace, |candidate| {
-                if candidate.ngram.mask == Mask::contiguous(2) {
+                if candidate.ngram.mask == Mask::contiguous(2) && candidate.evidence.is_plain() {
                     let pair =
                         Sum { strength: (candidate.split.npmi().max(0.0) / PRECISION) as u64, pairs: 1 };
                     end_tags(&candidate)

@@ -1,0 +1,156 @@
+//! What a lexicon does to the list of any method: it marks the rows of decided units, and adds a row for each
+//! that the corpus has and the method did not list.
+//!
+//! `forms` finds how the corpus writes each unit, and `decisions` holds their hashes. Once the method has run,
+//! `marks` fills in the column `lexicon`. For the units that it did not meet, `census` counts the occurrences and
+//! `added` writes the rows.
+
+mod added;
+mod census;
+mod decisions;
+mod forms;
+mod marks;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use mwu_corpus::Normaliser;
+use mwu_grammar::WordClasses;
+use mwu_index_core::Index;
+use mwu_lists::{Decision, ListReader};
+use mwu_runtime::{Error, Job, Resources, Result, Spill};
+
+use self::added::Adder;
+use self::decisions::UNIT_MEMORY;
+pub(crate) use self::decisions::{Examples, Key, Lexicon};
+use self::forms::Form;
+use crate::listing::Listing;
+use crate::rows::Sorted;
+use crate::{ExtractOptions, Only};
+
+/// The most units that a summary names.
+const NAMED: usize = 5;
+
+/// A lexicon that has been read against a corpus.
+pub(crate) struct Review {
+    pub lexicon: Arc<Lexicon>,
+    /// The [`Form`] of each decided entry, in the order of the list.
+    forms: Spill,
+    /// Owns the folder of `forms`.
+    _job: Job,
+}
+
+/// The same index, with a quarter of the budget for data.
+fn within_a_quarter(index: &Index) -> Index {
+    let own = index.resources();
+    let memory = own.memory - own.data_memory() / 4 * 3;
+    Index::of_snapshot(index.snapshot().clone(), &Resources { memory, ..own.clone() })
+}
+
+impl Review {
+    /// The hashes take up to half of the budget for data, the index a quarter, and a batch of entries an eighth.
+    pub fn read(path: &Path, index: &Index, options: &ExtractOptions) -> Result<Self> {
+        let mut list = ListReader::open(path, options.parsed_list_encoding()?)?;
+        let (job, memory) = (index.job()?, index.resources().data_memory());
+        job.begin("Reading the lexicon", None, "units");
+        let (index, forms) = (within_a_quarter(index), job.workspace().spill("forms", 0));
+        let mut writer = forms.create(1, 64 << 10)?;
+        let mut normaliser = Normaliser::new(index.snapshot().keeps_case());
+        let (mut keys, mut has_gaps, mut has_ended) = (Vec::new(), false, false);
+        while !has_ended {
+            let (mut batch, mut decisions, mut held) = (Vec::new(), Vec::new(), 0);
+            while held < memory / 8 && !has_ended {
+                match list.next_entry()? {
+                    Some(entry) if entry.reviewed() == Decision::Undecided => {}
+                    Some(entry) => {
+                        let form = Form::typed(&entry.words, &mut normaliser);
+                        held += form.memory();
+                        batch.push(form);
+                        decisions.push(entry.decision);
+                    }
+                    None => has_ended = true,
+                }
+            }
+            let most = memory / 2 / UNIT_MEMORY;
+            if (keys.len() + batch.len()) as u64 > most {
+                return Err(Error::Capacity(format!(
+                    "{}: this memory budget holds a lexicon of {most} units; raise --memory",
+                    list.name()
+                )));
+            }
+            forms::resolve(&index, &mut batch, options.keep_punctuation)?;
+            job.workspace().advance(batch.len() as u64);
+            for (form, decision) in batch.iter().zip(decisions) {
+                has_gaps |= form.occurs && form.words.contains(&None);
+                keys.push((Key::new(form.words(), &mut normaliser), decision));
+                writer.put(0, |record| form.put(record))?;
+            }
+        }
+        writer.finish()?;
+        if keys.is_empty() {
+            return Err(Error::Input(format!(
+                "{}: the lexicon has no accepted or rejected unit; write one a line, or fill in its column of \
+                 decisions",
+                list.name()
+            )));
+        }
+        Ok(Self { lexicon: Arc::new(Lexicon::new(keys, has_gaps)), forms, _job: job })
+    }
+
+    /// Turns the rows of a method into those of the list. Adds to `notes` which accepted units have none.
+    pub fn apply(
+        &self,
+        job: &Job,
+        (listing, classes): (&Arc<Listing>, &WordClasses),
+        reference: Option<&Index>,
+        options: &ExtractOptions,
+        rows: Vec<Sorted>,
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<Sorted>> {
+        let (mut rows, mut has_row) = marks::mark(job, &self.lexicon, listing, options, rows)?;
+        if options.only == Some(Only::New) {
+            return Ok(rows);
+        }
+        let unlisted = job.workspace().spill("unlisted", 0);
+        let (mut writer, mut count) = (unlisted.create(1, 64 << 10)?, 0);
+        let (mut absent, mut named) = (0, Vec::new());
+        let mut normaliser = Normaliser::new(listing.snapshot.keeps_case());
+        self.forms.read_records(0, |record| {
+            let form = Form::take(record);
+            let key = Key::new(form.words(), &mut normaliser);
+            let (place, decision) = self.lexicon.find(&key).expect("the lexicon was made of these forms");
+            if std::mem::replace(&mut has_row[place], true) || !marks::is_kept(options.only, decision) {
+                return Ok(());
+            }
+            if form.occurs {
+                count += 1;
+                return writer.put(0, |record| form.put(record));
+            }
+            if decision == Decision::Accepted {
+                absent += 1;
+                named.extend((named.len() < NAMED).then(|| form.quoted()));
+            }
+            Ok(())
+        })?;
+        writer.finish()?;
+        let accepted = self.lexicon.accepted.len();
+        if absent > 0 {
+            let more = if absent > NAMED { format!(" and {} more", absent - NAMED) } else { String::new() };
+            let named = named.join(", ");
+            notes.push(format!("Accepted but not in the corpus ({absent} of {accepted}): {named}{more}."));
+        }
+        if count > 0 {
+            let mut adder = Adder::new(job, (listing, classes), &self.lexicon, reference, options)?;
+            census::take(job, &listing.snapshot, unlisted, |form, census| adder.push(form, census))?;
+            let (added, filtered) = adder.finish()?;
+            rows.push(added);
+            if filtered > 0 {
+                notes.push(format!(
+                    "Accepted but left out by --pattern, --kind, --min-length or --max-length: {filtered} of \
+                     {accepted}."
+                ));
+            }
+        }
+        Ok(rows)
+    }
+}

@@ -1,0 +1,35 @@
+//! The index of a general corpus, with which frequencies are compared.
+
+use std::path::Path;
+
+use mwu_corpus::Normaliser;
+use mwu_index_core::{Index, Query};
+use mwu_runtime::{Error, Result};
+
+pub(crate) fn open(path: &Path, index: &Index) -> Result<Index> {
+    let refuse = |problem: &str| Err(Error::Input(format!("{}: {problem}", path.display())));
+    let reference = Index::open(path, index.resources())?;
+    let (ours, theirs) = (index.snapshot(), reference.snapshot());
+    if ours.has_lemmas() != theirs.has_lemmas() {
+        return refuse(
+            "only one of the corpus and the reference counts lemmas; build both with --lemmas, or neither",
+        );
+    }
+    if theirs.keeps_case() && !ours.keeps_case() {
+        return refuse("the reference keeps case and the corpus does not; build it without --keep-case");
+    }
+    Ok(reference)
+}
+
+/// The frequency of each unit, which is given as the words of our corpus and whether it may hold punctuation.
+pub(crate) fn count<'a>(
+    reference: &Index,
+    units: impl Iterator<Item = (impl Iterator<Item = Option<&'a str>>, bool)>,
+) -> Result<Vec<u64>> {
+    let mut normaliser = Normaliser::new(reference.snapshot().keeps_case());
+    let queries = units.map(|(words, keep_punctuation)| {
+        let words: Vec<_> = words.map(|word| Some(normaliser.normalise(word?).to_owned())).collect();
+        Query::of_words(words.iter().map(Option::as_deref), keep_punctuation)
+    });
+    reference.count(&queries.collect::<Vec<_>>())
+}
