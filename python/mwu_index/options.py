@@ -68,6 +68,7 @@ class Report(Extract, total=False):
     examples: int | None
     sweep: bool
     title: str | None
+    force: bool
 
 
 class Sweep(Counting, total=False):
@@ -117,6 +118,7 @@ class Annotate(Reading, total=False):
     joiner: str | None
     words: bool
     escape: bool
+    force: bool
 
 
 def checked(options: Mapping[str, Any], allowed: Any) -> dict[str, Any]:

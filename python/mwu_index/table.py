@@ -132,9 +132,10 @@ class Table(Sequence[Row]):
         *,
         output_format: str | None = None,
         term_language: str | None = None,
+        force: bool = False,
     ) -> None:
         """Writes the bytes that `-o` would: TSV, or by the extension CSV, JSON Lines or TBX."""
-        self._rows.save(path, output_format, self._units_of, term_language)
+        self._rows.save(path, output_format, force, self._units_of, term_language)
 
     def _summary(self) -> str:
         rows = f"{len(self):,} row{'' if len(self) == 1 else 's'}"

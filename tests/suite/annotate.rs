@@ -98,13 +98,22 @@ fn only_the_accepted_units_of_a_list_apply() {
 }
 
 #[test]
+fn a_list_of_lemmas_is_not_applied_to_forms() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.vrt", "She\tPP\tshe\ngave\tVVD\tgive\nup\tRP\tup\n\n".repeat(3));
+    sandbox
+        .write("lemmas.tsv", "unit\tspelling\ngive up\tgave up\n")
+        .write("words.tsv", "unit\tspelling\nshe gave\tShe gave\n");
+    sandbox.fails("annotate --units lemmas.tsv a.vrt", 1, &["lemmas.tsv", "--lemmas"]);
+    assert_eq!(sandbox.ok("annotate --units lemmas.tsv a.vrt --lemmas"), "She gave_up\n".repeat(3));
+    assert_eq!(sandbox.ok("annotate --units words.tsv a.vrt"), "She_gave up\n".repeat(3));
+}
+
+#[test]
 fn inputs_stay_apart_and_the_output_is_never_one() {
     let sandbox = Sandbox::new();
     sandbox.write("list", "green tea").write("in/a", "green tea green").write("in/b", "tea cups");
-    for _ in 0..2 {
-        sandbox.ok("annotate --units list in -o in/out[1].txt");
-        assert_eq!(sandbox.read("in/out[1].txt"), "green_tea green\ntea cups");
-    }
+    assert_eq!(sandbox.ok("annotate --units list in"), "green_tea green\ntea cups");
     sandbox.fails("annotate --units list in/a -o in/a", 2, &["in/a", "replace"]);
     sandbox.fails("annotate --units list in/a -o ./list", 2, &["list", "replace"]);
     sandbox.fails("annotate --units - -", 2, &["standard input"]);

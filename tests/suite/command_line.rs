@@ -134,23 +134,3 @@ fn open_files_stay_few_however_many_shards_there_are() {
     assert_eq!(sandbox.shell(script), "unit\tfreq\na b\t3000\nquery\tfreq\na b\t3000\n");
     assert!(sandbox.total("shards") > 100);
 }
-
-#[test]
-fn an_output_in_the_corpus_is_neither_read_nor_one_of_its_files() {
-    let sandbox = Sandbox::new();
-    let text = "Green tea is hot. We like green tea.\n";
-    sandbox.write("c/a.txt", text).write("map", "NN NOUN\n").write("q", "tea\n");
-    for (command, output) in [("extract", "c/u[1].tsv"), ("report", "c/r.html")] {
-        let [first, second] = [(); 2].map(|()| {
-            sandbox.ok(&format!("{command} c -o {output}"));
-            sandbox.read(output)
-        });
-        assert!(first.contains("green") && first == second, "{command}");
-        std::fs::remove_file(sandbox.path(output)).unwrap();
-    }
-    sandbox.fails("extract c -o c/a.txt", 2, &["c/a.txt", "replace"]);
-    sandbox.fails("extract c --tagset map -o map", 2, &["map", "replace"]);
-    sandbox.ok("build c -o i");
-    sandbox.fails("count i --queries q -o q", 2, &["q", "replace"]);
-    assert_eq!([sandbox.read("c/a.txt"), sandbox.read("q")], [text, "tea\n"]);
-}

@@ -5,7 +5,7 @@ use roxmltree::{Document, NS_XML_URI, Node};
 use crate::common::Sandbox;
 
 fn named<'a>(document: &'a Document, name: &'a str) -> impl Iterator<Item = Node<'a, 'a>> {
-    document.descendants().filter(move |node| node.has_tag_name(("urn:iso:std:iso:30042:ed-2", name)))
+    document.descendants().filter(move |node| node.has_tag_name(name))
 }
 
 fn texts<'a>(document: &'a Document, name: &'a str) -> Vec<&'a str> {
@@ -24,9 +24,16 @@ fn tbx_has_an_entry_for_each_unit() {
     assert_eq!(texts(&document, "term"), ["set up", "Port Averly"]);
     assert_eq!(texts(&document, "termNote"), ["verb", "noun"]);
     assert!(texts(&document, "note")[0].contains(&format!("freq: {}; score: ", sandbox.count("set up"))));
-    let ids: Vec<_> = named(&document, "conceptEntry").map(|entry| entry.attribute("id").unwrap()).collect();
+    let ids: Vec<_> = named(&document, "termEntry").map(|entry| entry.attribute("id").unwrap()).collect();
     assert_eq!(ids, ["unit-1", "unit-2"]);
-    assert!(named(&document, "langSec").all(|section| section.attribute((NS_XML_URI, "lang")) == Some("en")));
+    assert!(named(&document, "langSet").all(|section| section.attribute((NS_XML_URI, "lang")) == Some("en")));
+    assert!(document.root_element().has_tag_name("martif") && named(&document, "langSet").count() == 2);
+
+    let text = sandbox.ok("extract i --lexicon seen.csv --only accepted --sort freq --output-format tbx3");
+    let document = Document::parse(&text).unwrap();
+    assert!(document.root_element().has_tag_name(("urn:iso:std:iso:30042:ed-2", "tbx")));
+    assert_eq!(texts(&document, "term"), ["set up", "Port Averly"]);
+    assert_eq!(["conceptEntry", "langSec", "termSec"].map(|name| named(&document, name).count()), [2; 3]);
 
     let new = sandbox.ok("extract i --lexicon seen.csv --only new");
     assert!(new.contains("wind farm") && !new.contains("\nset up\t") && !new.contains("\ncar park\t"));
@@ -36,10 +43,28 @@ fn tbx_has_an_entry_for_each_unit() {
 }
 
 #[test]
-fn an_empty_list_has_no_body() {
-    let text = Sandbox::new().write("c.tok", "green tea\n").ok("extract c.tok --output-format tbx");
+fn an_empty_list_has_a_body_only_in_version_2() {
+    for (format, bodies) in [("tbx", 1), ("tbx3", 0)] {
+        let text = Sandbox::new()
+            .write("c.tok", "green tea\n")
+            .ok(&format!("extract c.tok --output-format {format}"));
+        let document = Document::parse(&text).unwrap();
+        assert_eq!((named(&document, "text").count(), named(&document, "body").count()), (1, bodies));
+    }
+}
+
+#[test]
+fn korean_terms_keep_their_spaces() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.tok", "經濟 성장\n大韓 民國\n풍력 발전 단지\n".repeat(2));
+    let text = sandbox.ok("extract c.tok --format tokens --output-format tbx");
     let document = Document::parse(&text).unwrap();
-    assert_eq!((named(&document, "text").count(), named(&document, "body").count()), (1, 0));
+    let terms = texts(&document, "term");
+    assert!(
+        ["經濟 성장", "大韓 民國", "풍력 발전 단지"].iter().all(|term| terms.contains(term)),
+        "{terms:?}"
+    );
+    assert!(text.contains("xml:lang=\"ko\""));
 }
 
 #[test]

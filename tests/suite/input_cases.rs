@@ -189,7 +189,7 @@ fn a_folder_may_hold_notes_but_no_other_prose() {
     }
     sandbox.ok("build c -o j --exclude CONT*");
     sandbox.ok("extract HARBOUR -o c/units.txt");
-    sandbox.fails("build c -o k --exclude CONT*", 1, &["c/units.txt", "list of units"]);
+    sandbox.fails("build c/units.txt -o k", 1, &["c/units.txt", "list of units"]);
     sandbox.write("half", "green/JJ tea/NN is hot").fails("build half -o k", 1, &["half", "--format"]);
 }
 

@@ -20,5 +20,7 @@ mod properties;
 mod ranked;
 mod raw_text;
 mod report;
+#[cfg(unix)]
+mod safety;
 mod store;
 mod sweep;

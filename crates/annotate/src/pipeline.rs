@@ -59,6 +59,11 @@ pub fn annotate(
     mut out: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<Summary> {
     options.check()?;
+    if let Some(list) = units.of_lemmas.as_ref().filter(|_| !options.read.lemmas) {
+        return Err(Error::Input(format!(
+            "{list}: its units are lemmas, which most forms do not match; use --lemmas, or to match them as they are, delete the column `spelling`"
+        )));
+    }
     let mut reader = Reader::new(inputs, options.read.clone(), resources.memory)?;
     let memory = resources.data_memory().saturating_sub(reader.reserve()? + units.memory());
     if memory < WORKER_MEMORY {

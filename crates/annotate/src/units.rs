@@ -31,6 +31,8 @@ pub struct Units {
     /// The units as a plain list writes them, end to end, and the bounds between them.
     text: String,
     bounds: Vec<usize>,
+    /// The name of the list, if its spellings show that its units are lemmas.
+    pub(crate) of_lemmas: Option<String>,
 }
 
 /// `None` is a gap.
@@ -40,7 +42,7 @@ fn typed_words(line: &str) -> impl Iterator<Item = Option<String>> {
 
 impl Units {
     fn empty(options: MatchOptions) -> Self {
-        Self { options, trie: Trie::new(), text: String::new(), bounds: vec![0] }
+        Self { options, trie: Trie::new(), text: String::new(), bounds: vec![0], of_lemmas: None }
     }
 
     /// Refuses a list that needs more than a quarter of the budget for data.
@@ -50,6 +52,7 @@ impl Units {
         let (mut rejected, mut rejected_memory) = (HashSet::new(), 0);
         // The bound on bytes also keeps the number of nodes within 32 bits.
         let memory = (resources.data_memory() / 4).min(16 << 30);
+        let (mut spelled, mut inflected) = (0, 0);
         while (!units.is_full() || list.may_reject())
             && let Some(entry) = list.next_entry()?
         {
@@ -57,6 +60,13 @@ impl Units {
             // Units past the top stand in for those that a later row rejects.
             if !units.is_full() || units.memory() < memory / 4 {
                 units.add_entry(&entry).map_err(|problem| list.error(problem))?;
+            }
+            if !entry.spelling.is_empty() {
+                let mut folding = Normaliser::new(false);
+                let mut key =
+                    |words: &[Option<String>]| unit_key(words.iter().map(Option::as_deref), &mut folding);
+                spelled += 1;
+                inflected += u64::from(key(&entry.words) != key(&entry.spelling));
             }
             if entry.decision == Decision::Rejected
                 || (entry.decision == Decision::Accepted && !rejected.is_empty())
@@ -75,14 +85,17 @@ impl Units {
                 return Err(Error::Capacity(list.error(problem).to_string()));
             }
         }
+        // In a list of words, only the few units that a reviewer has corrected differ from their spellings.
+        let of_lemmas = (10 * inflected > spelled).then(|| list.name().to_owned());
         if rejected.is_empty() && options.top.is_none_or(|top| units.len() <= top) {
-            return Ok(units);
+            return Ok(Self { of_lemmas, ..units });
         }
         let is_kept = |line: &&str| {
             let words: Vec<_> = typed_words(line).collect();
             !rejected.contains(&unit_key(words.iter().map(Option::as_deref), &mut normaliser))
         };
-        Self::from_lines((1..=units.len()).map(|rank| units.unit(rank)).filter(is_kept), options)
+        let kept = Self::from_lines((1..=units.len()).map(|rank| units.unit(rank)).filter(is_kept), options)?;
+        Ok(Self { of_lemmas, ..kept })
     }
 
     /// From units as a plain list writes them: `_` is a gap, and `\_` an underscore.

@@ -11,7 +11,7 @@ use crate::commands::{
     AnnotateArgs, BuildArgs, CollocatesArgs, CompletionsArgs, ConcordanceArgs, CountArgs, EvaluateArgs,
     ExplainArgs, ExtractArgs, InfoArgs, ReportArgs, SweepArgs,
 };
-use crate::output::OutputFormat;
+use crate::output::{OutputFormat, Sources};
 
 /// Finds the multiword units of a corpus: compounds, terms, phrasal verbs, idioms, names and gapped frames.
 #[derive(Parser)]
@@ -93,7 +93,7 @@ Examples:
 #[derive(Args)]
 #[command(next_help_heading = "Resources (they never change a result)", next_display_order = 100)]
 pub struct ResourceArgs {
-    /// Hard bound on memory, such as 256M or 4G; at least 64M [default: a quarter of the machine's]
+    /// Hard bound on memory, such as 256M or 4G; at least 64M [default: a quarter of what the process may use]
     #[arg(long, global = true, value_name = "SIZE", value_parser = mwu_runtime::parse_size)]
     memory: Option<u64>,
     /// Most threads to use [default: all cores]
@@ -177,6 +177,12 @@ pub struct InputArgs {
 }
 
 impl InputArgs {
+    /// What reading `inputs` with these flags reads, and the `others` that the command names.
+    pub fn sources(&self, inputs: &[PathBuf], others: Vec<PathBuf>, resources: &Resources) -> Sources {
+        let paths = inputs.iter().chain(&self.dictionary).cloned().chain(others).collect();
+        Sources { paths, exclude: self.exclude.clone(), output_is_corpus: false, memory: resources.memory }
+    }
+
     pub fn options(&self, existing: Existing) -> BuildOptions {
         let read = ReadOptions {
             format: self.format.0,
@@ -203,6 +209,9 @@ pub struct OutputArgs {
     /// [default: table on a terminal, else tsv]
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     pub output_format: Option<OutputFormat>,
+    /// Let -o replace a list that holds decisions, or a read-only file; never an input
+    #[arg(long)]
+    pub force: bool,
 }
 
 pub fn parse_language_tag(text: &str) -> Result<String, &'static str> {

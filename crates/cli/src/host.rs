@@ -58,14 +58,19 @@ pub fn run(arguments: Vec<OsString>, host: Arc<dyn Host>) -> Result<()> {
 
 /// Starts a file of rows, as `-o` does. `terms` is given for a list of units: its index, and its language if the
 /// user names one.
-pub fn create(path: &Path, format: Option<&str>, terms: Option<(&Snapshot, Option<&str>)>) -> Result<Output> {
-    let unknown = |_| Error::Usage("the output formats are tsv, csv, jsonl, tbx and table".into());
+pub fn create(
+    path: &Path,
+    format: Option<&str>,
+    force: bool,
+    terms: Option<(&Snapshot, Option<&str>)>,
+) -> Result<Output> {
+    let unknown = |_| Error::Usage("the output formats are tsv, csv, jsonl, tbx, tbx3 and table".into());
     let output_format = format.map(|name| OutputFormat::from_str(name, true)).transpose().map_err(unknown)?;
-    let args = OutputArgs { output: Some(path.to_owned()), output_format };
-    let Some((snapshot, language)) = terms else { return Output::open(&args, None) };
+    let args = OutputArgs { output: Some(path.to_owned()), output_format, force };
+    let Some((snapshot, language)) = terms else { return Output::open(&args, &Default::default(), None) };
     let language = language.map(parse_language_tag).transpose();
     let language = language.map_err(|problem| Error::Usage(format!("--term-language: {problem}")))?;
-    let mut output = Output::open_for_units(&args, None)?;
+    let mut output = Output::open_for_units(&args, &Default::default(), None)?;
     output.describe_terms(snapshot, language.as_deref())?;
     Ok(output)
 }

@@ -4,7 +4,7 @@ mod args;
 mod commands;
 pub mod host;
 mod output;
-mod overlap;
+
 mod progress;
 mod selection;
 
@@ -14,8 +14,6 @@ use std::sync::Arc;
 
 use clap::Parser;
 use mwu_runtime::Error;
-use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
-use signal_hook::iterator::Signals;
 
 use crate::args::Cli;
 
@@ -25,7 +23,9 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(cli) => cli,
         Err(error) => return report_usage(&error),
     };
-    clean_up_on_signals();
+    // If signals cannot be caught, the next run removes what they leave.
+    let _ =
+        mwu_runtime::os::on_request_to_end(|status| mwu_runtime::abandon_all(|| std::process::exit(status)));
     let terminal = Arc::new(progress::Reporter::new(cli.resources.quiet));
     match commands::run(cli, terminal) {
         Ok(()) => 0,
@@ -35,17 +35,6 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             if matches!(error, Error::Usage(_)) { 2 } else { 1 }
         }
     }
-}
-
-/// SIGHUP is left alone, so that `nohup` works. What it or a failure here leaves, the next run removes.
-fn clean_up_on_signals() {
-    // Once SIGXFSZ is caught, a write past `ulimit -f` fails like any other.
-    let Ok(mut signals) = Signals::new([SIGINT, SIGTERM, SIGXFSZ]) else { return };
-    std::thread::spawn(move || {
-        if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
-            mwu_runtime::abandon_all(|| std::process::exit(128 + signal));
-        }
-    });
 }
 
 /// Prints help as it is, and a mistake as one line.

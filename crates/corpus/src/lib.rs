@@ -8,24 +8,27 @@ mod decompress;
 mod detect;
 mod error;
 mod formats;
-mod inputs;
+mod input;
 mod lines;
 mod normalise;
 mod options;
+mod own_output;
 mod reader;
 mod source;
 mod splits;
 mod text;
+mod walk;
 
 pub use block::{Block, Sink, Skipped, Token};
 pub use error::{Error, Result};
-pub use inputs::Input;
+pub use input::Input;
 pub use lines::Lines;
 pub use normalise::{Normaliser, is_punctuation};
 pub use options::{Columns, Encoding, Format, Language, ReadOptions};
-pub use reader::{Reader, Survey};
+pub use reader::{Named, Reader, Survey};
 pub use splits::Split;
 pub use text::{is_unspaced, locate, split_prose};
+pub use walk::{Overlap, overlap};
 
 /// The most bytes in a token.
 pub const MAX_TOKEN: usize = 32 << 10;

@@ -1,7 +1,5 @@
 //! Lists that users write, such as queries and stop words, read as corpora are.
 
-use std::fs::File;
-
 use crate::formats::spaced::is_space;
 use crate::source::Source;
 use crate::{Encoding, Error, Input, Result};
@@ -20,12 +18,7 @@ pub struct Lines {
 
 impl Lines {
     pub fn open(input: Input, encoding: Encoding) -> Result<Self> {
-        let name = input.name();
-        let bytes = match input {
-            Input::Path(path) => Box::new(File::open(path).map_err(|error| Error::unopened(&name, &error))?),
-            Input::Stream(_, bytes) => bytes,
-        };
-        Ok(Self { source: Source::new(name, bytes, encoding, 16 << 20)?, start: 0, last: 0 })
+        Ok(Self { source: Source::new(input.name(), input.open()?, encoding, 16 << 20)?, start: 0, last: 0 })
     }
 
     pub fn next_line(&mut self) -> Result<Option<String>> {

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use encoding_rs::{Decoder, DecoderResult};
 
 use crate::decompress::{self, Bytes};
+use crate::input::SHRANK;
 use crate::{Encoding, Error, Result};
 
 const READ: usize = 64 << 10;
@@ -106,6 +107,7 @@ impl Source {
 
     fn unreadable(&self, error: &io::Error) -> Error {
         let problem = match self.codec {
+            _ if error.to_string() == SHRANK => SHRANK.into(),
             // Neither library has a type for this.
             Some(codec) if error.to_string().contains("memory") => {
                 format!("its {codec} window is too large; raise --memory, or decompress it into a pipe")

@@ -7,6 +7,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::decompress::Bytes;
+use crate::input::{SHRANK, watched};
 use crate::{Error, Result};
 
 /// A file, or whole lines of one.
@@ -19,6 +21,8 @@ pub struct Part {
     pub(crate) bytes: Range<u64>,
     /// The size of the file.
     pub(crate) len: u64,
+    /// Whether the user named the file, and not a folder that holds it.
+    pub(crate) is_named: bool,
 }
 
 impl Part {
@@ -26,12 +30,13 @@ impl Part {
         self.bytes == (0..self.len)
     }
 
-    pub(crate) fn open_at(&self, offset: u64) -> Result<File> {
-        let open = || -> io::Result<File> {
-            let mut file = File::open(&self.path)?;
-            file.seek(SeekFrom::Start(offset)).map(|_| file)
-        };
-        open().map_err(|error| Error::unopened(&self.name, &error))
+    pub(crate) fn open_at(&self, offset: u64) -> Result<Bytes> {
+        let unopened = |error| Error::unopened(&self.name, &error);
+        let mut file = File::open(&self.path).map_err(unopened)?;
+        if file.metadata().map_err(unopened)?.len() < self.len {
+            return Err(Error::in_file(&self.name, SHRANK));
+        }
+        file.seek(SeekFrom::Start(offset)).and_then(|_| watched(file)).map_err(unopened)
     }
 
     /// Cuts the first line or lines that fill `size` bytes off the front.

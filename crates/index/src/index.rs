@@ -73,6 +73,11 @@ impl Index {
         folder::is_ours(path)
     }
 
+    /// Whether `path`, given without links, is or would be one of the files of any index.
+    pub fn owns(path: &Path) -> bool {
+        folder::is_part_of_index(path)
+    }
+
     /// Checks the size and version of every file, and holds only the manifest in memory. Every later call
     /// stays within `resources`.
     pub fn open(path: &Path, resources: &Resources) -> Result<Self> {

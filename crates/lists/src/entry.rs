@@ -7,6 +7,8 @@ pub struct Entry {
     pub words: Vec<Option<String>>,
     /// One for each of `words`, or empty if the list gives none or another number of them.
     pub tags: Vec<Option<String>>,
+    /// How the corpus mostly writes it, on the same terms as `tags`.
+    pub spelling: Vec<Option<String>>,
     pub freq: Option<u64>,
     pub kind: Option<String>,
     pub decision: Decision,

@@ -127,13 +127,14 @@ impl Table {
         py: Python,
         path: PathBuf,
         format: Option<&str>,
+        force: bool,
         units_of: Option<PyRef<Index>>,
         language: Option<&str>,
     ) -> PyResult<()> {
         let snapshot = units_of.map(|index| index.index.snapshot().clone());
         py.detach(|| {
             let terms = snapshot.as_deref().map(|snapshot| (snapshot, language));
-            let mut output = host::create(&path, format, terms).map_err(raise)?;
+            let mut output = host::create(&path, format, force, terms).map_err(raise)?;
             output.header(&self.columns).map_err(raise)?;
             let mut next = 0;
             while next < self.len {

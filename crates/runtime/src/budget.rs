@@ -33,13 +33,10 @@ pub struct Resources {
 }
 
 impl Default for Resources {
-    /// All cores, and a quarter of the memory of the machine or container.
+    /// All cores, and a quarter of the memory that the machine or the process's control group allows.
     fn default() -> Self {
-        let mut system = sysinfo::System::new();
-        system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-        let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
         Self {
-            memory: (system.total_memory().min(container) / 4).max(MIN_MEMORY),
+            memory: (crate::os::usable_memory().unwrap_or(0) / 4).max(MIN_MEMORY),
             threads: std::thread::available_parallelism().map_or(1, usize::from),
             temp_dir: None,
             progress: None,

@@ -1,12 +1,17 @@
 //! Every write of the engine passes through here, so that tests can fail each one in turn.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use crate::{Error, IoContext, Result, format_size};
+use crate::{Error, IoContext, Result, format_size, os, remove_abandoned};
+
+/// What the name of a file starts with until it is whole.
+pub(crate) const PARTIAL: &str = ".mwu-partial-";
+
+const BUFFER: usize = 64 << 10;
 
 /// A file that appears under its name whole or not at all. A task that runs twice, even at the same
 /// time, therefore leaves what one run leaves.
@@ -19,15 +24,42 @@ pub struct NewFile {
 
 impl NewFile {
     pub fn create(path: &Path) -> Result<Self> {
-        Self::with_buffer(path, 64 << 10)
+        Self::with_buffer(path, BUFFER)
     }
 
     /// A file whose buffer holds `bytes`.
     pub fn with_buffer(path: &Path, bytes: usize) -> Result<Self> {
-        use std::os::unix::fs::PermissionsExt;
-        fault().at(path)?;
         let mut builder = tempfile::Builder::new();
-        builder.prefix(".mwu-partial-").permissions(fs::Permissions::from_mode(0o666));
+        os::make_ordinary(&mut builder);
+        Self::made_by(builder, path, bytes)
+    }
+
+    /// A file in a folder that other runs use too. It takes the permissions of the file that it will replace,
+    /// and if this process is killed, the next run in that folder removes it.
+    pub fn among_others(path: &Path) -> Result<Self> {
+        remove_abandoned(parent(path));
+        loop {
+            let new = match path.metadata() {
+                Ok(old) => {
+                    // A builder's files are private at first, so nobody can open this one before it inherits.
+                    let new = Self::made_by(tempfile::Builder::new(), path, BUFFER)?;
+                    os::inherit_access(new.writer.get_ref(), &old).at(path)?;
+                    new
+                }
+                Err(_) => Self::create(path)?,
+            };
+            // Where locks do not work, no other run can take one either, and so none removes the file.
+            let _ = new.writer.get_ref().lock();
+            // Until it was locked, another run could take it for abandoned.
+            if new.temporary.exists() {
+                return Ok(new);
+            }
+        }
+    }
+
+    fn made_by(mut builder: tempfile::Builder, path: &Path, bytes: usize) -> Result<Self> {
+        fault().at(path)?;
+        builder.prefix(PARTIAL);
         // The library's own error would name the temporary file, which the user never asked for.
         let made = builder.tempfile_in(parent(path)).map_err(|error| error.kind());
         let (file, temporary) = made.at(path)?.into_parts();

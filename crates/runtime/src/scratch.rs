@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::{IoContext, Result};
+use crate::disk::PARTIAL;
+use crate::{IoContext, Result, os};
 
 const PREFIX: &str = ".mwu-scratch-";
 const LOCK: &str = "lock";
@@ -62,8 +63,25 @@ impl Drop for Provisional {
     }
 }
 
-/// A folder for scratch files. Its owner holds a lock inside it, so a later run can tell the folder of a
-/// killed process from one in use, and removes it.
+/// Removes the scratch folders and unfinished outputs that killed processes left in `folder`. A living
+/// process holds a lock on each of its own.
+pub fn remove_abandoned(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let lock = match entry.file_name().as_encoded_bytes() {
+            name if name.starts_with(PREFIX.as_bytes()) => entry.path().join(LOCK),
+            name if name.starts_with(PARTIAL.as_bytes()) => entry.path(),
+            _ => continue,
+        };
+        if lock.is_file()
+            && let Ok(lock) = File::open(lock)
+            && lock.try_lock_shared().is_ok()
+        {
+            remove(&entry.path());
+        }
+    }
+}
+
+/// A folder for scratch files, which no other user can read. Its owner holds a lock inside it.
 pub struct Scratch {
     folder: Provisional,
     _lock: File,
@@ -80,14 +98,10 @@ impl Scratch {
     }
 
     fn create_in(parent: &Path) -> Result<Self> {
-        for entry in fs::read_dir(parent).at(parent)?.flatten() {
-            let abandoned =
-                |path: PathBuf| File::open(path.join(LOCK)).is_ok_and(|lock| lock.try_lock_shared().is_ok());
-            if entry.file_name().to_string_lossy().starts_with(PREFIX) && abandoned(entry.path()) {
-                remove(&entry.path());
-            }
-        }
-        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent).map_err(|error| error.kind());
+        remove_abandoned(parent);
+        let mut builder = tempfile::Builder::new();
+        os::make_private(builder.prefix(PREFIX));
+        let folder = builder.tempdir_in(parent).map_err(|error| error.kind());
         let folder = Provisional::new(&folder.at(parent)?.keep());
         // The lock takes its name only once it is held.
         let unnamed = folder.path().join("new");

@@ -11,8 +11,7 @@ use mwu_runtime::{Error, Result};
 use super::Context;
 use super::build::{inputs, summarise_reading};
 use crate::args::InputArgs;
-use crate::output::{Destination, printable};
-use crate::overlap::{patterns_for, protect};
+use crate::output::{Destination, Sources, printable};
 use crate::progress::counted;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -60,6 +59,9 @@ pub struct AnnotateArgs {
     /// [default: text]
     #[arg(long, value_name = "FORMAT", ignore_case = true, help_heading = "Output")]
     output_format: Option<Marking>,
+    /// Let -o replace a list that holds decisions, or a read-only file; never an input
+    #[arg(long, help_heading = "Output")]
+    force: bool,
     /// What joins the words of a unit
     #[arg(
         long,
@@ -96,21 +98,19 @@ impl AnnotateArgs {
 }
 
 pub(super) fn run(args: &AnnotateArgs, context: &Context) -> Result<()> {
-    let BuildOptions { mut read, keep_case, dedupe, .. } = args.input.options(Existing::Refuse);
+    let BuildOptions { read, keep_case, dedupe, .. } = args.input.options(Existing::Refuse);
     if dedupe {
         return Err(Error::Usage("annotate keeps every sentence; leave out --dedupe".into()));
     }
     if args.units == Path::new("-") && args.inputs.contains(&args.units) {
         return Err(Error::Usage("the list and the text cannot both be standard input; name a file".into()));
     }
-    // The shell may have sent standard output to a file.
-    let output = args.file().unwrap_or(Path::new("/dev/stdout"));
-    protect(args.inputs.iter().chain([&args.units]), Some(output))?;
-    read.exclude.extend(patterns_for(output, &args.inputs));
+    let sources = args.input.sources(&args.inputs, vec![args.units.clone()], &context.resources);
     let (format, inputs) = (args.format()?, inputs(&args.inputs, context)?);
     let of_list = |error: Error| error.with_encoding_flag("--units-encoding");
     let list = ListReader::open(&args.units, args.units_encoding.unwrap_or_default()).map_err(of_list)?;
-    let mut destination = Destination::open(args.file())?;
+    let mut destination =
+        Destination::open(args.file(), args.force, &Sources { output_is_corpus: true, ..sources })?;
     let matching = MatchOptions { keep_case, keep_punctuation: args.keep_punctuation, top: args.top };
     let units = Units::read(list, matching, &context.resources).map_err(of_list)?;
     let options =

@@ -7,7 +7,7 @@ use mwu_runtime::{Error, Result, disk, format_size};
 
 use super::Context;
 use crate::args::InputArgs;
-use crate::overlap::{protect, spare_result};
+
 use crate::progress::counted;
 
 #[derive(Args)]
@@ -66,7 +66,6 @@ pub(super) fn open_or_build(
     output: Option<&Path>,
     context: &Context,
 ) -> Result<Index> {
-    protect(paths, output)?;
     if let [path] = paths
         && Index::exists(path)
     {
@@ -78,10 +77,7 @@ pub(super) fn open_or_build(
         return context.open(path);
     }
     let folder = output.filter(|path| path.is_file() || !path.exists()).map_or(Path::new("."), disk::parent);
-    let mut options = input.options(Existing::Refuse);
-    if let Some(output) = output {
-        options.read.exclude.extend(spare_result(output, paths)?);
-    }
+    let options = input.options(Existing::Refuse);
     let (index, report) = Index::temporary(inputs(paths, context)?, folder, &options, &context.resources)?;
     summarise(&report, &index, context)?;
     Ok(index)
@@ -97,13 +93,11 @@ pub(super) fn summarise_reading(survey: &Survey, skipped: Skipped, context: &Con
     if !formats.is_empty() {
         note(format!("Read {}.", formats.join(", ")));
     }
-    if survey.skipped > 0 {
-        let more = if survey.skipped > survey.skipped_names.len() as u64 { ", …" } else { "" };
-        note(format!(
-            "Skipped {}: {}{more}",
-            counted(survey.skipped, "file"),
-            survey.skipped_names.join(", ")
-        ));
+    for (files, what) in [(&survey.skipped, ""), (&survey.repeated, " that had been read already")] {
+        if files.count > 0 {
+            let more = if files.count > files.names.len() as u64 { ", …" } else { "" };
+            note(format!("Skipped {}{what}: {}{more}", counted(files.count, "file"), files.names.join(", ")));
+        }
     }
     if skipped.untagged_tokens > 0 {
         note(format!("Kept {} without a tag.", counted(skipped.untagged_tokens, "token")));

@@ -48,7 +48,7 @@ pub struct CollocatesArgs {
 
 pub(super) fn run(args: &CollocatesArgs, context: &Context) -> Result<()> {
     let CollocatesArgs { window, left, right, no_fillers, min_freq, .. } = *args;
-    let mut output = context.output(&args.output)?;
+    let mut output = context.output(&args.output, [&args.query.index])?;
     let is_preview = output.is_preview() && args.top.is_none();
     let (sort, top) = (args.sort.clone(), args.top.or(is_preview.then_some(PAGE)));
     let options = CollocateOptions { window, left, right, fillers: !no_fillers, min_freq, sort, top };

@@ -21,7 +21,7 @@ pub(super) fn run(args: &CompletionsArgs) -> Result<()> {
     clap_complete::generate(args.shell, &mut Cli::command(), "mwu-index", &mut script);
     // For bash, clap_complete 4.6 spells the hyphen of the name in two ways, and so completes no flag.
     let script = String::from_utf8_lossy(&script).replace("mwu__subcmd__index", "mwu__index");
-    let mut output = Destination::open(None)?;
+    let mut output = Destination::open(None, false, &Default::default())?;
     output.put(script.as_bytes())?;
     output.finish()
 }

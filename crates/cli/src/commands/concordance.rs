@@ -20,7 +20,7 @@ const EAGER: u64 = 200;
 #[derive(Args)]
 pub(super) struct QueryArgs {
     /// The folder of the index
-    index: PathBuf,
+    pub index: PathBuf,
     /// In quotes, such as 'of course' or 'either _ or'
     query: String,
     /// Treat punctuation as words, not as boundaries
@@ -73,7 +73,7 @@ pub struct ConcordanceArgs {
 
 pub(super) fn run(args: &ConcordanceArgs, context: &Context) -> Result<()> {
     let ConcordanceArgs { width, sort, sample, seed, top, .. } = *args;
-    let mut output = context.output(&args.output)?;
+    let mut output = context.output(&args.output, [&args.query.index])?;
     let is_preview = output.is_preview() && top.or(sample).is_none();
     // One row beyond the page says whether there are more, without a count of all.
     let options =

@@ -9,7 +9,6 @@ use mwu_selector::Value;
 use super::Context;
 use crate::args::OutputArgs;
 use crate::output::Output;
-use crate::overlap::protect;
 
 #[derive(Args)]
 pub struct CountArgs {
@@ -68,9 +67,8 @@ impl Batch<'_> {
 }
 
 pub(super) fn run(args: &CountArgs, context: &Context) -> Result<()> {
-    protect(&args.queries, args.output.output.as_deref())?;
     let index = context.open(&args.index)?;
-    let mut output = context.output(&args.output)?;
+    let mut output = context.output(&args.output, args.queries.iter().chain([&args.index]))?;
     output.header(&["query", "freq"])?;
     let mut batch =
         Batch { index: &index, output, texts: Vec::new(), queries: Vec::new(), bytes: 0, notes: 0 };

@@ -10,7 +10,7 @@ use mwu_selector::Value;
 use super::Context;
 use crate::args::OutputArgs;
 use crate::output::Output;
-use crate::overlap::protect;
+
 use crate::progress::counted;
 
 const COLUMNS: [&str; 9] =
@@ -62,7 +62,7 @@ impl EvaluateArgs {
                 "only one list can be standard input; name a file for the others".into(),
             ));
         }
-        protect(paths(), self.output.output.as_deref())?;
+
         let encoding = self.encoding.unwrap_or_default();
         Ok(Lists {
             gold: ListReader::open(&self.gold, self.gold_encoding.unwrap_or(encoding))?,
@@ -92,7 +92,8 @@ fn query(entry: &Entry) -> String {
 }
 
 pub(super) fn run(args: &EvaluateArgs, context: &Context) -> Result<()> {
-    let (lists, output) = (args.lists()?, context.output(&args.output)?);
+    let sources = [&args.list, &args.gold].into_iter().chain(&args.exclude).chain(&args.index);
+    let (output, lists) = (context.output(&args.output, sources)?, args.lists()?);
     let index = args.index.as_ref().map(|path| context.open(path)).transpose()?;
     let mut occurs = index.as_ref().map(|index| |entries: &[Entry]| args.occur(entries, index));
     let at = args.at.clone().unwrap_or(EvaluateOptions::default().at);

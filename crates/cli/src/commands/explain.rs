@@ -44,7 +44,7 @@ pub struct ExplainArgs {
 
 pub(super) fn run(args: &ExplainArgs, context: &Context) -> Result<()> {
     let ExplainArgs { alpha, window, min_freq, .. } = *args;
-    let mut output = context.output(&args.output)?;
+    let mut output = context.output(&args.output, [&args.query.index])?;
     let is_preview = output.is_preview() && args.top.is_none();
     let options = ExplainOptions { alpha, window, min_freq, top: args.top.or(is_preview.then_some(PREVIEW)) };
     options.validate()?;

@@ -6,7 +6,7 @@ use mwu_runtime::Result;
 use super::{Context, build};
 use crate::args::{InputArgs, OutputArgs, parse_language_tag};
 use crate::output::Output;
-use crate::overlap::protect;
+
 use crate::progress::counted;
 use crate::selection::SelectionArgs;
 
@@ -32,8 +32,8 @@ const PREVIEW: u64 = 40;
 pub(super) fn run(args: &ExtractArgs, context: &Context) -> Result<()> {
     let mut options = args.selection.options();
     options.validate()?;
-    protect(&args.selection.files(), args.output.output.as_deref())?;
-    let mut output = Output::open_for_units(&args.output, context.host.sink())?;
+    let sources = args.input.sources(&args.inputs, args.selection.files(), &context.resources);
+    let mut output = Output::open_for_units(&args.output, &sources, context.host.sink())?;
     let is_preview = output.is_preview() && options.top.is_none();
     options.top = options.top.or(is_preview.then_some(PREVIEW));
     let index = build::open_or_build(&args.inputs, &args.input, args.output.output.as_deref(), context)?;

@@ -23,7 +23,7 @@ pub struct InfoArgs {
 
 pub(super) fn run(args: &InfoArgs, context: &Context) -> Result<()> {
     let index = context.open(&args.index)?;
-    let mut output = context.output(&args.output)?;
+    let mut output = context.output(&args.output, [&args.index])?;
     if args.tags {
         output.header(&["tag", "freq"])?;
         let mut tags: Vec<_> =

@@ -13,7 +13,7 @@ mod info;
 mod report;
 mod sweep;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mwu_index_core::Index;
@@ -33,7 +33,7 @@ pub use self::report::ReportArgs;
 pub use self::sweep::SweepArgs;
 use crate::args::{Cli, Command, OutputArgs};
 use crate::host::Host;
-use crate::output::Output;
+use crate::output::{Output, Sources};
 
 /// What all commands share.
 struct Context {
@@ -49,8 +49,14 @@ impl Context {
         }
     }
 
-    fn output(&self, args: &OutputArgs) -> Result<Output> {
-        Output::open(args, self.host.sink())
+    /// The output of a command that reads `paths`.
+    fn output<'a>(&self, args: &OutputArgs, paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<Output> {
+        let paths = paths.into_iter().cloned().collect();
+        Output::open(
+            args,
+            &Sources { paths, memory: self.resources.memory, ..Sources::default() },
+            self.host.sink(),
+        )
     }
 }
 

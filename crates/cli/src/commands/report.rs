@@ -7,7 +7,7 @@ use mwu_runtime::{Error, Result};
 use super::{Context, build};
 use crate::args::InputArgs;
 use crate::output::Destination;
-use crate::overlap::protect;
+
 use crate::progress::counted;
 use crate::selection::SelectionArgs;
 
@@ -25,6 +25,9 @@ pub struct ReportArgs {
     /// The page to write, or - for standard output
     #[arg(short, long, value_name = "FILE.html")]
     output: PathBuf,
+    /// Let -o replace a list that holds decisions, or a read-only file; never an input
+    #[arg(long)]
+    force: bool,
     /// Most examples of each unit, up to 100
     #[arg(long, value_name = "N", default_value_t = DEFAULT_EXAMPLES)]
     examples: usize,
@@ -50,14 +53,15 @@ pub(super) fn run(args: &ReportArgs, context: &Context) -> Result<()> {
     let title = args.title.clone().unwrap_or_else(|| name_of(&args.inputs[0]));
     let options = ReportOptions { extract: args.selection.options(), examples, sweep, title };
     options.validate()?;
-    protect(&args.selection.files(), Some(output))?;
+
     let extension = output.extension().unwrap_or_default().to_ascii_lowercase();
     if let Some(list @ ("csv" | "tsv" | "jsonl" | "json" | "tbx" | "xlsx")) = extension.to_str() {
         return Err(Error::Usage(format!(
             "report writes a web page, not .{list}; name it .html, or use `extract` for a list"
         )));
     }
-    let mut destination = Destination::open(Some(output))?;
+    let sources = args.input.sources(&args.inputs, args.selection.files(), &context.resources);
+    let mut destination = Destination::open(Some(output), args.force, &sources)?;
     let file = Some(output.as_path()).filter(|&path| path != Path::new("-"));
     let index = build::open_or_build(&args.inputs, &args.input, file, context)?;
     let summary = mwu_report::write(&index, &options, |bytes| destination.put(bytes))?;

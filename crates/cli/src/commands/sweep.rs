@@ -43,7 +43,11 @@ pub(super) fn run(args: &SweepArgs, context: &Context) -> Result<()> {
     let alphas = args.alphas.clone().unwrap_or(SweepOptions::default().alphas);
     let options = SweepOptions { alphas, window, min_freq, gaps, keep_punctuation };
     options.validate()?;
-    let mut output = context.output(&args.output)?;
+    let mut output = Output::open(
+        &args.output,
+        &args.input.sources(&args.inputs, Vec::new(), &context.resources),
+        context.host.sink(),
+    )?;
     let index = build::open_or_build(&args.inputs, &args.input, args.output.output.as_deref(), context)?;
     let sweep = mwu_selector::sweep(&index, &options)?;
     context.host.clear();

@@ -1,22 +1,22 @@
 //! Rows to a terminal, a pipe or a file.
 
 mod cells;
+mod destination;
 mod kwic;
 mod table;
 mod tbx;
 
-use std::fs::File;
-use std::io::{IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::io::IsTerminal;
+use std::path::Path;
 use std::sync::Arc;
 
 use clap::ValueEnum;
 use mwu_index_core::Snapshot;
-use mwu_runtime::disk::NewFile;
-use mwu_runtime::{Error, IoContext, Provisional, Result};
+use mwu_runtime::{Error, Result};
 use mwu_selector::Value;
 
 pub use self::cells::printable;
+pub use self::destination::{Destination, Sources};
 pub use self::kwic::Kwic;
 use self::table::Table;
 pub use self::table::readable;
@@ -34,51 +34,10 @@ pub enum OutputFormat {
     Csv,
     /// One JSON object a line, with tokens as arrays
     Jsonl,
-    /// TBX-Basic, for translation tools; only from extract
+    /// TBX-Basic version 2, which translation tools read; only from extract
     Tbx,
-}
-
-/// Where bytes go. A file is opened before the work starts, so that a bad path costs no time.
-pub enum Destination {
-    /// Standard output, or a device or pipe with a name.
-    Stream(Box<dyn Write>, PathBuf),
-    File(NewFile, Provisional),
-}
-
-impl Destination {
-    pub fn open(path: Option<&Path>) -> Result<Self> {
-        let Some(path) = path.filter(|&path| path != Path::new("-")) else {
-            return Ok(Self::Stream(Box::new(std::io::stdout()), "standard output".into()));
-        };
-        match path.metadata() {
-            Ok(found) if found.is_dir() => {
-                Err(Error::Input(format!("{}: it is a folder; name a file with -o", path.display())))
-            }
-            Ok(found) if !found.is_file() => {
-                Ok(Self::Stream(Box::new(File::create(path).at(path)?), path.to_owned()))
-            }
-            _ => {
-                // A link keeps pointing where it did.
-                let file = NewFile::create(&path.canonicalize().unwrap_or(path.to_owned()))?;
-                let partial = Provisional::new(file.temporary_path());
-                Ok(Self::File(file, partial))
-            }
-        }
-    }
-
-    pub fn put(&mut self, bytes: &[u8]) -> Result<()> {
-        match self {
-            Self::Stream(stream, name) => stream.write_all(bytes).at(name),
-            Self::File(file, _) => file.put(bytes),
-        }
-    }
-
-    pub fn finish(self) -> Result<()> {
-        match self {
-            Self::Stream(mut stream, name) => stream.flush().at(&name),
-            Self::File(file, _partial) => file.finish().map(drop),
-        }
-    }
+    /// TBX-Basic version 3; only from extract
+    Tbx3,
 }
 
 /// Writes rows in one format.
@@ -97,9 +56,9 @@ pub struct Output {
 
 impl Output {
     /// Rows that are not bound for a file go to `sink`, if there is one.
-    pub fn open(args: &OutputArgs, sink: Option<Arc<dyn RowSink>>) -> Result<Self> {
-        let output = Self::open_for_units(args, sink)?;
-        if output.format == OutputFormat::Tbx {
+    pub fn open(args: &OutputArgs, sources: &Sources, sink: Option<Arc<dyn RowSink>>) -> Result<Self> {
+        let output = Self::open_for_units(args, sources, sink)?;
+        if output.is_tbx() {
             let problem = "TBX holds a list of units, which only `extract` writes; use tsv, csv or jsonl";
             return Err(Error::Usage(problem.into()));
         }
@@ -107,7 +66,11 @@ impl Output {
     }
 
     /// As [`open`](Self::open), with TBX among the formats.
-    pub fn open_for_units(args: &OutputArgs, sink: Option<Arc<dyn RowSink>>) -> Result<Self> {
+    pub fn open_for_units(
+        args: &OutputArgs,
+        sources: &Sources,
+        sink: Option<Arc<dyn RowSink>>,
+    ) -> Result<Self> {
         let is_standard = args.output.as_ref().is_none_or(|path| path == Path::new("-"));
         let sink = sink.filter(|_| is_standard);
         let is_terminal = is_standard && sink.is_none() && std::io::stdout().is_terminal();
@@ -125,8 +88,10 @@ impl Output {
             (None, _) if is_terminal => OutputFormat::Table,
             (None, _) => OutputFormat::Tsv,
         };
-        let (destination, is_preview) =
-            (Destination::open(args.output.as_deref())?, is_terminal && args.output_format.is_none());
+        let (destination, is_preview) = (
+            Destination::open(args.output.as_deref(), args.force, sources)?,
+            is_terminal && args.output_format.is_none(),
+        );
         Ok(Self {
             destination,
             sink,
@@ -135,7 +100,7 @@ impl Output {
             is_terminal,
             columns: Vec::new(),
             table: Table::default(),
-            tbx: Tbx { language: "und".into(), has_lemmas: false, entries: 0 },
+            tbx: Tbx::new(format == OutputFormat::Tbx3),
             buffer: Vec::new(),
         })
     }
@@ -149,11 +114,16 @@ impl Output {
         self.is_terminal
     }
 
+    fn is_tbx(&self) -> bool {
+        matches!(self.format, OutputFormat::Tbx | OutputFormat::Tbx3)
+    }
+
     /// Tells a TBX output about the corpus. `language` is what the user typed, if anything.
     pub fn describe_terms(&mut self, snapshot: &Snapshot, language: Option<&str>) -> Result<()> {
-        if self.format == OutputFormat::Tbx {
-            let language = language.or(mwu_selector::language(snapshot)?).unwrap_or("und");
-            self.tbx = Tbx { language: language.into(), has_lemmas: snapshot.has_lemmas(), entries: 0 };
+        if self.is_tbx() {
+            let told = mwu_selector::language(snapshot)?.or(snapshot.is_korean()?.then_some("ko"));
+            self.tbx.language = language.or(told).unwrap_or("und").into();
+            self.tbx.has_lemmas = snapshot.has_lemmas();
         }
         Ok(())
     }
@@ -166,7 +136,7 @@ impl Output {
         }
         match self.format {
             OutputFormat::Jsonl => return Ok(()),
-            OutputFormat::Tbx => {
+            OutputFormat::Tbx | OutputFormat::Tbx3 => {
                 self.tbx.header(&mut self.buffer);
                 return Ok(());
             }
@@ -186,7 +156,7 @@ impl Output {
             OutputFormat::Table => self.table.row(values, &mut self.buffer),
             OutputFormat::Tsv => cells::tsv_row(values, self.is_terminal, &mut self.buffer),
             OutputFormat::Csv => cells::csv_row(values, self.is_terminal, &mut self.buffer),
-            OutputFormat::Tbx => self.tbx.row(&self.columns, values, &mut self.buffer),
+            OutputFormat::Tbx | OutputFormat::Tbx3 => self.tbx.row(&self.columns, values, &mut self.buffer),
             OutputFormat::Jsonl => cells::json_row(&self.columns, values, &mut self.buffer),
         }
         self.flush_if_full()
@@ -216,7 +186,7 @@ impl Output {
 
     pub fn finish(mut self) -> Result<()> {
         self.table.flush(&mut self.buffer);
-        if self.format == OutputFormat::Tbx {
+        if self.is_tbx() {
             self.tbx.finish(&mut self.buffer);
         }
         self.destination.put(&self.buffer)?;

@@ -1,4 +1,4 @@
-//! A list of units as TBX-Basic version 3 (ISO 30042:2019), in the DCA style.
+//! A list of units as TBX-Basic: version 2 (ISO 30042:2008), or version 3 (ISO 30042:2019) in the DCA style.
 
 use mwu_corpus::is_unspaced;
 use mwu_selector::Value;
@@ -10,7 +10,8 @@ pub(super) struct Tbx {
     pub language: String,
     /// Whether units are lemmas. They are the better term for a verb, and the commonest spelling for the rest.
     pub has_lemmas: bool,
-    pub entries: u64,
+    entries: u64,
+    is_version_3: bool,
 }
 
 /// XML has no way to write most control characters, so they become visible escapes.
@@ -18,15 +19,19 @@ fn escaped(text: &str) -> String {
     quick_xml::escape::escape(printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")).into_owned()
 }
 
-/// Tokens as they are written: with an ellipsis for a gap, and no spaces in scripts that have none.
-fn term(tokens: &str) -> String {
+/// Tokens as they are written: with an ellipsis for a gap, and no spaces in scripts that have none. Korean
+/// has them, also around words in Chinese characters.
+fn term(tokens: &str, language: &str) -> String {
+    let is_korean = language.split('-').next().is_some_and(|code| code.eq_ignore_ascii_case("ko"))
+        || tokens.contains(|c| ('\u{ac00}'..='\u{d7a3}').contains(&c));
     tokens.split('\t').fold(String::new(), |mut term, token| {
         let token = match token {
             "_" => "…",
             "\\_" => "_",
             token => token,
         };
-        let is_joined = term.is_empty() || term.ends_with(is_unspaced) || token.starts_with(is_unspaced);
+        let is_joined = term.is_empty()
+            || (!is_korean && (term.ends_with(is_unspaced) || token.starts_with(is_unspaced)));
         term.extend((!is_joined).then_some(' '));
         term + token
     })
@@ -43,17 +48,29 @@ fn part_of_speech(kind: &str) -> &'static str {
 }
 
 impl Tbx {
+    pub fn new(is_version_3: bool) -> Self {
+        Self { language: "und".into(), has_lemmas: false, entries: 0, is_version_3 }
+    }
+
     pub fn header(&self, out: &mut Vec<u8>) {
         let (language, version) = (escaped(&self.language), env!("CARGO_PKG_VERSION"));
+        let (root, attributes, encoding) = match self.is_version_3 {
+            true => ("tbx", r#"xmlns="urn:iso:std:iso:30042:ed-2" type="TBX-Basic" style="dca""#, ""),
+            false => (
+                "martif",
+                r#"type="TBX-Basic""#,
+                "\n    <encodingDesc><p type=\"XCSURI\">TBXBasicXCSV02.xcs</p></encodingDesc>",
+            ),
+        };
         out.extend(
             format!(
                 r#"<?xml version="1.0" encoding="UTF-8"?>
-<tbx xmlns="urn:iso:std:iso:30042:ed-2" type="TBX-Basic" style="dca" xml:lang="{language}">
-  <tbxHeader>
+<{root} {attributes} xml:lang="{language}">
+  <{root}Header>
     <fileDesc>
       <sourceDesc><p>Multiword units found by mwu-index {version}</p></sourceDesc>
-    </fileDesc>
-  </tbxHeader>
+    </fileDesc>{encoding}
+  </{root}Header>
   <text>
 "#
             )
@@ -84,23 +101,29 @@ impl Tbx {
                 }
             }
         }
-        // A body may not be empty.
+
         out.extend(if self.entries == 0 { "    <body>\n" } else { "" }.bytes());
         self.entries += 1;
-        let (id, language, term) = (self.entries, escaped(&self.language), escaped(&term(tokens)));
+        let (id, language, term) =
+            (self.entries, escaped(&self.language), escaped(&term(tokens, &self.language)));
+        let [entry, section, group] = if self.is_version_3 {
+            ["conceptEntry", "langSec", "termSec"]
+        } else {
+            ["termEntry", "langSet", "tig"]
+        };
         let kind =
             kind.map(|kind| format!("\n            <termNote type=\"partOfSpeech\">{kind}</termNote>"));
         let (kind, note) = (kind.unwrap_or_default(), escaped(&String::from_utf8_lossy(&note)));
         out.extend(
             format!(
-                r#"      <conceptEntry id="unit-{id}">
-        <langSec xml:lang="{language}">
-          <termSec>
+                r#"      <{entry} id="unit-{id}">
+        <{section} xml:lang="{language}">
+          <{group}>
             <term>{term}</term>{kind}
             <note>{note}</note>
-          </termSec>
-        </langSec>
-      </conceptEntry>
+          </{group}>
+        </{section}>
+      </{entry}>
 "#
             )
             .bytes(),
@@ -108,8 +131,13 @@ impl Tbx {
     }
 
     pub fn finish(&self, out: &mut Vec<u8>) {
-        out.extend(
-            [if self.entries > 0 { "    </body>\n" } else { "" }, "  </text>\n</tbx>\n"].concat().bytes(),
-        );
+        let body = match (self.entries, self.is_version_3) {
+            (1.., _) => "    </body>\n",
+            // Version 3 forbids an empty body, and the tools that read version 2 fail without one.
+            (0, true) => "",
+            (0, false) => "    <body/>\n",
+        };
+        let root = if self.is_version_3 { "tbx" } else { "martif" };
+        out.extend(format!("{body}  </text>\n</{root}>\n").bytes());
     }
 }

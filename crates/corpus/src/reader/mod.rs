@@ -2,46 +2,31 @@
 
 mod cut;
 mod split;
+mod survey;
 
-use std::collections::BTreeMap;
-use std::fs::File;
-use std::path::PathBuf;
+use std::io::{Cursor, Read};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use self::cut::find_cut;
+pub use self::survey::{Named, Survey};
 use crate::block::Origin;
 use crate::decompress::Bytes;
 use crate::detect::Detector;
 use crate::formats::{Dialect, pku};
-use crate::inputs::{Entry, Walker};
+use crate::own_output::{is_own_output, read_start};
 use crate::source::Source;
 use crate::splits::Part;
+use crate::walk::{Entry, Found, Walker};
 use crate::{Block, Error, Input, MAX_RECORD, ReadOptions, Result};
 
 /// The text in a block. It is fixed, so that no resource can change where the cuts fall.
 const BLOCK: usize = 256 << 10;
-/// How many skipped files are named.
-const NAMED: usize = 5;
+
 /// Inputs of more bytes than this take long enough that each file is looked at before any is read.
 const LARGE: u64 = 64 << 20;
 
 /// What the Chinese model must leave for the process and one worker.
 const LEAST_FOR_WORK: u64 = 38 << 20;
-
-/// What the inputs turned out to be.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Survey {
-    /// The number of files that were taken for each format.
-    pub formats: BTreeMap<String, u64>,
-    /// The number of files and folders that are no part of the corpus.
-    pub skipped: u64,
-    /// The first of them.
-    pub skipped_names: Vec<String>,
-    /// Whether a user dictionary was given, but no input was raw Chinese.
-    pub ignored_dictionary: bool,
-}
 
 /// The input that is being read.
 struct Open {
@@ -54,10 +39,10 @@ struct Open {
     is_last: bool,
 }
 
-enum Found {
-    /// With its size, unless it is a pipe or a device.
-    File(PathBuf, Option<u64>),
-    Stream(String, Bytes),
+enum Next {
+    File(Found),
+    /// Standard input, or bytes from elsewhere.
+    Stream(Input),
 }
 
 /// Reads inputs in order, with one file open at a time.
@@ -66,7 +51,7 @@ pub struct Reader {
     walker: Walker,
     memory: u64,
     inputs: std::vec::IntoIter<Input>,
-    files: Box<dyn Iterator<Item = Result<Entry>> + Send>,
+
     /// What is left of a split, which has no other inputs.
     parts: std::vec::IntoIter<Part>,
     current: Option<Open>,
@@ -81,23 +66,30 @@ impl Reader {
     /// Fails at once if a path is missing. `budget` is the memory of the whole command.
     pub fn new(inputs: Vec<Input>, options: ReadOptions, budget: u64) -> Result<Self> {
         let memory = crate::reader_memory(budget);
-        let walker = Walker::new(&options.exclude, memory)?;
+        let mut walker = Walker::new(&options.exclude, memory)?;
         let roots: Vec<_> = inputs
             .iter()
             .filter_map(|input| if let Input::Path(root) = input { Some(root.clone()) } else { None })
             .collect();
         let mut size = (roots.len() == inputs.len()).then_some(0);
-        for entry in roots.iter().flat_map(|root| walker.walk(root)) {
-            if let Entry::File(_, len) = entry? {
-                size = size.zip(len).map(|(size, len)| size + len);
+        if inputs.iter().any(|input| matches!(input, Input::Stdin)) {
+            walker.repeats_stdin();
+        }
+        for root in &roots {
+            walker.enter(root.clone());
+            while let Some(entry) = walker.next()? {
+                if let Entry::File(found) = entry {
+                    size = size.zip(found.size()).map(|(size, len)| size + len);
+                }
             }
         }
+        walker.restart();
         let mut reader = Self {
             detector: Detector::new(options, memory.max(budget.saturating_sub(memory + LEAST_FOR_WORK))),
             walker,
             memory,
             inputs: Vec::from_iter(roots.into_iter().map(Input::Path)).into_iter(),
-            files: Box::new(std::iter::empty()),
+
             parts: Vec::new().into_iter(),
             current: None,
             model: None,
@@ -106,6 +98,7 @@ impl Reader {
             survey: Survey::default(),
         };
         while size > Some(LARGE) && reader.open_next()?.is_some() {}
+        reader.walker.restart();
         Ok(Self { inputs: inputs.into_iter(), survey: Survey::default(), ..reader })
     }
 
@@ -189,12 +182,10 @@ impl Reader {
             let open = match self.parts.next() {
                 Some(part) => self.open_part(&part)?,
                 None => match self.next_file()? {
-                    Some(Found::File(path, _)) => {
-                        let name = path.display().to_string();
-                        let file = File::open(&path).map_err(|error| Error::unopened(&name, &error))?;
-                        self.open(name, Box::new(file))?
+                    Some(Next::File(Found { path, is_named, .. })) => {
+                        self.open(path.display().to_string(), Input::Path(path).open()?, is_named)?
                     }
-                    Some(Found::Stream(name, bytes)) => self.open(name, bytes)?,
+                    Some(Next::Stream(input)) => self.open(input.name(), input.open()?, true)?,
                     None => return Ok(None),
                 },
             };
@@ -207,8 +198,16 @@ impl Reader {
         }
     }
 
-    /// Nothing, if it holds no text.
-    fn open(&mut self, name: String, bytes: Bytes) -> Result<Option<Open>> {
+    /// Nothing, if it holds no text, or is one of our own results that lies in a folder of the corpus.
+    fn open(&mut self, name: String, mut bytes: Bytes, is_named: bool) -> Result<Option<Open>> {
+        if !is_named {
+            let start = read_start(&mut bytes).map_err(|error| Error::unopened(&name, &error))?;
+            if is_own_output(&start) {
+                self.survey.skipped.push(name);
+                return Ok(None);
+            }
+            bytes = Box::new(Cursor::new(start).chain(bytes));
+        }
         let mut source = Source::new(name.clone(), bytes, self.detector.options.encoding, self.memory)?;
         source.fill(BLOCK)?;
         // The language of JSON shows only in a whole record.
@@ -237,19 +236,19 @@ impl Reader {
         Ok(Some(Open { source, origin, document: String::new(), is_started: false, is_last: true }))
     }
 
-    fn next_file(&mut self) -> Result<Option<Found>> {
+    fn next_file(&mut self) -> Result<Option<Next>> {
         loop {
-            match self.files.next().transpose()? {
-                Some(Entry::File(path, len)) => return Ok(Some(Found::File(path, len))),
-                Some(Entry::Skipped(path)) => {
-                    self.survey.skipped += 1;
-                    if self.survey.skipped_names.len() < NAMED {
-                        self.survey.skipped_names.push(path.display().to_string());
-                    }
-                }
+            match self.walker.next()? {
+                Some(Entry::File(found)) => return Ok(Some(Next::File(found))),
+                Some(Entry::Folder(..)) => {}
+                Some(Entry::Skipped(path)) => self.survey.skipped.push(path.display().to_string()),
+                Some(Entry::Repeated(path)) => self.survey.repeated.push(path.display().to_string()),
                 None => match self.inputs.next() {
-                    Some(Input::Path(root)) => self.files = Box::new(self.walker.walk(&root)),
-                    Some(Input::Stream(name, bytes)) => return Ok(Some(Found::Stream(name, bytes))),
+                    Some(Input::Path(root)) => self.walker.enter(root),
+                    Some(Input::Stdin) if self.walker.repeats_stdin() => {
+                        self.survey.repeated.push(Input::Stdin.name())
+                    }
+                    Some(input) => return Ok(Some(Next::Stream(input))),
                     None => return Ok(None),
                 },
             }

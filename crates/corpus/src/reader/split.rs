@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::ops::Range;
 
-use super::{Found, Open, Reader};
+use super::{Next, Open, Reader};
 use crate::formats::Dialect;
 use crate::splits::{Part, Split};
 use crate::{Error, ReadOptions, Result};
@@ -23,17 +23,20 @@ impl Reader {
     ) -> Result<(), E> {
         let (mut split, mut filled) = (Split::default(), 0);
         while let Some(found) = self.next_file()? {
-            let (name, path, len) = match found {
-                Found::File(path, Some(len)) => {
-                    (path.display().to_string(), std::path::absolute(&path).unwrap_or(path), len)
-                }
-                Found::File(path, None) => return Err(unshared(&path.display().to_string()).into()),
-                Found::Stream(name, _) => return Err(unshared(&name).into()),
+            let found = match found {
+                Next::File(found) => found,
+                Next::Stream(input) => return Err(unshared(&input.name()).into()),
             };
-            let mut rest = Part { name, path, bytes: 0..len, len };
+            let name = found.path.display().to_string();
+            let len = found.size().ok_or_else(|| unshared(&name))?;
+            let path = std::path::absolute(&found.path).unwrap_or(found.path);
+            let mut rest = Part { name, path, bytes: 0..len, len, is_named: found.is_named };
             let mut is_divisible = false;
             if len > size || self.model.is_none() {
-                let open = self.open(rest.name.clone(), Box::new(rest.open_at(0)?))?;
+                // The task that gets the file will count it.
+                let survey = self.survey.clone();
+                let open = self.open(rest.name.clone(), rest.open_at(0)?, rest.is_named)?;
+                self.survey = survey;
                 is_divisible = open.is_some_and(|open| {
                     open.source.can_restart()
                         && !matches!(open.origin.dialect, Dialect::Text(_) | Dialect::Pku)
@@ -57,7 +60,7 @@ impl Reader {
 
     /// The format of a part is that of the start of its file.
     pub(super) fn open_part(&mut self, part: &Part) -> Result<Option<Open>> {
-        let Some(mut open) = self.open(part.name.clone(), Box::new(part.open_at(0)?))? else {
+        let Some(mut open) = self.open(part.name.clone(), part.open_at(0)?, part.is_named)? else {
             return Ok(None);
         };
         if !part.is_whole() {

@@ -47,10 +47,7 @@ pub(super) fn build(
     for (shards, skipped, part) in job.run(&stage, &sizes)? {
         built.shards.extend(shards);
         built.skipped += skipped;
-        survey.ignored_dictionary &= part.ignored_dictionary;
-        part.formats
-            .into_iter()
-            .for_each(|(format, files)| *survey.formats.entry(format).or_default() += files);
+        survey.add(part);
     }
     Ok((built, survey))
 }

@@ -29,6 +29,14 @@ pub(crate) fn is_ours(root: &Path) -> bool {
     has_manifest(root) || (root.join(WRITE_LOCK).exists() && fs::read_dir(root).is_ok_and(only_own))
 }
 
+/// Whether `path`, given without links, is or would be one of the files that an index consists of.
+pub(crate) fn is_part_of_index(path: &Path) -> bool {
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let folder = disk::parent(path);
+    ([MANIFEST, WRITE_LOCK, READ_LOCK].contains(&&*name(path)) && is_ours(folder))
+        || (name(folder).starts_with(GENERATION) && is_ours(disk::parent(folder)))
+}
+
 /// Reads the manifest. While the returned lock is held, the files that it names stay.
 pub(crate) fn open_for_reading(root: &Path) -> Result<(Manifest, Option<File>)> {
     root.metadata().at(root)?;
@@ -114,7 +122,8 @@ impl Writer {
         let sync = |folder: &Path| if durable { disk::sync_folder(folder) } else { Ok(()) };
         sync(&self.root.join(&self.generation))?;
         sync(&self.root)?;
-        Provisional::keep(&self.made, || manifest.write(&self.root, durable)?.finish())?;
+        let written = manifest.write(&self.root, durable)?;
+        Provisional::keep(&self.made, || written.finish())?;
         sync(&self.root)?;
         sync(disk::parent(&self.root))?;
         remove_unused(&self.root, manifest);
@@ -148,8 +157,5 @@ fn remove_unused(root: &Path, manifest: &Manifest) {
         }
         let _ = fs::remove_dir(generation);
     }
-    for file in entries(root).filter(|file| file.file_name().as_encoded_bytes().starts_with(b".mwu-partial-"))
-    {
-        let _ = fs::remove_file(file.path());
-    }
+    mwu_runtime::remove_abandoned(root);
 }

@@ -132,7 +132,7 @@ impl Manifest {
         let index = serde_json::value::to_raw_value(self).expect("plain data");
         let checksum = crc32fast::hash(index.get().as_bytes());
         let envelope = Envelope { magic: MAGIC, version: VERSION, checksum, index: &index };
-        let mut file = NewFile::create(&root.join(MANIFEST))?;
+        let mut file = NewFile::among_others(&root.join(MANIFEST))?;
         file.put(&serde_json::to_vec(&envelope).expect("plain data"))?;
         if durable {
             file.sync()?;

@@ -144,6 +144,12 @@ impl Snapshot {
         Ok(self.rank(&Class::Word.entry("0"))?.0..self.rank(&Class::Word.entry(":"))?.0)
     }
 
+    /// Whether most words of the vocabulary start with a Hangul syllable.
+    pub fn is_korean(&self) -> Result<bool> {
+        let [from, to] = ["\u{ac00}", "\u{d7a4}"].map(|text| self.rank(&Class::Word.entry(text)));
+        Ok(2 * (to?.0.0 - from?.0.0) > self.id_limit(Layer::Words) - self.first_word()?.0)
+    }
+
     /// The least id that is not punctuation.
     pub fn first_word(&self) -> Result<WordId> {
         self.rank(&Class::Word.entry("")).map(|(id, _)| id)

@@ -50,6 +50,7 @@ impl Entry {
         Self {
             words: Vec::new(),
             tags: Vec::new(),
+            spelling: Vec::new(),
             freq: None,
             kind: None,
             decision: Decision::Accepted,
@@ -66,6 +67,7 @@ impl Entry {
             }
             Field::Unit => self.words = tokens(text),
             Field::Tags => self.tags = tokens(text),
+            Field::Spelling => self.spelling = tokens(text),
             Field::Freq => self.freq = (!text.is_empty()).then(|| count(text)).transpose()?,
             Field::Kind => self.kind = (!text.is_empty()).then(|| text.to_owned()),
             _ => {}
@@ -80,6 +82,9 @@ impl Entry {
         // A reviewer who edits a unit leaves its old tags behind.
         if self.tags.len() != self.words.len() {
             self.tags.clear();
+        }
+        if self.spelling.len() != self.words.len() {
+            self.spelling.clear();
         }
         Ok(self)
     }

@@ -2,7 +2,7 @@
 
 /// The columns of `extract` and `explain` that the reader has no use for, and those for a part of speech, in which
 /// `n` is a noun.
-const UNUSED: &str = "score spelling documents npmi loglikelihood tscore logdice fillers referencefreq keyness \
+const UNUSED: &str = "score documents npmi loglikelihood tscore logdice fillers referencefreq keyness \
                       mewords metags freqwords freqtags elected competitor competitortags competitorscore \
                       reason pos partofspeech";
 
@@ -12,6 +12,7 @@ pub(super) enum Field {
     Tags,
     Freq,
     Kind,
+    Spelling,
     Decision,
     /// What the lexicon of `extract` said of the unit. A reviewer's decision overrules it.
     Lexicon,
@@ -35,6 +36,7 @@ impl Field {
             "tags" => return Self::Tags,
             "freq" | "frequency" | "count" => return Self::Freq,
             "kind" => return Self::Kind,
+            "spelling" => return Self::Spelling,
             "lexicon" => return Self::Lexicon,
             _ if name.starts_with('#') => return Self::Unused,
             _ => {}

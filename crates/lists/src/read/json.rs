@@ -49,6 +49,7 @@ pub(super) fn entry(line: &str, number: u64, review: &mut Review) -> Result<Entr
                 others.push((field, format!("the field {}", excerpt(name)), text(value)));
             }
             (Field::Unit, Value::Array(items)) => entry.words = tokens(items)?,
+            (Field::Spelling, Value::Array(items)) => entry.spelling = tokens(items)?,
             (Field::Tags, Value::Array(items)) => entry.tags = tokens(items)?,
             (Field::Freq, Value::Number(number)) => {
                 let whole = number.as_f64().filter(|&number| number >= 0.0 && number.fract() == 0.0);

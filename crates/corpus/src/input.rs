@@ -1,0 +1,80 @@
+//! Something to read, and the opening of it.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Read, Seek};
+use std::path::{Path, PathBuf};
+
+use mwu_runtime::os;
+
+use crate::decompress::Bytes;
+use crate::{Error, Result};
+
+/// Something to read.
+pub enum Input {
+    /// A file, or a folder of files.
+    Path(PathBuf),
+    Stdin,
+    /// Bytes from elsewhere, and their name in messages.
+    Stream(String, Box<dyn Read + Send>),
+}
+
+impl Input {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Path(path) => path.display().to_string(),
+            Self::Stdin => "standard input".into(),
+            Self::Stream(name, _) => name.clone(),
+        }
+    }
+
+    /// The bytes of an input that is no folder.
+    pub(crate) fn open(self) -> Result<Bytes> {
+        let name = self.name();
+        let file = match self {
+            Self::Path(path) => File::open(path),
+            Self::Stdin => os::duplicate(io::stdin()),
+            Self::Stream(_, bytes) => return Ok(bytes),
+        };
+        file.and_then(watched).map_err(|error| Error::unopened(&name, &error))
+    }
+}
+
+impl From<&Path> for Input {
+    /// `-` is standard input.
+    fn from(path: &Path) -> Self {
+        if path == Path::new("-") { Self::Stdin } else { Self::Path(path.to_owned()) }
+    }
+}
+
+/// The rest of a file. Reading fails if the file turns out to have been cut short meanwhile.
+pub(crate) fn watched(mut file: File) -> io::Result<Bytes> {
+    Ok(match file.metadata().ok().filter(Metadata::is_file) {
+        Some(opened) => Box::new(Watched { position: file.stream_position()?, file, opened }),
+        None => Box::new(file),
+    })
+}
+
+pub(crate) const SHRANK: &str = "the file shrank while it was read; run again once nothing writes to it";
+
+struct Watched {
+    file: File,
+    opened: Metadata,
+    position: u64,
+}
+
+impl Read for Watched {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.file.read(buffer)?;
+        self.position += len as u64;
+        if len == 0 && !buffer.is_empty() {
+            let now = self.file.metadata()?;
+            // Some virtual files end before the size that they claim, but those do not change.
+            let was_cut =
+                self.position < self.opened.len() && now.modified().ok() != self.opened.modified().ok();
+            if was_cut || now.len() < self.opened.len() {
+                return Err(io::Error::other(SHRANK));
+            }
+        }
+        Ok(len)
+    }
+}

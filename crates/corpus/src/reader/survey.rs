@@ -1,0 +1,52 @@
+//! What the inputs turned out to be.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// How many files of one kind are named.
+const NAMED: usize = 5;
+
+/// A number of files and folders, and the names of the first.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Named {
+    pub count: u64,
+    pub names: Vec<String>,
+}
+
+impl Named {
+    pub(super) fn push(&mut self, name: String) {
+        self.add(Self { count: 1, names: vec![name] });
+    }
+
+    fn add(&mut self, other: Self) {
+        self.count += other.count;
+        self.names.extend(other.names.into_iter().take(NAMED - self.names.len()));
+    }
+}
+
+/// What the inputs turned out to be.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Survey {
+    /// The number of files that were taken for each format.
+    pub formats: BTreeMap<String, u64>,
+    /// What is no part of the corpus.
+    pub skipped: Named,
+    /// What was reached again, by the same name or another, and read only the first time.
+    pub repeated: Named,
+    /// Whether a user dictionary was given, but no input was raw Chinese.
+    pub ignored_dictionary: bool,
+}
+
+impl Survey {
+    /// Adds what the reader of another split found.
+    pub fn add(&mut self, other: Self) {
+        other
+            .formats
+            .into_iter()
+            .for_each(|(format, files)| *self.formats.entry(format).or_default() += files);
+        self.skipped.add(other.skipped);
+        self.repeated.add(other.repeated);
+        self.ignored_dictionary &= other.ignored_dictionary;
+    }
+}

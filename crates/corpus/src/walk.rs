@@ -1,0 +1,238 @@
+//! From the paths that a user names to the files of the corpus, each of them once.
+
+use std::collections::{BinaryHeap, HashMap};
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use globset::{Glob, GlobSet};
+use mwu_runtime::os::{self, FileId, Status};
+
+use crate::own_output::{is_own_output, read_start};
+use crate::{Error, Result};
+
+/// What a table of identities takes for each, at its peak.
+const IDENTITY_MEMORY: usize = 96;
+
+/// A file of the corpus.
+pub(crate) struct Found {
+    pub path: PathBuf,
+    pub status: Status,
+    /// Whether the user named this very file, and not a folder that holds it.
+    pub is_named: bool,
+}
+
+impl Found {
+    /// Its size, unless it is a pipe or a device.
+    pub fn size(&self) -> Option<u64> {
+        self.status.metadata.is_file().then_some(self.status.metadata.len())
+    }
+}
+
+/// What a walk meets.
+pub(crate) enum Entry {
+    File(Found),
+    /// A folder that the walk enters next.
+    Folder(PathBuf, FileId),
+    /// Something that is no part of the corpus.
+    Skipped(PathBuf),
+    /// A file or a folder that the walk has met before, under this name or another.
+    Repeated(PathBuf),
+}
+
+/// Hidden files, and the notes that come with a corpus.
+fn is_aside(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let stem = name.strip_suffix(".txt").or(name.strip_suffix(".md")).unwrap_or(&name);
+    name.starts_with('.')
+        || ["readme", "license", "licence", "copying", "thumbs.db", "desktop.ini", "__macosx"].contains(&stem)
+}
+
+/// The entries of a folder in the order of their names, a batch at a time, since there may be millions.
+struct Listing {
+    folder: PathBuf,
+    /// Each name, and whether it is a link, in descending order.
+    batch: Vec<(OsString, bool)>,
+    last: OsString,
+    has_more: bool,
+}
+
+impl Listing {
+    fn next(&mut self, batch: usize) -> io::Result<Option<(PathBuf, bool)>> {
+        if self.batch.is_empty() && std::mem::take(&mut self.has_more) {
+            let mut least = BinaryHeap::new();
+            for entry in self.folder.read_dir()? {
+                let entry = entry?;
+                let name = entry.file_name();
+                if name > self.last && !name.as_encoded_bytes().starts_with(b".mwu-") {
+                    least.push((name, entry.file_type()?.is_symlink()));
+                }
+                self.has_more |= least.len() > batch && least.pop().is_some();
+            }
+            self.batch = least.into_sorted_vec();
+            self.batch.reverse();
+        }
+        Ok(self.batch.pop().map(|(name, is_link)| {
+            self.last = name;
+            (self.folder.join(&self.last), is_link)
+        }))
+    }
+}
+
+/// Lists the files of inputs in the order of their names, without those that the user excludes.
+///
+/// To keep a file from being read twice, it remembers only what could be reached twice: what the user named,
+/// the targets of links, and files with several names. A link may come after its target, so a first walk learns
+/// those, and only a walk after [`restart`](Self::restart) is sure to meet each file once.
+pub(crate) struct Walker {
+    excluded: GlobSet,
+    memory: usize,
+    /// Whether this walk has met each of them.
+    reachable_twice: HashMap<FileId, bool>,
+    root: PathBuf,
+    is_at_root: bool,
+    open: Vec<Listing>,
+}
+
+impl Walker {
+    pub fn new(exclude: &[String], memory: u64) -> Result<Self> {
+        let globs = exclude.iter().map(|pattern| Glob::new(pattern.trim_end_matches('/')));
+        let excluded = globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new);
+        let excluded = excluded.map_err(|error| Error::in_file("--exclude", error.to_string()))?;
+        let (reachable_twice, root, open) = Default::default();
+        Ok(Self { excluded, memory: memory as usize, reachable_twice, root, is_at_root: false, open })
+    }
+
+    /// Goes on with the files at or under `root`.
+    pub fn enter(&mut self, root: PathBuf) {
+        (self.root, self.is_at_root) = (root, true);
+    }
+
+    /// Forgets what it has met, but not what can be reached twice.
+    pub fn restart(&mut self) {
+        self.reachable_twice.values_mut().for_each(|is_met| *is_met = false);
+    }
+
+    /// Whether standard input is a file that the walk has met. From now on, it is one.
+    pub fn repeats_stdin(&mut self) -> bool {
+        let status = os::duplicate(io::stdin()).and_then(|file| Status::of_file(&file));
+        status.is_ok_and(|status| self.reachable_twice.insert(status.id, true) == Some(true))
+    }
+
+    fn is_left_out(&self, path: &Path) -> bool {
+        let names = [Some(path), path.strip_prefix(&self.root).ok(), path.file_name().map(Path::new)];
+        names.into_iter().flatten().any(|name| name != Path::new("") && self.excluded.is_match(name))
+            || (path != self.root && is_aside(path))
+    }
+
+    /// The next entry under the root, until there is none.
+    pub fn next(&mut self) -> Result<Option<Entry>> {
+        let unopened = |path: &Path, error| Error::unopened(&path.display().to_string(), &error);
+        let is_named = std::mem::take(&mut self.is_at_root);
+        let (path, is_link) = loop {
+            let Some(listing) = self.open.last_mut() else {
+                if is_named {
+                    break (self.root.clone(), false);
+                }
+                return Ok(None);
+            };
+            match listing
+                .next((self.memory >> 10).max(2))
+                .map_err(|error| unopened(&listing.folder, error))?
+            {
+                Some(entry) => break entry,
+                None => drop(self.open.pop()),
+            }
+        };
+        if self.is_left_out(&path) {
+            return Ok(Some(Entry::Skipped(path)));
+        }
+        let status = Status::of_path(&path).map_err(|error| unopened(&path, error))?;
+        let is_folder = status.metadata.is_dir();
+        // An index is no part of the corpus that it lies in, and a pipe or a device there may never end.
+        if !is_named && if is_folder { path.join("write.lock").exists() } else { !status.metadata.is_file() }
+        {
+            return Ok(Some(Entry::Skipped(path)));
+        }
+        if is_named || is_link || status.has_other_names || self.reachable_twice.contains_key(&status.id) {
+            if self.reachable_twice.insert(status.id, true) == Some(true) {
+                return Ok(Some(Entry::Repeated(path)));
+            }
+            if self.reachable_twice.len() * IDENTITY_MEMORY > self.memory.max(1 << 20) {
+                let problem = "the inputs hold too many links for this memory budget; raise --memory";
+                return Err(Error::in_file(&path.display().to_string(), problem));
+            }
+        }
+        if !is_folder {
+            return Ok(Some(Entry::File(Found { path, status, is_named })));
+        }
+        self.open.push(Listing {
+            folder: path.clone(),
+            batch: Vec::new(),
+            last: OsString::new(),
+            has_more: true,
+        });
+        Ok(Some(Entry::Folder(path, status.id)))
+    }
+}
+
+/// How a file that is about to be written stands to a corpus.
+pub enum Overlap {
+    /// It is the input of this name.
+    Input(PathBuf),
+    /// It lies, or will lie, where the reading of this folder meets it.
+    Inside(PathBuf),
+}
+
+/// Whether reading `roots` would meet `output`, a path without links. An empty file and an earlier result of ours
+/// are no inputs. It lists every folder, in up to an eighth of `budget`.
+pub fn overlap(roots: &[PathBuf], exclude: &[String], output: &Path, budget: u64) -> Result<Option<Overlap>> {
+    let id = |path: &Path| Status::of_path(path).ok().map(|status| status.id);
+    let (file, folder) = (id(output), output.parent().and_then(id));
+    let (mut walker, mut inside) = (Walker::new(exclude, crate::reader_memory(budget))?, None);
+    for root in roots {
+        walker.enter(root.clone());
+        while let Some(entry) = walker.next()? {
+            match entry {
+                Entry::File(found) if Some(found.status.id) == file => {
+                    let start = std::fs::File::open(output).and_then(read_start);
+                    if found.is_named || !start.is_ok_and(|start| start.is_empty() || is_own_output(&start)) {
+                        return Ok(Some(Overlap::Input(found.path)));
+                    }
+                    inside = Some(root);
+                }
+                Entry::Folder(path, id)
+                    if Some(id) == folder
+                        && !walker.is_left_out(&path.join(output.file_name().unwrap_or_default())) =>
+                {
+                    inside = Some(root);
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(inside.cloned().map(Overlap::Inside))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_is_listed_in_order_in_batches_of_any_size() {
+        let folder = tempfile::tempdir().unwrap();
+        let expected = ["a", "b/a", "b/b", "b/c", "c", "d", "e"].map(|name| folder.path().join(name));
+        std::fs::create_dir(folder.path().join("b")).unwrap();
+        expected.iter().rev().for_each(|path| std::fs::write(path, "").unwrap());
+        for memory in [0, 3 << 10, 1 << 20] {
+            let (mut walker, mut paths) = (Walker::new(&[], memory).unwrap(), Vec::new());
+            walker.enter(folder.path().into());
+            while let Some(entry) = walker.next().unwrap() {
+                if let Entry::File(found) = entry {
+                    paths.push(found.path);
+                }
+            }
+            assert_eq!(paths, expected);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! All that differs between operating systems.
+
+use std::fs::{self, File, Metadata, Permissions};
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::Path;
+
+/// What a file is, under whatever name or link it is reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FileId {
+    device: u64,
+    number: u64,
+}
+
+/// What one look at a file tells.
+pub struct Status {
+    pub id: FileId,
+    /// Whether it has several names: hard links.
+    pub has_other_names: bool,
+    pub metadata: Metadata,
+}
+
+impl Status {
+    /// Follows links, and never waits for a pipe.
+    pub fn of_path(path: &Path) -> io::Result<Self> {
+        path.metadata().map(Self::new)
+    }
+
+    pub fn of_file(file: &File) -> io::Result<Self> {
+        file.metadata().map(Self::new)
+    }
+
+    fn new(metadata: Metadata) -> Self {
+        let id = FileId { device: metadata.dev(), number: metadata.ino() };
+        Self { id, has_other_names: !metadata.is_dir() && metadata.nlink() > 1, metadata }
+    }
+}
+
+/// A handle of its own to standard input or output.
+pub fn duplicate(stream: impl AsFd) -> io::Result<File> {
+    stream.as_fd().try_clone_to_owned().map(File::from)
+}
+
+/// Whether the entries of a folder, given without links, stand for the files that a process has open.
+pub fn lists_open_files(folder: &Path) -> bool {
+    folder == Path::new("/dev/fd") || (folder.starts_with("/proc") && folder.ends_with("fd"))
+}
+
+/// Has `builder` make a file that is as open as the user's other new files.
+pub(crate) fn make_ordinary(builder: &mut tempfile::Builder) {
+    builder.permissions(Permissions::from_mode(0o666));
+}
+
+/// Has `builder` make a folder that only its owner can enter.
+pub(crate) fn make_private(builder: &mut tempfile::Builder) {
+    builder.permissions(Permissions::from_mode(0o700));
+}
+
+/// Gives `file` the owner, the group and the permissions of the file that it replaces, as far as we may.
+pub(crate) fn inherit_access(file: &File, old: &Metadata) -> io::Result<()> {
+    let own = |user| std::os::unix::fs::fchown(file, user, Some(old.gid()));
+    let keeps_group = own(Some(old.uid())).or_else(|_| own(None)).is_ok();
+    // What the old group was allowed must not pass to another one.
+    let allowed = if keeps_group { 0o777 } else { 0o707 | (old.mode() & 0o7) << 3 };
+    match file.set_permissions(fs::Permissions::from_mode(old.mode() & allowed)) {
+        // FAT and some network shares give all files the same permissions, and refuse any change.
+        Err(_) if file.metadata()?.mode() == old.mode() => Ok(()),
+        result => result,
+    }
+}
+
+/// Calls `stop` on a thread of its own, with the exit status to use, when the user or the system asks the
+/// process to end. A signal that the process was told to ignore, as `nohup` does, stays ignored.
+#[allow(unsafe_code)]
+pub fn on_request_to_end(stop: fn(i32)) -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+    // SAFETY: with no new action, `sigaction` only fills `current`, for which all zeros are a valid value.
+    let ignores_hangups = unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(SIGHUP, std::ptr::null(), &mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
+    };
+    // Once SIGXFSZ is caught, a write past `ulimit -f` fails like any other.
+    let wanted = [SIGINT, SIGTERM, SIGXFSZ].into_iter().chain((!ignores_hangups).then_some(SIGHUP));
+    let mut signals = signal_hook::iterator::Signals::new(wanted)?;
+    std::thread::spawn(move || {
+        if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
+            stop(128 + signal);
+        }
+    });
+    Ok(())
+}
+
+/// The memory of the machine, or the limit of this process's control group where that is less, as it is in a
+/// container and under Slurm or systemd.
+pub(crate) fn usable_memory() -> Option<u64> {
+    use sysinfo::{MemoryRefreshKind, Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+    let (mut system, own) = (System::new().ok()?, Pid::from_u32(std::process::id()));
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    let nothing = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, nothing);
+    let limits = system.process(own).and_then(|process| process.cgroup_limits());
+    Some(limits.map_or(u64::MAX, |limits| limits.total_memory).min(system.total_memory()))
+}
