@@ -22,7 +22,12 @@ class Table:
         """The row `start`, and some that follow it."""
 
     def save(
-        self, path: str | PathLike[str], format: str | None, force: bool, units_of: Index | None, language: str | None
+        self,
+        path: str | PathLike[str],
+        format: str | None,
+        force: bool,
+        units_of: Index | None,
+        language: str | None,
     ) -> None: ...
 
 @final

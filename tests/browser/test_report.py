@@ -1,117 +1,108 @@
-"""The review page, as a reader uses it."""
+"""Reading the review page: its list, search, examples and layout."""
 
-import csv
-import io
 import json
 
-from conftest import Desk
-from playwright.sync_api import Page, expect
+from desk import HARBOUR, Desk, rows
+from selenium.webdriver import ActionChains, Keys
 
-UNITS = "#rows .unit"
-SELECTED = "#rows [aria-selected=true] .unit"
-
-
-def shown(page: Page) -> list[str]:
-    return [text.lower() for text in page.locator(UNITS).all_text_contents()]
-
-
-def press(page: Page, keys: str) -> None:
-    for key in keys.split():
-        page.keyboard.press(key)
-
-
-def rows(download: str) -> dict[str, str]:
-    assert download.startswith("\ufeffunit,decision\n")
-    return {row["unit"]: row["decision"] for row in csv.DictReader(io.StringIO(download[1:]))}
+HELAS = ("--format", "tokens", "--method", "helas")
 
 
 def test_search_sort_filter_and_examples(desk: Desk) -> None:
-    listed = desk.extract(desk.harbour, "--gaps")
-    page = desk.report(desk.harbour, "--gaps")
-    assert shown(page)[0] == listed[0]["unit"]
+    listed = desk.extract(HARBOUR, "--gaps")
+    page = desk.report(HARBOUR, "--gaps")
+    assert page.units()[0] == listed[0]["unit"]
 
-    page.get_by_role("button", name="Frequency", exact=True).click()
-    assert page.locator("#rows .freq").first.inner_text() == str(max(int(row["freq"]) for row in listed))
-    page.get_by_role("button", name="Unit", exact=True).click()
-    assert shown(page)[-1] < "c"
+    page.click("#head [aria-label=Frequency]")
+    assert page.text("#rows .freq") == str(max(int(row["freq"]) for row in listed))
+    page.click("#head [aria-label=Unit]")
+    assert page.units()[-1] < "c"
 
-    page.get_by_label("Length", exact=True).select_option("2")
-    page.get_by_label("Least frequency").fill("4")
+    page.choose("#length", "2")
+    page.fill("#least", "4")
     wanted = [r for r in listed if len(r["unit"].replace(" _", "").split()) == 2 and int(r["freq"]) >= 4]
-    expect(page.locator("#shown b")).to_have_text(str(len(wanted)))
-    expect(page.get_by_role("button", name=f"2 words: {len(wanted)} units")).to_be_visible()
-    page.get_by_role("button", name="Clear filters").click()
-    page.get_by_role("combobox", name="Kind").select_option("frame")
-    expect(page.locator("#shown b")).to_have_text(str(sum(row["kind"] == "frame" for row in listed)))
-    expect(page.locator("#fillers li").first).to_be_visible()
-    page.get_by_role("button", name="Clear filters").click()
+    assert page.text("#shown b") == str(len(wanted))
+    assert page.shows(f"[aria-label='2 words: {len(wanted)} units']")
+    page.click("#reset")
+    page.choose("#kind", "frame")
+    assert page.text("#shown b") == str(sum(row["kind"] == "frame" for row in listed))
+    assert page.shows("#fillers li")
+    page.click("#reset")
 
-    press(page, "/")
-    page.keyboard.type("Wind Farm")
-    assert sorted(shown(page)) == sorted(row["unit"] for row in listed if "wind farm" in row["unit"])
-    expect(page.locator("#tally")).to_contain_text("0 accepted · 0 rejected")
-    page.locator(UNITS).get_by_text("wind farm", exact=True).click()
-    nodes = page.locator(".node").all()
-    assert {node.inner_text().lower() for node in nodes} == {"wind farm"}
-    assert len({node.evaluate("node => node.offsetLeft") for node in nodes}) == 1 < len(nodes)
-    page.locator(".line", has_text="03-wind-farm.txt").first.click()
-    expect(page.locator(".line[aria-expanded=true]")).to_contain_text("harbour/03-wind-farm.txt")
+    page.press("/ W i n d Space F a r m")
+    assert sorted(page.units()) == sorted(row["unit"] for row in listed if "wind farm" in row["unit"])
+    assert page.text("#tally").startswith("0 accepted · 0 rejected")
+    assert {node.lower() for node in page.texts(".node")} == {"wind farm"}
+    assert len(set(page.each(".node", "e.offsetLeft"))) == 1 < page.count(".node")
+    page.click(".line:has([title$='03-wind-farm.txt'])")
+    assert "harbour/03-wind-farm.txt" in page.text(".line[aria-expanded=true]")
 
 
-def test_decisions_survive_a_reload_and_reach_the_next_ranking(desk: Desk) -> None:
-    page = desk.report(desk.harbour)
-    first, second, third, fourth = shown(page)[:4]
-    press(page, "a r a a u")
-    assert page.locator(SELECTED).inner_text().lower() == fourth
-    press(page, "k c j")
-    page.get_by_role("button", name="Reject").click()
+def test_whole_words_the_exact_match_and_the_cut(desk: Desk) -> None:
+    counts = {"supposed to": 6, "forgive upstarts": 5, "give up": 4, "last one": 2}
+    corpus = desk.write("c.txt", "".join(f"{unit}\n" * count for unit, count in counts.items()))
+    page = desk.report(corpus, *HELAS, "--top", "3")
+    assert not page.shows("#cut")
+    page.press("/ u p")
+    assert page.units() == ["supposed to", "forgive upstarts", "give up"]
+    assert page.shows("#cut") and page.text("#cut").startswith("1 unit past the cut may match")
+    page.click("#whole")
+    assert page.units() == ["give up"]
+    page.click("#whole")
+    page.fill("#search", "Give up")
+    assert (page.units(), page.selected()) == (["forgive upstarts", "give up"], "give up")
+
+    page.press("Escape a")
+    assert page.decided() == {"give up": "accept"}
+    assert page.each("#search", "e.value") == ["Give up"]
+
+    page = desk.report(corpus, *HELAS)
+    page.press("/ u p")
+    assert not page.shows("#cut")
+
+
+def test_a_double_click_decides_one_unit(desk: Desk) -> None:
+    page = desk.report(HARBOUR)
+    first, second = page.units()[:2]
+    ActionChains(page.driver).double_click(page.find("#accept")).perform()
+    assert (page.decided(), page.selected()) == ({first: "accept"}, second)
+
+
+def test_a_reload_keeps_the_search_filters_order_and_position(desk: Desk) -> None:
+    page = desk.report(HARBOUR)
+    page.click("#head [aria-label=Frequency]")
+    page.choose("#length", "2")
+    page.choose("#decision", "undecided")
+    page.fill("#search", "e")
+    page.press("Enter Page_Down Page_Down a j")
+
+    def view() -> list[object]:
+        fields = page.each("#filters :is(input, select)", "[e.value, e.checked]")
+        return [
+            fields,
+            page.units(),
+            page.selected(),
+            page.each("#table", "e.scrollTop"),
+            page.text("#words"),
+        ]
+
+    before = view()
+    assert before[3] != [0]
     page.reload()
-    expect(page.locator("#tally")).to_contain_text("1 accepted · 2 rejected")
-    page.get_by_role("combobox", name="Decision").select_option("undecided")
-    assert shown(page)[0] == third
-
-    assert rows(desk.download(page)) == {first: "accept", second: "reject", fourth: "reject"}
-    ranked = desk.extract(desk.harbour, "--lexicon", "decisions.csv")
-    marked = {row["unit"]: row["lexicon"] for row in ranked if row["lexicon"]}
-    assert marked == {first: "accepted", second: "rejected", fourth: "rejected"}
+    page.wait(lambda: view() == before)
+    page.click("#whole")
+    page.reload()
+    assert page.count("#whole:checked") == 1
 
 
-def test_tabs_and_reports_of_one_corpus_share_decisions_and_no_other_does(desk: Desk) -> None:
-    one, two = desk.report(desk.harbour), desk.report(desk.harbour, "--top", "10")
-    units = shown(one)
-    other = desk.report(desk.write("other.txt", f"{units[0]}\n" * 3))
-    press(one, "a")
-    press(two, "j r")
-    for page in (one, two):
-        expect(page.locator("#tally")).to_contain_text("1 accepted · 1 rejected")
-    other.reload()
-    assert shown(other) == units[:1]
-    expect(other.locator("#tally")).to_contain_text("0 accepted · 0 rejected")
-
-
-def test_rounds_add_up(desk: Desk) -> None:
-    lexicon = {"Wind Farm": "accept", "not _ listed": "reject", "single": "accept", "a\\\\_b \\_": "accept"}
-    desk.write("l.csv", "unit,decision\n" + "".join(f"{unit},{mark}\n" for unit, mark in lexicon.items()))
-    page = desk.report(desk.harbour, "--lexicon", "l.csv")
-    expect(page.locator("#tally")).to_contain_text("1 accepted · 0 rejected")
-    press(page, "n")
-    new = page.locator(SELECTED).inner_text().lower()
-    press(page, "r")
-    download = desk.download(page)
-    assert rows(download) == {**lexicon, new: "reject"}
-
-    # A correction in the downloaded file outranks what the browser remembers.
-    desk.write("l.csv", download.replace(f'"{new}",reject', f'"{new}",accept'))
-    page = desk.report(desk.harbour, "--lexicon", "l.csv", "--top", "1")
-    assert rows(desk.download(page)) == {**lexicon, new: "accept"}
-
-
-def test_without_storage_the_page_says_so_and_still_downloads(desk: Desk) -> None:
-    desk.context.add_init_script("Object.defineProperty(window, 'localStorage', {get() { throw Error() }})")
-    page = desk.report(desk.harbour)
-    expect(page.get_by_role("alert")).to_contain_text("not saving your decisions")
-    press(page, "a")
-    assert rows(desk.download(page)) == {shown(page)[0]: "accept"}
+def test_examples_and_buttons_are_in_view_in_a_small_window(desk: Desk) -> None:
+    page = desk.report(HARBOUR)
+    page.resize(853, 480)
+    page.fill("#search", "wind farm")
+    assert page.in_view("#accept, #reject, #clear, #download, #load, #undo") == [True] * 6
+    assert page.in_view("#examples .line") == [True] * 5
+    page.click("#reset")
+    assert sum(page.in_view("#rows .unit")) >= 8
 
 
 def test_hostile_text_stays_text(desk: Desk) -> None:
@@ -123,65 +114,80 @@ def test_hostile_text_stays_text(desk: Desk) -> None:
     page = desk.report(*args, "--title", f"</title></script>{name}")
 
     safe_name = "<img src=x onerror=alert(1)><!--<script>‹U+0009›‹U+001B›‹U+2028›‹U+202E›.txt"
-    expect(page.locator("h1")).to_have_text(f"</title></script>{safe_name}")
-    expect(page.locator(".document").first).to_contain_text("<img src=x onerror=alert(1)><!--<script>")
-    expect(page.locator("#words small")).to_have_text(["<b>", "<i>"])
+    assert page.text("h1") == f"</title></script>{safe_name}"
+    assert "<img src=x onerror=alert(1)><!--<script>" in page.text(".document")
+    assert page.texts("#words small") == ["<b>", "<i>"]
     expected = [f"{word} w{at}".replace("\u202e", "‹u+202e›") for at, word in enumerate(words)]
-    assert sorted(shown(page)) == sorted(expected)
-    for unit in shown(page):
-        assert page.locator(".node").first.inner_text().lower() == unit
-        assert page.locator("img, script:not([type=module])").count() == 0
-        press(page, "a")
+    assert sorted(page.units()) == sorted(expected)
+    for unit in page.units():
+        assert page.text(".node").lower() == unit
+        assert page.count("img, script:not([type=module])") == 0
+        page.press("a")
 
     assert not any(unit[0] in "=+-@" for unit in rows(desk.download(page)))
     ranked = desk.extract(*args[:4], "--lexicon", "decisions.csv")
     assert sum(row["lexicon"] == "accepted" for row in ranked) == len(words)
 
+    desk.write("<img src=x>.csv", (desk.folder / "decisions.csv").read_text("utf-8").replace("accept", "no"))
+    assert f"0 new decisions and {len(words)} conflicts" in page.load(desk.folder / "<img src=x>.csv")
+    page.click("#show-conflicts")
+    assert sorted(text.lower() for text in page.texts("#differing b")) == sorted(expected)
+    assert page.count("img") == 0
+
 
 def test_chinese_and_hebrew(desk: Desk) -> None:
     text = "我们 发展 市场 经济 。\n他们 研究 市场 经济 问题\n改革 开放 以来\n坚持 改革 开放\n"
-    page = desk.report(desk.write("zh.txt", text), "--format", "tokens", "--method", "helas")
+    page = desk.report(desk.write("zh.txt", text), *HELAS)
+    page.click("#whole")
+    for query, found in (("场经", []), ("经济", ["市场经济"]), ("市场经济", ["市场经济"])):
+        page.fill("#search", query)
+        assert page.units() == found
+    page.click("#whole")
     for query in ("市场经济", "市场 经济", "场经"):
-        page.locator("#search").fill(query)
-        assert shown(page) == ["市场经济"]
-    assert page.locator(".line").first.text_content().startswith("我们发展市场经济。他们研究")
-    page.locator("#table").dispatch_event("keydown", {"key": "r", "isComposing": True})
-    expect(page.locator("#tally")).to_contain_text("0 rejected")
-    page.locator("#search").press("Enter")
-    press(page, "a")
+        page.fill("#search", query)
+        assert page.units() == ["市场经济"]
+    assert page.text(".line").startswith("我们发展市场经济。他们研究")
+    composing = "new KeyboardEvent('keydown', {key: 'r', isComposing: true, bubbles: true})"
+    page.each("#table", f"e.dispatchEvent({composing})")
+    assert page.decided() == {}
+    page.find("#search").send_keys(Keys.ENTER)
+    page.press("a")
     assert rows(desk.download(page)) == {"市场 经济": "accept"}
+    page.click("#reset")
+    page.load(desk.folder / desk.write("l.csv", "unit,decision\n市场经济,yes\n改 革开放,no\n"))
+    assert page.decided() == {"市场经济": "accept", "改革开放": "reject"}
 
     page = desk.report(desk.write("he.txt", "זה בית ספר גדול\nיש בית ספר חדש\n"), "--method", "helas")
-    starts = [page.locator(part).first.evaluate("e => e.offsetLeft") for part in (".left", ".node", ".right")]
+    starts = [page.each(part, "e.offsetLeft")[0] for part in (".left", ".node", ".right")]
     assert starts == sorted(set(starts), reverse=True)
 
 
 def test_the_sweep_and_the_taggings_of_helas(desk: Desk) -> None:
     args = [desk.write("c.txt", "take/VB off/RP\n" * 3 + "take/NN off/NN\n" * 2)]
     page = desk.report(*args, "--method", "helas", "--alpha", "1", "--sweep")
-    expect(page.locator("#taggings li")).to_have_count(1)
-    press(page, "a")
-    expect(page.locator("#rows [data-decision=accept]")).to_have_count(2)
-    page.get_by_role("button", name="α sweep").click()
+    assert page.count("#taggings li") == 1
+    page.press("a")
+    assert page.count("#rows [data-decision=accept]") == 2
+    page.click("#show-sweep")
     totals = json.loads(desk.run("sweep", *args, "--output-format", "jsonl").splitlines()[0])
-    expect(page.locator("#sweep-lengths td:last-child")).to_have_text([str(n) for n in totals.values()][2:])
-    expect(page.locator("#sweep-ratios td")).to_have_count(121)
+    assert page.texts("#sweep-lengths td:last-child") == [str(n) for n in totals.values()][2:]
+    assert page.count("#sweep-ratios td") == 121
 
 
 def test_an_empty_list(desk: Desk) -> None:
     page = desk.report(desk.write("c.txt", "nothing here is repeated\n"))
-    press(page, "a j n u End")
-    expect(page.locator("#nothing")).to_have_text("This report lists no unit.")
+    page.press("a j n u End")
+    assert page.text("#nothing") == "This report lists no unit."
 
 
 def test_the_dom_stays_small_with_20000_units(desk: Desk) -> None:
     corpus = desk.write("c.txt", "".join(f"a{number} b{number}\n" * 2 for number in range(21_000)))
-    page = desk.report(corpus, "--format", "tokens", "--method", "helas")
-    expect(page.locator("#summary")).to_contain_text("The first 20,000 of 21,000 units")
-    page.locator("#table").evaluate("table => table.scrollTop = table.scrollHeight / 2")
-    expect(page.locator("#rows [aria-rowindex='10005']")).to_be_in_viewport()
-    press(page, "End")
-    expect(page.locator("#unit-20000")).to_be_in_viewport()
-    assert page.locator("*").count() < 1500
-    page.set_viewport_size({"width": 360, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page = desk.report(corpus, *HELAS)
+    assert "The first 20,000 of 21,000 units" in page.text("#summary")
+    page.each("#table", "e.scrollTop = e.scrollHeight / 2")
+    page.wait(lambda: page.in_view("#rows [aria-rowindex='10005'] .unit") == [True])
+    page.press("End")
+    assert page.in_view("#unit-20000 .unit") == [True]
+    assert page.count("*") < 1500
+    page.resize(360, 700)
+    assert page.each("html", "e.scrollWidth <= e.clientWidth && innerWidth") == [360]

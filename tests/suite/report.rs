@@ -37,6 +37,25 @@ fn the_page_has_the_rows_of_extract_and_their_examples() {
 }
 
 #[test]
+fn decided_units_have_rows_past_the_cut() {
+    let sandbox = Sandbox::new();
+    sandbox.write("l.csv", "unit,decision\nwind farm,reject\nharbour master,reject\n");
+    let list = sandbox.ok("extract HARBOUR --lexicon l.csv");
+    let page = sandbox.ok("report HARBOUR --lexicon l.csv --top 3 -o -");
+    let (units, about) = (block(&page, "units"), &block(&page, "about")[0]);
+    let (listed, total) = (column(&list, "unit"), list.lines().count() - 1);
+    let keys: Vec<_> = units.iter().map(|unit| unit[0].as_str().unwrap()).collect();
+    assert_eq!(keys, [&listed[..3], &listed[total - 2..]].concat());
+    assert_eq!((&about["listed"], &about["later_ranks"]), (&json!(3), &json!([total - 1, total])));
+    assert_eq!(block(&page, "evidence")[4][0], units[4][3]);
+    for method in ["helas", "affinity"] {
+        let page = sandbox.ok(&format!("report HARBOUR --method {method} --lexicon l.csv --top 1 -o -"));
+        let units = block(&page, "units");
+        assert!(units.iter().any(|unit| unit[0] == "harbour master"), "{method}");
+    }
+}
+
+#[test]
 fn a_row_of_helas_has_the_examples_of_its_tagging() {
     let sandbox = Sandbox::new();
     let page = sandbox.write("c.txt", TAGGED).ok("report c.txt --method helas --alpha 1 --sweep -o -");
@@ -91,8 +110,12 @@ fn bad_options_leave_no_page() {
     sandbox.fails("report c.txt -o r.html --examples 100", 2, &["--top 10000"]);
     sandbox.fails("report c.txt -o r.html --sweep", 1, &["no tags"]);
     sandbox.fails("report c.txt -o r.html --lexicon l.csv", 1, &["l.csv", "perhaps"]);
-    sandbox.fails("report c.txt -o l.csv --lexicon l.csv", 2, &["l.csv", "replace"]);
+    sandbox.write("l.txt", "green tea\n").fails(
+        "report c.txt -o l.txt --lexicon l.txt",
+        2,
+        &["l.txt", "replace"],
+    );
     sandbox.fails("report c.txt -o units.CSV", 2, &[".html", "extract"]);
     sandbox.fails("report c.txt -o c.txt", 2, &["c.txt", "replace"]);
-    assert_eq!(sandbox.list("."), ["c.txt", "l.csv"]);
+    assert_eq!(sandbox.list("."), ["c.txt", "l.csv", "l.txt"]);
 }

@@ -6,25 +6,49 @@ function linesOf(id) {
   return block.textContent.split("\n").filter(Boolean);
 }
 
-function readReport() {
-  const about = JSON.parse(linesOf("data-about")[0]);
-  const units = linesOf("data-units").map((line, at) => {
+const lengthOf = (words) => words.filter((word) => word !== null).length;
+
+function readUnits(about) {
+  return linesOf("data-units").map((line, place) => {
     const [key, ...cells] = JSON.parse(line);
-    const unit = { key, rank: at + 1 };
-    about.columns.forEach((column, place) => (unit[column] = cells[place]));
-    unit.length = unit.unit.filter((word) => word !== null).length;
+    const unit = { key, place, rank: place < about.listed ? place + 1 : about.later_ranks[place - about.listed] };
+    about.columns.forEach((column, at) => (unit[column] = cells[at]));
+    unit.length = lengthOf(unit.unit);
     return unit;
   });
-  const lexicon = new Map(linesOf("data-lexicon").map(JSON.parse).map(([key, words, decision]) => [key, { words, decision }]));
+}
+
+/** From the key of each other form by which a list may name a row, to the row's own key. */
+function otherForms(about, units, keys) {
+  const spelled = about.has_lemmas ? units.filter((unit) => unit.spelling).reverse() : [];
+  return new Map(spelled.map((unit) => [unitKey(unit.spelling, about.keeps_case), unit.key]).filter(([form]) => !keys.has(form)));
+}
+
+function readReport() {
+  const about = JSON.parse(linesOf("data-about")[0]);
+  const units = readUnits(about);
+  const keys = new Set(units.map((unit) => unit.key));
+  const forms = otherForms(about, units, keys);
+  const ownKey = (key) => forms.get(key) ?? key;
+  const entries = linesOf("data-lexicon").map((line) => JSON.parse(line));
   // Examples are most of the file, so each unit's are parsed only when it is selected.
   const evidence = linesOf("data-evidence");
   const hasKinds = units.some((unit) => unit.kind);
   return {
     about,
     units,
-    lexicon,
+    keys,
+    lexicon: new Map(entries.map(([key, words, decision]) => [ownKey(key), { words, decision }])),
     columns: columnsOf(about).filter(({ id }) => id !== "kind" || hasKinds),
     lang: languageOf(units.slice(0, 500).map((unit) => spaced(unit.unit)).join(" ")),
-    evidenceOf: (unit) => JSON.parse(evidence[unit.rank - 1]),
+    keyOf: (words) => ownKey(unitKey(words, about.keeps_case)),
+    evidenceOf: (unit) => (unit.rank ? JSON.parse(evidence[unit.place]) : [0, [], []]),
+    /** Gives a row without rank or measures to a unit that has none, and says whether it did. */
+    addRow(key, words) {
+      if (keys.has(key)) return false;
+      keys.add(key);
+      units.push({ key, place: units.length, unit: words, tags: [], length: lengthOf(words) });
+      return true;
+    },
   };
 }

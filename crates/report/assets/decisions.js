@@ -1,104 +1,147 @@
 // The reader's decisions, over those of the lexicon. A decision is "accept", "reject" or "".
+//
+// There is one rule: a file never changes what was decided on the page. It fills in the other units, and where it
+// disagrees there is a conflict, which stays until the reader settles it.
 
-/**
- * Each decision is its own item of localStorage, so two tabs never write over each other's work.
- * A record is [decision, words, what the lexicon said then, time].
- */
+const LEXICON = "the lexicon";
+
+/** A short name for a long text, by FNV-1a. */
+function digest(text) {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < text.length; at += 1) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  return (hash >>> 0).toString(16);
+}
+
 class Decisions {
   #records = new Map();
   #history = [];
-  #downloaded = 0;
   #lexicon;
-  #prefix;
-  #onUnsaved;
+  #review;
 
-  constructor({ about, lexicon }, { onOtherTab, onUnsaved }) {
-    this.#lexicon = lexicon;
-    this.#prefix = `mwu:${about.corpus}:`;
-    this.#onUnsaved = onUnsaved;
+  constructor(lexicon, review) {
+    [this.#lexicon, this.#review] = [lexicon, review];
     this.catchUp();
-    this.#withStorage((storage) => {
-      storage.setItem(`${this.#prefix}probe`, "1");
-      storage.removeItem(`${this.#prefix}probe`);
-    });
-    addEventListener("storage", ({ key, newValue }) => newValue && this.#load(key, newValue) && onOtherTab());
   }
 
   /** Reads all that is stored. A tab that was asleep may have missed what another decided. */
   catchUp() {
-    this.#withStorage((storage) => Object.keys(storage).forEach((item) => this.#load(item, storage.getItem(item))));
+    this.#records.clear();
+    for (const key of this.#review.keys()) this.#read(key);
   }
 
-  #withStorage(use) {
-    try {
-      use(localStorage);
-    } catch {
-      this.#onUnsaved();
-    }
+  /** Reads an item that another tab has changed, and says whether it is one of these decisions. */
+  follow(item) {
+    const key = this.#review.keyIn(item);
+    if (key) this.#read(key);
+    return Boolean(key);
   }
 
-  /** Whether the item belongs to this corpus. */
-  #load(item, value) {
-    if (!item.startsWith(this.#prefix)) return false;
-    const name = item.slice(this.#prefix.length);
-    if (name === "downloaded") this.#downloaded = Number(value);
-    else if (name.startsWith(":")) this.#remember(name.slice(1), JSON.parse(value));
-    return true;
+  #read(key) {
+    const record = this.#review.read(key);
+    if (record) this.#records.set(key, record);
+    else this.#records.delete(key);
+    return record;
   }
 
-  #remember(key, record) {
-    if (record[3] >= this.#timeOf(key)) this.#records.set(key, record);
-  }
-
-  #timeOf(key) {
-    return this.#records.get(key)?.[3] ?? 0;
+  #write(key, record) {
+    this.#review.write(key, record);
+    this.#read(key);
   }
 
   #listed(key) {
     return this.#lexicon.get(key)?.decision ?? "";
   }
 
+  /** The unit's record, or one that says what the lexicon does. */
+  #recordOf(key, words) {
+    const decision = this.#listed(key);
+    return this.#records.get(key) ?? { decision, words, filed: decision, time: Date.now(), conflict: null };
+  }
+
   of(key) {
-    const [listed, record] = [this.#listed(key), this.#records.get(key)];
-    if (!record) return listed;
-    // A decision that was downloaded and came back in a newer lexicon may have been corrected on the way.
-    const [decision, , listedThen, time] = record;
-    return listed && listed !== listedThen && time <= this.#downloaded ? listed : decision;
+    return this.#records.get(key)?.decision ?? this.#listed(key);
   }
 
-  #decide({ key, unit }, decision) {
-    // The order of events must hold even if the clock is set back.
-    const time = Math.max(Date.now(), this.#downloaded + 1, this.#timeOf(key) + 1);
-    const record = [decision, unit, this.#listed(key), time];
-    this.#remember(key, record);
-    this.#withStorage((storage) => storage.setItem(`${this.#prefix}:${key}`, JSON.stringify(record)));
+  conflictOf(key) {
+    return this.#records.get(key)?.conflict;
   }
 
-  set(unit, decision) {
-    this.#history.push([unit, this.of(unit.key)]);
-    this.#decide(unit, decision);
+  /** Every [key, {words, decision, conflict}], in the lexicon's order and then in that of the keys. */
+  entries() {
+    return [...new Map([...this.#lexicon, ...[...this.#records].sort(([a], [b]) => (a < b ? -1 : 1))])];
+  }
+
+  conflicts() {
+    return [...this.#records].filter(([, { conflict }]) => conflict);
+  }
+
+  get notDownloaded() {
+    return [...this.#records.values()].filter(({ decision, filed }) => decision !== filed).length;
+  }
+
+  markDownloaded() {
+    for (const [key, record] of this.#records) if (record.filed !== record.decision) this.#write(key, { ...record, filed: record.decision });
+  }
+
+  /** Writes each [key, record], as one step to undo. */
+  #change(changes) {
+    if (changes.length) this.#history.push(changes.map(([key, { filed }]) => [key, this.#records.get(key), filed]));
+    for (const [key, record] of changes) this.#write(key, record);
+  }
+
+  /** Makes each [key, words, decision], which also settles the unit's conflict. */
+  set(choices) {
+    // To clear a unit that nobody has decided is no decision.
+    const real = choices.filter(([key, , decision]) => this.#read(key) || decision || this.#listed(key));
+    this.#change(real.map(([key, words, decision]) => [key, { ...this.#recordOf(key, words), decision, time: Date.now(), conflict: null }]));
   }
 
   get canUndo() {
     return this.#history.length > 0;
   }
 
-  /** Returns the unit whose decision was taken back. */
+  /** Returns the keys of the units whose last change was taken back. */
   undo() {
-    const [unit, before] = this.#history.pop();
-    this.#decide(unit, before);
-    return unit;
+    return this.#history.pop().map(([key, before, filedThen]) => {
+      const now = this.#read(key);
+      // A download since then is not undone, so the unit needs a record that differs from the file.
+      if (now && (before || now.filed !== filedThen)) this.#write(key, { ...now, decision: this.#listed(key), conflict: null, ...before, filed: now.filed });
+      else this.#write(key, null);
+      return key;
+    });
   }
 
-  /** Every [words, decision], also of units that this page does not list. */
-  all() {
-    const words = new Map([...this.#lexicon].map(([key, entry]) => [key, entry.words]));
-    for (const key of [...this.#records.keys()].sort()) words.set(key, this.#records.get(key)[1]);
-    return [...words].map(([key, unit]) => [unit, this.of(key)]).filter(([, decision]) => decision);
+  /**
+   * The records that change where `theirs`, a map of keys to {words, decision}, disagrees with `ours`.
+   * A whole file also disagrees by lacking a decision that has been in a file.
+   */
+  #disputes(ours, theirs, source, isWholeFile) {
+    return ours.flatMap(([key, { words }]) => {
+      const [record, entry] = [this.#recordOf(key, words), theirs.get(key)];
+      const decision = entry?.decision ?? "";
+      if (decision !== record.decision && (entry || (isWholeFile && record.filed))) return [[key, { ...record, conflict: { decision, source } }]];
+      return record.conflict?.source === source ? [[key, { ...record, conflict: null }]] : [];
+    });
   }
 
-  markDownloaded() {
-    this.#downloaded = Math.max(Date.now(), this.#downloaded + 1);
-    this.#withStorage((storage) => storage.setItem(`${this.#prefix}downloaded`, this.#downloaded));
+  /**
+   * Compares the lexicon once for each time that the page was made, so that what is decided here afterwards is no
+   * conflict. `made` tells two such pages apart, since deleting a new row gives the very same lexicon again.
+   */
+  compareLexicon(made) {
+    const name = `compared:${digest(JSON.stringify([location.pathname, made, [...this.#lexicon]]))}`;
+    if (this.#review.get(name)) return;
+    for (const [key, record] of this.#disputes([...this.#records], this.#lexicon, LEXICON, true)) this.#write(key, record);
+    this.#review.set(name, true);
+  }
+
+  /** Takes in `theirs`, a map of keys to entries of a file or records of another review, and counts the outcome. */
+  load(theirs, source, { isWholeFile }) {
+    this.catchUp();
+    const disputes = this.#disputes(this.entries(), theirs, source, isWholeFile);
+    const fresh = [...theirs].filter(([key]) => !this.#records.has(key) && !this.#lexicon.has(key));
+    this.#change([...disputes, ...fresh.map(([key, entry]) => [key, { filed: entry.decision, time: Date.now(), conflict: null, ...entry }])]);
+    const conflicts = disputes.filter(([, { conflict }]) => conflict).length;
+    return { added: fresh.filter(([, { decision }]) => decision).length, conflicts };
   }
 }

@@ -9,7 +9,13 @@ function element(tag, attributes = {}, ...children) {
   return made;
 }
 
-/** Fills a part of the pane, whose section is shown only if there is something in it. */
+/** The second click of a double click would act on whatever the first brought under the pointer. */
+function onSingleClick(button, action) {
+  button.onclick = ({ detail }) => detail > 1 || action();
+  return button;
+}
+
+/** Fills a part of the pane or of a dialog, whose section is shown only if there is something in it. */
 function fillSection(id, children) {
   byId(id).replaceChildren(...children);
   byId(id).closest("section").hidden = children.length === 0;

@@ -14,7 +14,7 @@ function unitCell(words) {
 }
 
 function download(entries, title) {
-  const rows = entries.map(([words, decision]) => `${unitCell(words)},${decision}\r\n`);
+  const rows = entries.map(({ words, decision }) => `${unitCell(words)},${decision}\r\n`);
   // Without the byte order mark, Excel reads the file in the local code page.
   const href = URL.createObjectURL(new Blob(["\ufeffunit,decision\r\n", rows.join("")], { type: "text/csv" }));
   const stem = title.match(/[\p{L}\p{M}\p{N}]+/gu)?.slice(0, 6) ?? [];

@@ -10,10 +10,10 @@ function keyOf({ key, code }) {
 function listenToKeys({ moves, commands }) {
   addEventListener("keydown", (event) => {
     // Safari ends a composition before its last key, which it marks only with this code.
-    if (event.isComposing || event.keyCode === 229 || event.altKey || byId("sweep").open) return;
+    if (event.isComposing || event.keyCode === 229 || event.altKey || document.querySelector("dialog[open]")) return;
     const [key, { target }] = [keyOf(event), event];
-    if (target.matches("input, select")) {
-      if (key === "enter" && target.matches("input") || (key === "arrowdown" && target.id === "search")) {
+    if (target.matches("input:not([type=checkbox]), select")) {
+      if (key === "escape" || (key === "enter" && target.matches("input")) || (key === "arrowdown" && target.id === "search")) {
         event.preventDefault();
         byId("table").focus();
       }

@@ -48,11 +48,12 @@ function showMeasures(unit, { columns }) {
     element("dd", { class: "value" }, format(unit[id])),
     element("dd", { class: "quiet" }, meaning),
   ];
-  fillSection("measures", columns.filter(({ id, meaning }) => meaning && unit[id] !== null).flatMap(measure));
+  fillSection("measures", columns.filter(({ id, meaning }) => meaning && (unit[id] ?? null) !== null).flatMap(measure));
 }
 
 function showUnit(unit, report) {
   showWords(unit, report);
+  byId("unlisted").hidden = Boolean(unit.rank);
   // The column reads "you (12), tea (3)".
   const fillers = [...(unit.fillers ?? "").matchAll(/(.+?) \((\d+)\)(?:, |$)/gs)];
   fillSection("fillers", fillers.map(([, words, count]) => chip(words, Number(count))));
@@ -62,8 +63,10 @@ function showUnit(unit, report) {
   showMeasures(unit, report);
 }
 
-function showVerdict(unit, decision) {
-  const facts = [`Rank ${whole(unit.rank)}`, unit.kind, VERDICTS[decision].toLowerCase(), unit.lexicon && `${unit.lexicon} in the lexicon`];
+function showVerdict(unit, decision, conflict) {
+  const facts = [unit.rank && `Rank ${whole(unit.rank)}`, unit.kind, VERDICTS[decision].toLowerCase(), unit.lexicon && `${unit.lexicon} in the lexicon`];
   byId("facts").textContent = facts.filter(Boolean).join(" · ");
+  byId("dispute").hidden = !conflict;
+  byId("dispute").textContent = conflict ? `${disputed(decision, conflict)}. Accept, reject or clear it to settle that.` : "";
   for (const id of ["accept", "reject"]) byId(id).ariaPressed = decision === id;
 }

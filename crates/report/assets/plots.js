@@ -18,8 +18,7 @@ function barPlot(id, bands, onFilter) {
   });
   byId(id).append(...buttons);
   return (units) => {
-    const counts = bands.map(() => 0);
-    for (const unit of units) counts[bands.findIndex(({ holds }) => holds(unit))] += 1;
+    const counts = bands.map(({ holds }) => units.filter(holds).length);
     const most = Math.max(1, ...counts);
     bands.forEach((band, at) => {
       const [count, button] = [counts[at], buttons[at]];
@@ -39,8 +38,7 @@ function frequencyBand([least, most]) {
 }
 
 function lengthBand(length) {
-  const label = lengthLabel(length);
-  return { label, name: `${label} words`, holds: (unit) => lengthClass(unit) === length, fields: { length } };
+  return { label: lengthLabel(length), name: lengthName(length), holds: (unit) => lengthClass(unit) === length, fields: { length } };
 }
 
 /** Returns a function that draws both plots for some of `units`. */

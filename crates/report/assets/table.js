@@ -85,7 +85,7 @@ class Table {
 
   #row(unit) {
     const cell = (column) => element("div", { role: "gridcell", class: Table.#classOf(column) }, this.#content(unit, column));
-    return element("div", { id: `unit-${unit.rank}`, class: "row", role: "row" }, ...this.#report.columns.map(cell));
+    return element("div", { id: `unit-${unit.place + 1}`, class: "row", role: "row" }, ...this.#report.columns.map(cell));
   }
 
   /** Sets what can change while a row is in sight. */
@@ -99,6 +99,7 @@ class Table {
       "aria-rowindex": `${at + 2}`,
       "aria-selected": `${unit === this.#selected}`,
       "data-decision": decision,
+      "data-conflict": `${Boolean(this.#decisions.conflictOf(unit.key))}`,
     };
     for (const [name, value] of Object.entries(state)) if (row.getAttribute(name) !== value) row.setAttribute(name, value);
   }

@@ -12,8 +12,9 @@ use crate::{ReportOptions, Summary};
 /// The most words whose text goes into a fingerprint.
 const SAMPLE: u64 = 512;
 
-/// The name under which a browser keeps decisions. It comes from the frequency of every word and the text of
-/// some, so it is the same wherever the corpus lies and however its index is divided into shards.
+/// What a browser knows a corpus by. It comes from the frequency of every word and the text of some, so it is
+/// the same wherever the corpus lies and however its index is divided into shards. Stored decisions are filed
+/// under it, so its definition must not change.
 fn fingerprint(index: &Index) -> Result<String> {
     let (snapshot, step) = (index.snapshot(), index.info()?.vocabulary.div_ceil(SAMPLE).max(1));
     let (mut hash, mut sample) = (Xxh3::new(), Vec::<WordId>::new());
@@ -30,6 +31,7 @@ pub(crate) fn write(
     index: &Index,
     options: &ReportOptions,
     summary: &Summary,
+    later_ranks: &[u64],
     sweep: Option<Sweep>,
     page: &mut Page,
 ) -> Result<()> {
@@ -40,8 +42,13 @@ pub(crate) fn write(
         "tokens": totals.tokens,
         "documents": totals.documents,
         "tagged": index.snapshot().is_tagged(),
+        "keeps_case": index.snapshot().keeps_case(),
+        "has_lemmas": index.snapshot().has_lemmas(),
+        "has_lexicon": options.extract.lexicon.is_some(),
         "method": options.extract.method.name(),
         "columns": options.extract.columns(),
+        "listed": summary.listed,
+        "later_ranks": later_ranks,
         "total": summary.total,
         "notes": summary.notes,
         "sweep": sweep,

@@ -20,7 +20,7 @@ use crate::page::Page;
 /// What a page holds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Summary {
-    /// The units on the page.
+    /// The units on the page from the top of the list. Decided units of lower rank are not counted.
     pub listed: u64,
     /// The units that were found.
     pub total: u64,
@@ -60,13 +60,19 @@ pub fn write(
     // The queries wait on disk, so that the rows give their memory back before examples are sought.
     let queries = scratch.join("queries");
     let rows = mwu_selector::extract(index, &extract)?;
-    let summary = Summary { listed: rows.len(), total: rows.total(), notes: rows.notes().to_vec() };
-    job.begin("Writing", Some(summary.listed), "units");
-    page.block("units", |page| units::write(index, rows, extract.method, &queries, page))?;
-    job.begin("Finding examples", Some(summary.listed), "units");
+    let listed = rows.len().min(options.top());
+    let mut summary = Summary { listed, total: rows.total(), notes: rows.notes().to_vec() };
+    job.begin("Writing", Some(rows.len()), "units");
+    let later_ranks = page.block("units", |page| units::write(index, rows, options, &queries, page))?;
+    job.begin("Finding examples", Some(listed + later_ranks.len() as u64), "units");
     page.block("evidence", |page| evidence::write(index, options, &queries, job.workspace(), page))?;
 
-    page.block("about", |page| about::write(index, options, &summary, sweep, page))?;
+    match later_ranks.len() {
+        0 => {}
+        1 => summary.notes.push("The page also lists 1 decided unit of lower rank.".into()),
+        later => summary.notes.push(format!("The page also lists {later} decided units of lower rank.")),
+    }
+    page.block("about", |page| about::write(index, options, &summary, &later_ranks, sweep, page))?;
     page.finish()?;
     Ok(summary)
 }

@@ -12,7 +12,7 @@ pub const MAX_LINES: u64 = 1_000_000;
 /// What a page shows.
 #[derive(Clone, Debug)]
 pub struct ReportOptions {
-    /// Without `top`, the first [`DEFAULT_UNITS`] are listed.
+    /// Without `top`, the first [`DEFAULT_UNITS`] are listed. So are those that the lexicon decides.
     pub extract: ExtractOptions,
     /// The most examples of each unit.
     pub examples: usize,
@@ -47,12 +47,18 @@ impl ReportOptions {
         Err(Error::Usage(problem))
     }
 
-    fn top(&self) -> u64 {
+    pub(crate) fn top(&self) -> u64 {
         self.extract.top.unwrap_or(DEFAULT_UNITS)
     }
 
+    /// The most decided units past the cut that get measures and examples. The page shows others by their words.
+    pub(crate) fn most_later_rows(&self) -> usize {
+        MAX_UNITS.min(MAX_LINES / self.examples.max(1) as u64) as usize
+    }
+
+    /// A decided unit may have any rank, so with a lexicon all rows are read.
     pub(crate) fn for_extract(&self) -> ExtractOptions {
-        ExtractOptions { top: Some(self.top()), ..self.extract.clone() }
+        ExtractOptions { top: self.extract.lexicon.is_none().then(|| self.top()), ..self.extract.clone() }
     }
 
     pub(crate) fn for_sweep(&self) -> Option<SweepOptions> {

@@ -6,19 +6,26 @@ use serde::Serialize;
 const MARKUP: &str = include_str!("../assets/page.html");
 const STYLE: &str = include_str!("../assets/page.css");
 /// They become one module. Only the last runs anything.
-const SCRIPTS: [&str; 13] = [
+const SCRIPTS: &[&str] = &[
     include_str!("../assets/dom.js"),
     include_str!("../assets/text.js"),
     include_str!("../assets/columns.js"),
+    include_str!("../assets/unit-key.js"),
     include_str!("../assets/data.js"),
+    include_str!("../assets/store.js"),
+    include_str!("../assets/reviews.js"),
     include_str!("../assets/decisions.js"),
     include_str!("../assets/download.js"),
+    include_str!("../assets/decisions-file.js"),
     include_str!("../assets/filters.js"),
     include_str!("../assets/table.js"),
     include_str!("../assets/plots.js"),
     include_str!("../assets/sweep.js"),
     include_str!("../assets/pane.js"),
+    include_str!("../assets/conflicts.js"),
+    include_str!("../assets/loading.js"),
     include_str!("../assets/keys.js"),
+    include_str!("../assets/view.js"),
     include_str!("../assets/review.js"),
 ];
 const BUFFER: usize = 64 << 10;
@@ -34,11 +41,11 @@ impl<'a> Page<'a> {
     }
 
     /// An element with the id `data-NAME`, whose lines `fill` writes.
-    pub fn block(&mut self, name: &str, fill: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    pub fn block<T>(&mut self, name: &str, fill: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.buffer.extend(["<script type=\"application/jsonl\" id=\"data-", name, "\">\n"]);
-        fill(self)?;
+        let filled = fill(self)?;
         self.buffer += "</script>\n";
-        Ok(())
+        Ok(filled)
     }
 
     pub fn line(&mut self, value: &impl Serialize) -> Result<()> {
