@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use fastrand::Rng;
 use mwu_runtime::Resources;
 use mwu_selector::measures::Contingency;
-use mwu_selector::{ExtractOptions, Method};
+use mwu_selector::{AffinityOptions, ExtractOptions, Method};
 
 use crate::brute_force::{Corpus, Units};
 use crate::common::{Sandbox, column};
@@ -20,7 +20,8 @@ fn ordered_pairs<'a>(words: &[&'a str], window: usize) -> Vec<[&'a str; 2]> {
 }
 
 fn brute_force(corpus: &Corpus, options: &ExtractOptions, stopwords: &[&str]) -> Units {
-    let (window, mut total) = (options.window.unwrap(), 0);
+    let Method::Affinity(own) = &options.method else { panic!("the options of another method") };
+    let (window, mut total) = (own.window, 0);
     let mut with_word: HashMap<&str, u64> = HashMap::new();
     let [mut with_pair, mut pair_freq]: [HashMap<[&str; 2], u64>; 2] = Default::default();
     for segment in corpus.segments(options.keep_punctuation) {
@@ -45,9 +46,9 @@ fn brute_force(corpus: &Corpus, options: &ExtractOptions, stopwords: &[&str]) ->
             total,
         };
         let is_bonded = !pair.iter().any(|word| stopwords.contains(word))
-            && pair_freq[&pair] >= options.min_freq.unwrap()
-            && table.log_likelihood() >= options.min_log_likelihood.unwrap()
-            && table.t_score() >= options.min_t_score.unwrap();
+            && pair_freq[&pair] >= own.min_freq
+            && table.log_likelihood() >= own.min_log_likelihood
+            && table.t_score() >= own.min_t_score;
         is_bonded.then(|| table.log_likelihood())
     };
     let mut found: BTreeMap<Vec<&str>, BTreeMap<String, u64>> = BTreeMap::new();
@@ -76,13 +77,14 @@ fn affinity_equals_brute_force_whatever_the_resources() {
             ["b", "d", "w3", ",", "absent"].into_iter().filter(|_| random.u8(..4) == 0).collect();
         sandbox.write("stop.txt", stopwords.join("\n"));
         let options = ExtractOptions {
-            method: Method::Affinity,
-            window: Some([2, 3, random.usize(4..=11)][random.usize(..3)]),
-            min_freq: Some(random.u64(1..7)),
-            min_log_likelihood: Some([1e-6, 0.3, 3.0][random.usize(..3)]),
-            min_t_score: Some([-100.0, -100.0, -1.0, 0.2][random.usize(..4)]),
+            method: Method::Affinity(AffinityOptions {
+                window: [2, 3, random.usize(4..=11)][random.usize(..3)],
+                min_freq: random.u64(1..7),
+                min_log_likelihood: [1e-6, 0.3, 3.0][random.usize(..3)],
+                min_t_score: [-100.0, -100.0, -1.0, 0.2][random.usize(..4)],
+                stopwords: Some(sandbox.path("stop.txt")),
+            }),
             keep_punctuation: random.bool(),
-            stopwords: Some(sandbox.path("stop.txt")),
             ..Default::default()
         };
         let rows = cells(&corpus.index(&Resources::default()), &options);

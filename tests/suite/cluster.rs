@@ -7,7 +7,9 @@ use mwu_corpus::{Input, ReadOptions};
 use mwu_index_core::{BuildOptions, Index};
 use mwu_runtime::cluster::{Cluster, Outcome, Plan};
 use mwu_runtime::{Resources, Result};
-use mwu_selector::{ExtractOptions, Method, SweepOptions, sweep};
+use mwu_selector::{
+    AffinityOptions, ExtractOptions, Method, MethodChoices, MethodName, RankedOptions, SweepOptions, sweep,
+};
 
 use crate::common::{HARBOUR, Sandbox};
 use crate::properties::cells;
@@ -63,10 +65,14 @@ fn every_method_gives_what_one_machine_gives() {
     sandbox.write("general.tok", "wind farm\nof course\n").ok("build general.tok -o general");
     let (lexicon, reference) = (Some(sandbox.path("lexicon.txt")), Some(sandbox.path("general")));
     let methods = [
-        ExtractOptions { gaps: true, ..Default::default() },
-        ExtractOptions { lexicon, reference, sort: Some("freq".into()), ..Default::default() },
-        ExtractOptions { method: Method::Helas, pattern: Some(". .+".into()), ..Default::default() },
-        ExtractOptions { method: Method::Affinity, min_freq: Some(3), ..Default::default() },
+        Method::Ranked(RankedOptions { gaps: true, ..Default::default() }).into(),
+        ExtractOptions {
+            lexicon,
+            sort: Some("freq".into()),
+            ..Method::Ranked(RankedOptions { reference, ..Default::default() }).into()
+        },
+        ExtractOptions { pattern: Some(". .+".into()), ..Method::Helas(Default::default()).into() },
+        Method::Affinity(AffinityOptions { min_freq: 3, ..Default::default() }).into(),
     ];
     for (corpus, dedupe) in [(Path::new(HARBOUR), false), (&sandbox.path("odd.txt"), true)] {
         let options = BuildOptions { dedupe, ..Default::default() };
@@ -118,8 +124,10 @@ fn a_common_word_is_shared_among_tasks() {
         Resources { cluster: Some(watch.clone()), task_memory: Some(20_000), ..Resources::default() };
     let [here, there] = [Resources::default(), shared]
         .map(|resources| build(&sandbox, &corpus, &BuildOptions::default(), &resources).unwrap());
-    for (method, gaps) in [(Method::Ranked, false), (Method::Ranked, true), (Method::Helas, true)] {
-        let options = ExtractOptions { method, gaps, ..Default::default() };
+    for (method, gaps) in [(MethodName::Ranked, false), (MethodName::Ranked, true), (MethodName::Helas, true)]
+    {
+        let options: ExtractOptions =
+            MethodChoices { method, gaps, ..Default::default() }.resolve().unwrap().into();
         let rows = cells(&here, &options);
         assert!(rows.len() > 10 && cells(&there, &options) == rows, "{options:?}");
         let sizes = watch.0.lock().unwrap().pop().unwrap();

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use mwu::{RowSink, Value};
 use mwu_evidence::{
     CollocateOptions, ConcordanceOptions, ExampleOptions, Side, collocates, concordance, examples,
 };
 use mwu_index_core::{Index, Query};
 use mwu_runtime::{Error, Resources, Result};
-use mwu_selector::Value;
 use mwu_selector::measures::Contingency;
 
 use crate::brute_force::{Corpus, Slot, Token, is_word};
@@ -16,20 +16,24 @@ use crate::common::{Sandbox, column};
 use crate::properties::{random_query, random_resources};
 
 /// The rows that `run` pushes, with each bit of their numbers.
-pub fn collect<T>(run: impl FnOnce(&mut dyn FnMut(&[Value]) -> Result<()>) -> Result<T>) -> Vec<Vec<String>> {
-    let mut rows = Vec::new();
-    let cell = |value: &Value| match *value {
-        Value::Text(text) | Value::Tokens(text) => text.replace('\t', " "),
-        Value::Number(number) => format!("{number}"),
-        Value::Count(count) => format!("{count}"),
-        Value::Empty => String::new(),
-    };
-    run(&mut |row| {
-        rows.push(row.iter().map(cell).collect());
+/// The rows of a table, as text.
+pub struct Collected(Vec<Vec<String>>);
+
+impl RowSink for Collected {
+    fn header(&mut self, _: &[impl AsRef<str>]) -> Result<()> {
         Ok(())
-    })
-    .unwrap();
-    rows
+    }
+
+    fn row<'a>(&mut self, cells: impl IntoIterator<Item = Value<'a>>) -> Result<()> {
+        self.0.push(cells.into_iter().map(crate::properties::cell).collect());
+        Ok(())
+    }
+}
+
+pub fn collect<T>(run: impl FnOnce(&mut Collected) -> Result<T>) -> Vec<Vec<String>> {
+    let mut rows = Collected(Vec::new());
+    run(&mut rows).unwrap();
+    rows.0
 }
 
 /// Often in tiny shards, which are then read instead of mapped half of the time.
@@ -87,7 +91,7 @@ fn lines(
 }
 
 fn rows(index: &Index, query: &Query, options: &ConcordanceOptions) -> Vec<Vec<String>> {
-    collect(|each| concordance(index, query, options, each))
+    collect(|each| concordance(index, query, options, |row| each.row(row.cells())))
 }
 
 #[test]
@@ -208,7 +212,7 @@ fn collocates_equal_brute_force() {
             let options = CollocateOptions { left, right, fillers, min_freq, sort, ..Default::default() };
             let query = index.parse_query(&text, keep_punctuation).unwrap();
             assert_eq!(
-                collect(|each| collocates(&index, &query, &options, each)),
+                collect(|each| collocates(&index, &query, &options, |row| each.row(row.cells()))),
                 wanted,
                 "seed {seed}: {text}"
             );

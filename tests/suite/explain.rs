@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use mwu_runtime::Resources;
-use mwu_selector::{ExplainOptions, ExtractOptions, Method, explain};
+use mwu_selector::{ExplainOptions, ExtractOptions, HelasOptions, Method, explain};
 
 use crate::brute_force::Corpus;
 use crate::common::{Sandbox, column};
@@ -22,11 +22,7 @@ fn explain_agrees_with_extract() {
         let options = ExplainOptions { alpha, window, min_freq: random.u64(1..4), top: None };
         let (index, whole) = (random_index(&corpus, random), corpus.index(&Resources::default()));
         let election = ExtractOptions {
-            method: Method::Helas,
-            alpha: Some(alpha),
-            window: Some(window),
-            min_freq: Some(options.min_freq),
-            gaps: true,
+            method: Method::Helas(HelasOptions { alpha, window, min_freq: options.min_freq, gaps: true }),
             keep_punctuation,
             ..Default::default()
         };
@@ -44,8 +40,15 @@ fn explain_agrees_with_extract() {
                 }
             };
             let query = index.parse_query(&unit, keep_punctuation).unwrap();
-            let rows = collect(|each| explain(&index, &query, &options, each));
-            assert_eq!(rows, collect(|each| explain(&whole, &query, &options, each)), "seed {seed}: {unit}");
+            let rows = collect(|each| {
+                explain(&index, &query, &options, |verdict| verdict.write(mwu::Mention::as_field, each))
+            });
+            assert_eq!(
+                rows,
+                collect(|each| explain(&whole, &query, &options, |verdict| verdict
+                    .write(mwu::Mention::as_field, each))),
+                "seed {seed}: {unit}"
+            );
             let found: BTreeSet<_> = rows
                 .iter()
                 .filter(|row| row[3] == "yes")

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use mwu_index_core::Index;
 use mwu_runtime::cluster::{Cluster, Outcome, Plan};
 use mwu_runtime::{Resources, Result};
-use mwu_selector::{ExtractOptions, Method, Only};
+use mwu_selector::{ExtractOptions, MethodChoices, MethodName, Only};
 
 use crate::brute_force::{Corpus, Slot, is_word};
 use crate::common::{HARBOUR, Sandbox, column};
@@ -65,16 +65,16 @@ fn every_decided_unit_that_occurs_has_a_row_and_no_other_row_is_lost() {
         decisions.insert("a".into(), true);
         let lines: String = decisions.iter().map(|(unit, yes)| format!("{unit}\t{yes}\n")).collect();
         sandbox.write("l.tsv", format!("unit\tapproved\n{lines}"));
-        let method = [Method::Ranked, Method::Helas, Method::Affinity][seed as usize % 3];
-        let plain = ExtractOptions {
+        let method = [MethodName::Ranked, MethodName::Helas, MethodName::Affinity][seed as usize % 3];
+        let choices = MethodChoices {
             method,
             window: random.bool().then_some(3),
             min_freq: Some(random.u64(2..4)),
-            gaps: method != Method::Affinity && random.bool(),
-            keep_punctuation: random.bool(),
-            min_log_likelihood: (method == Method::Affinity).then_some(0.0),
+            gaps: method != MethodName::Affinity && random.bool(),
+            min_log_likelihood: (method == MethodName::Affinity).then_some(0.0),
             ..Default::default()
         };
+        let plain = ExtractOptions { keep_punctuation: random.bool(), ..choices.resolve().unwrap().into() };
         let options = ExtractOptions { lexicon: Some(sandbox.path("l.tsv")), ..plain.clone() };
         let index = corpus.index(&Resources::default());
         let (before, rows) = (cells(&index, &plain), cells(&index, &options));
@@ -85,7 +85,7 @@ fn every_decided_unit_that_occurs_has_a_row_and_no_other_row_is_lost() {
         decisions.retain(|unit, _| count(&corpus, unit, true) > 0);
         assert_eq!(marked, decisions, "seed {seed}");
         let (unscored, scored): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row[3].is_empty());
-        if method == Method::Ranked {
+        if method == MethodName::Ranked {
             assert!(before.iter().all(|old| scored.iter().any(|row| row[..3] == old[..3])), "seed {seed}");
         } else {
             assert!(
@@ -97,7 +97,7 @@ fn every_decided_unit_that_occurs_has_a_row_and_no_other_row_is_lost() {
             assert_eq!(rows.iter().filter(|other| other[0] == row[0]).count(), 1, "seed {seed}");
             let keep_punctuation = plain.keep_punctuation || count(&corpus, &row[0], false) == 0;
             assert_eq!(row[2], count(&corpus, &row[0], keep_punctuation).to_string(), "seed {seed}");
-            if method == Method::Ranked && row[0].contains(' ') {
+            if method == MethodName::Ranked && row[0].contains(' ') {
                 check_row(&corpus, row, keep_punctuation);
             }
             added += 1;

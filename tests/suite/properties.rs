@@ -1,9 +1,10 @@
 //! The engine against brute force, with shards, partitions and chunks from tiny to whole.
 
 use fastrand::Rng;
+use mwu::{ExtractOptions, HelasOptions, Method, Value};
 use mwu_index_core::{Existing, Index};
 use mwu_runtime::Resources;
-use mwu_selector::{ExtractOptions, Method, Value, extract};
+use mwu_selector::extract;
 
 use crate::brute_force::{Corpus, Slot, Units, is_word};
 
@@ -12,17 +13,20 @@ pub fn random_resources(random: &mut Rng) -> Resources {
     Resources { threads: random.usize(1..4), task_memory, ..Resources::default() }
 }
 
-/// Every cell of every row, with each bit of its numbers.
-pub fn cells(index: &Index, options: &ExtractOptions) -> Vec<Vec<String>> {
-    let cell = |value: Value| match value {
-        Value::Empty => String::new(),
-        Value::Count(count) => count.to_string(),
+/// A cell as text, with each bit of a number.
+pub fn cell(value: Value) -> String {
+    match value {
         Value::Number(number) => number.to_string(),
-        Value::Text(text) | Value::Tokens(text) => text.replace('\t', " "),
-    };
+        Value::Count(count) => count.to_string(),
+        other => mwu::readable(other),
+    }
+}
+
+/// Every cell of every row.
+pub fn cells(index: &Index, options: &ExtractOptions) -> Vec<Vec<String>> {
     let (mut rows, mut all) = (extract(index, options).unwrap(), Vec::new());
     while let Some(row) = rows.next_row().unwrap() {
-        all.push(row.map(cell).collect());
+        all.push(row.cells().map(cell).collect());
     }
     assert_eq!(all.len() as u64, rows.len());
     all
@@ -51,11 +55,7 @@ fn helas_equals_brute_force_whatever_the_resources() {
             ([0.0, 0.5, 1.0, random.f64()][random.usize(..4)], random.u64(if window > 5 { 2 } else { 1 }..5));
         let (gaps, keep_punctuation) = (random.bool(), random.bool());
         let options = ExtractOptions {
-            method: Method::Helas,
-            alpha: Some(alpha),
-            window: Some(window),
-            min_freq: Some(min_freq),
-            gaps,
+            method: Method::Helas(HelasOptions { alpha, window, min_freq, gaps }),
             keep_punctuation,
             ..Default::default()
         };
@@ -135,7 +135,7 @@ fn appending_equals_one_build() {
         }
         let (appended, whole) =
             (Index::open(&path, &Resources::default()).unwrap(), corpus.index(&Resources::default()));
-        let options = ExtractOptions { method: Method::Helas, gaps: true, ..Default::default() };
+        let options = Method::Helas(HelasOptions { gaps: true, ..Default::default() }).into();
         assert_eq!(cells(&appended, &options), cells(&whole, &options), "seed {seed}");
         assert_eq!(appended.snapshot().totals(), whole.snapshot().totals(), "seed {seed}");
     }
@@ -162,7 +162,11 @@ fn dedupe_equals_a_corpus_without_repeats() {
         }
         let (deduped, plain) =
             (Index::open(&path, &Resources::default()).unwrap(), corpus.index(&Resources::default()));
-        let options = ExtractOptions { method: Method::Helas, keep_punctuation: true, ..Default::default() };
+        let options = ExtractOptions {
+            method: Method::Helas(Default::default()),
+            keep_punctuation: true,
+            ..Default::default()
+        };
         assert_eq!(deduped.snapshot().totals(), plain.snapshot().totals(), "seed {seed}");
         assert_eq!(cells(&deduped, &options), cells(&plain, &options), "seed {seed}");
     }

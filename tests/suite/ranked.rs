@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use mwu_runtime::Resources;
-use mwu_selector::ExtractOptions;
 use mwu_selector::measures::Contingency;
+use mwu_selector::{ExtractOptions, MethodChoices};
 
 use crate::brute_force::{Corpus, Slot};
 use crate::common::{Sandbox, column};
@@ -47,10 +47,11 @@ fn columns_equal_brute_force_whatever_the_resources() {
     for seed in 0..180 {
         let random = &mut Rng::with_seed(seed);
         let corpus = Corpus::random(random, 40);
+        let (window, min_freq) = (random.bool().then(|| random.usize(2..=10)), Some(random.u64(1..4)));
         let options = ExtractOptions {
-            window: random.bool().then(|| random.usize(2..=10)),
-            min_freq: Some(random.u64(1..4)),
-            gaps: random.bool(),
+            method: MethodChoices { window, min_freq, gaps: random.bool(), ..Default::default() }
+                .resolve()
+                .unwrap(),
             keep_punctuation: random.bool(),
             lexicon: (seed % 3 == 0).then(|| sandbox.path("lexicon.tsv")),
             ..Default::default()
@@ -63,7 +64,7 @@ fn columns_equal_brute_force_whatever_the_resources() {
         scored.for_each(|row| check_row(&corpus, row, options.keep_punctuation));
         let mut resources = random_resources(random);
         resources.task_memory =
-            resources.task_memory.map(|bytes| bytes << if options.min_freq > Some(1) { 1 } else { 4 });
+            resources.task_memory.map(|bytes| bytes << if min_freq > Some(1) { 1 } else { 4 });
         assert_eq!(cells(&corpus.index(&resources), &options), rows, "seed {seed}");
         checked += rows.len();
     }

@@ -35,7 +35,7 @@ fn opening_names_a_file_that_is_cut_short_or_missing() {
 #[test]
 fn verify_names_a_file_with_any_byte_changed_and_no_query_panics() {
     let sandbox = built();
-    let helas = ExtractOptions { method: Method::Helas, ..Default::default() };
+    let helas = ExtractOptions { method: Method::Helas(Default::default()), ..Default::default() };
     let open = || Index::open(&sandbox.path("i"), &Resources { threads: 1, ..Resources::default() });
     let (expected, mut random) = (cells(&open().unwrap(), &helas), fastrand::Rng::with_seed(5));
     for file in sandbox.files("i") {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use mwu_runtime::Resources;
-use mwu_selector::{Band, ExtractOptions, Method, SweepOptions, sweep};
+use mwu_selector::{Band, ExtractOptions, HelasOptions, Method, SweepOptions, sweep};
 
 use crate::brute_force::Corpus;
 use crate::common::{Sandbox, column};
@@ -31,7 +31,7 @@ fn a_sweep_equals_an_extraction_for_each_alpha() {
         if !corpus.tagged {
             continue;
         }
-        let (window, min_freq) = (Some([3, 5, 7][random.usize(..3)]), Some(random.u64(2..4)));
+        let (window, min_freq) = ([3, 5, 7][random.usize(..3)], random.u64(2..4));
         let (gaps, keep_punctuation) = (random.bool(), random.bool());
         let alphas = match seed % 10 {
             0 => (0..32).map(|step| f64::from(step) / 31.0).collect(),
@@ -44,13 +44,8 @@ fn a_sweep_equals_an_extraction_for_each_alpha() {
 
         let index = corpus.index(&Resources::default());
         let list = |&alpha: &f64| -> List {
-            let (method, alpha) = (Method::Helas, Some(alpha));
             let options = ExtractOptions {
-                method,
-                alpha,
-                window,
-                min_freq,
-                gaps,
+                method: Method::Helas(HelasOptions { alpha, window, min_freq, gaps }),
                 keep_punctuation,
                 ..Default::default()
             };

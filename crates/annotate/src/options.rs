@@ -1,7 +1,7 @@
 //! What the caller chooses.
 
 use mwu_corpus::ReadOptions;
-use mwu_runtime::{Error, Result};
+use mwu_runtime::{Error, Opt, Result, message};
 
 /// Which units of a list apply, and what they match.
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,7 +15,8 @@ pub struct MatchOptions {
 }
 
 /// How units are marked. docs/annotate.md has the rules.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum OutputFormat {
     /// The input with its units joined.
     #[default]
@@ -23,6 +24,7 @@ pub enum OutputFormat {
     /// A record a sentence, with the offsets of its units.
     Jsonl,
     /// CoNLL-U Plus, with a multiword column.
+    #[strum(serialize = "cupt", to_string = "conllu")]
     Conllu,
 }
 
@@ -49,14 +51,20 @@ impl Default for AnnotateOptions {
 impl AnnotateOptions {
     pub(crate) fn check(&self) -> Result<()> {
         let problem = if self.joiner.contains(|c: char| c.is_whitespace() || c.is_control()) {
-            "--joiner holds white space or a control character; choose one such as _ or +"
+            message!("{} holds white space or a control character; choose one such as _ or +", Opt::Joiner)
         } else if self.escape && (self.joiner.chars().count() != 1 || self.joiner == "\\") {
-            "--escape needs a --joiner of one character other than a backslash"
+            message!("{} needs a {} of one character other than a backslash", Opt::Escape, Opt::Joiner)
         } else if self.format != OutputFormat::Text && (self.words || self.escape || self.joiner != "_") {
-            "--joiner, --words and --escape shape only text; leave them out, or use --output-format text"
+            message!(
+                "{}, {} and {} shape only text; leave them out, or use {}",
+                Opt::Joiner,
+                Opt::Words,
+                Opt::Escape,
+                Opt::OutputFormat.set_to("text")
+            )
         } else {
             return Ok(());
         };
-        Err(Error::Usage(problem.into()))
+        Err(Error::usage(problem))
     }
 }

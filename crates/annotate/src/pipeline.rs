@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use mwu_corpus::{Input, Reader, Skipped, Survey};
-use mwu_runtime::{Error, Resources, Result};
+use mwu_runtime::{Error, Opt, Resources, Result, message};
 
 use crate::finder::Finder;
 use crate::recorder::record;
@@ -60,16 +60,19 @@ pub fn annotate(
 ) -> Result<Summary> {
     options.check()?;
     if let Some(list) = units.of_lemmas.as_ref().filter(|_| !options.read.lemmas) {
-        return Err(Error::Input(format!(
-            "{list}: its units are lemmas, which most forms do not match; use --lemmas, or to match them as they are, delete the column `spelling`"
+        return Err(Error::input(message!(
+            "{list}: its units are lemmas, which most forms do not match; use {}, or to match them as they are, delete the column `spelling`",
+            Opt::Lemmas
         )));
     }
     let mut reader = Reader::new(inputs, options.read.clone(), resources.memory)?;
     let memory = resources.data_memory().saturating_sub(reader.reserve()? + units.memory());
     if memory < WORKER_MEMORY {
-        return Err(Error::Capacity(
-            "the list leaves no room to read the input; raise --memory, or use --top".into(),
-        ));
+        return Err(Error::capacity(message!(
+            "the list leaves no room to read the input; raise {}, or use {}",
+            Opt::Memory,
+            Opt::Top
+        )));
     }
     // One share is the calling thread's.
     let workers = (memory / WORKER_MEMORY - 1).min(resources.threads as u64).max(1) as usize;
@@ -151,9 +154,10 @@ fn write_in_order(
             name.clone_from(&heading.name);
         }
         if open.memory() > most_open {
-            return Err(Error::Capacity(format!(
-                "{name}: after token {}, the words that may form a unit stretch too far; raise --memory, or break the sentence",
-                summary.tokens
+            return Err(Error::capacity(message!(
+                "{name}: after token {}, the words that may form a unit stretch too far; raise {}, or break the sentence",
+                summary.tokens,
+                Opt::Memory
             )));
         }
         summary.tokens += sheet.tokens.len() as u64;

@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 
 use mwu_corpus::{Normaliser, is_unspaced, split_prose};
-use mwu_lists::{Decision, Entry, ListReader, unit_key};
-use mwu_runtime::{Error, Resources, Result};
+use mwu_lists::{Decision, ListReader, unit_key};
+use mwu_runtime::{Error, Opt, Resources, Result, message};
+
+use mwu_values::Unit;
 
 use crate::finder::Finder;
 use crate::trie::Trie;
@@ -35,11 +37,6 @@ pub struct Units {
     pub(crate) of_lemmas: Option<String>,
 }
 
-/// `None` is a gap.
-fn typed_words(line: &str) -> impl Iterator<Item = Option<String>> {
-    line.split_whitespace().map(|word| (word != "_").then(|| word.replace("\\_", "_")))
-}
-
 impl Units {
     fn empty(options: MatchOptions) -> Self {
         Self { options, trie: Trie::new(), text: String::new(), bounds: vec![0], of_lemmas: None }
@@ -58,20 +55,19 @@ impl Units {
         {
             crate::pipeline::check_cancelled(resources)?;
             // Units past the top stand in for those that a later row rejects.
-            if !units.is_full() || units.memory() < memory / 4 {
-                units.add_entry(&entry).map_err(|problem| list.error(problem))?;
+            if entry.decision == Decision::Accepted && (!units.is_full() || units.memory() < memory / 4) {
+                units.add(&entry.unit).map_err(|problem| list.error(problem))?;
             }
             if !entry.spelling.is_empty() {
                 let mut folding = Normaliser::new(false);
-                let mut key =
-                    |words: &[Option<String>]| unit_key(words.iter().map(Option::as_deref), &mut folding);
+                let mut key = |unit: &Unit| unit_key(unit.words(), &mut folding);
                 spelled += 1;
-                inflected += u64::from(key(&entry.words) != key(&entry.spelling));
+                inflected += u64::from(key(&entry.unit) != key(&entry.spelling));
             }
             if entry.decision == Decision::Rejected
                 || (entry.decision == Decision::Accepted && !rejected.is_empty())
             {
-                let key = unit_key(entry.words.iter().map(Option::as_deref), &mut normaliser);
+                let key = unit_key(entry.unit.words(), &mut normaliser);
                 if entry.decision == Decision::Accepted {
                     rejected.remove(&key);
                 } else {
@@ -81,8 +77,12 @@ impl Units {
             }
             if units.memory() + rejected_memory > memory {
                 let fitting = units.len().saturating_sub(1);
-                let problem = format!("the list is too large; raise --memory, or use --top {fitting}");
-                return Err(Error::Capacity(list.error(problem).to_string()));
+                let problem = message!(
+                    "the list is too large; raise {}, or use {}",
+                    Opt::Memory,
+                    Opt::Top.set_to(fitting)
+                );
+                return Err(Error::Capacity(list.error(problem).message()));
             }
         }
         // In a list of words, only the few units that a reviewer has corrected differ from their spellings.
@@ -90,10 +90,7 @@ impl Units {
         if rejected.is_empty() && options.top.is_none_or(|top| units.len() <= top) {
             return Ok(Self { of_lemmas, ..units });
         }
-        let is_kept = |line: &&str| {
-            let words: Vec<_> = typed_words(line).collect();
-            !rejected.contains(&unit_key(words.iter().map(Option::as_deref), &mut normaliser))
-        };
+        let is_kept = |line: &&str| !rejected.contains(&unit_key(Unit::parse(line).words(), &mut normaliser));
         let kept = Self::from_lines((1..=units.len()).map(|rank| units.unit(rank)).filter(is_kept), options)?;
         Ok(Self { of_lemmas, ..kept })
     }
@@ -105,7 +102,9 @@ impl Units {
             if units.is_full() {
                 break;
             }
-            units.add(line.as_ref()).map_err(|problem| Error::Input(format!("entry {number}: {problem}")))?;
+            units
+                .add(&Unit::parse(line.as_ref()))
+                .map_err(|problem| Error::input(format!("entry {number}: {problem}")))?;
         }
         Ok(units)
     }
@@ -114,17 +113,14 @@ impl Units {
         self.options.top.is_some_and(|top| self.len() >= top)
     }
 
-    fn add_entry(&mut self, entry: &Entry) -> Result<(), String> {
-        if entry.decision != Decision::Accepted {
-            return Ok(());
-        }
-        let written =
-            |word: &Option<String>| word.as_ref().map_or("_".into(), |word| word.replace('_', "\\_"));
-        self.add(&entry.words.iter().map(written).collect::<Vec<_>>().join(" "))
-    }
-
-    fn add(&mut self, line: &str) -> Result<(), String> {
-        let typed: Vec<_> = typed_words(line).collect();
+    fn add(&mut self, unit: &Unit) -> Result<(), String> {
+        let line = unit.to_string();
+        // A word that holds spaces matches as its parts do, whether the text has it as one token or as several.
+        let parts = |word: Option<std::borrow::Cow<str>>| match word {
+            Some(word) => word.split_whitespace().map(|part| Some(part.to_owned())).collect(),
+            None => vec![None],
+        };
+        let typed: Vec<_> = unit.words().flat_map(parts).collect();
         if typed.iter().all(Option::is_none) {
             return Err("the unit has no word; write one, or delete it".into());
         }
@@ -154,7 +150,7 @@ impl Units {
                 | (!is_whole && self.trie.add_words(&normalised(&split), rank))
         };
         if is_new {
-            self.text.push_str(line.trim());
+            self.text.push_str(&line);
             self.bounds.push(self.text.len());
         }
         Ok(())

@@ -2,16 +2,19 @@
 
 use std::path::PathBuf;
 
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use mwu_corpus::{Columns, Encoding, Format, Language, ReadOptions};
-use mwu_index_core::{BuildOptions, Existing};
-use mwu_runtime::Resources;
+use mwu::{
+    BuildOptions, Columns, Encoding, Existing, Format, Language, ReadOptions, Resources, TableFormat, Target,
+};
+use strum::VariantNames;
 
 use crate::commands::{
     AnnotateArgs, BuildArgs, CollocatesArgs, CompletionsArgs, ConcordanceArgs, CountArgs, EvaluateArgs,
     ExplainArgs, ExtractArgs, InfoArgs, ReportArgs, SweepArgs,
 };
-use crate::output::{OutputFormat, Sources};
 
 /// Finds the multiword units of a corpus: compounds, terms, phrasal verbs, idioms, names and gapped frames.
 #[derive(Parser)]
@@ -94,7 +97,7 @@ Examples:
 #[command(next_help_heading = "Resources (they never change a result)", next_display_order = 100)]
 pub struct ResourceArgs {
     /// Hard bound on memory, such as 256M or 4G; at least 64M [default: a quarter of what the process may use]
-    #[arg(long, global = true, value_name = "SIZE", value_parser = mwu_runtime::parse_size)]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = mwu::parse_size)]
     memory: Option<u64>,
     /// Most threads to use [default: all cores]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
@@ -177,12 +180,6 @@ pub struct InputArgs {
 }
 
 impl InputArgs {
-    /// What reading `inputs` with these flags reads, and the `others` that the command names.
-    pub fn sources(&self, inputs: &[PathBuf], others: Vec<PathBuf>, resources: &Resources) -> Sources {
-        let paths = inputs.iter().chain(&self.dictionary).cloned().chain(others).collect();
-        Sources { paths, exclude: self.exclude.clone(), output_is_corpus: false, memory: resources.memory }
-    }
-
     pub fn options(&self, existing: Existing) -> BuildOptions {
         let read = ReadOptions {
             format: self.format.0,
@@ -206,17 +203,29 @@ pub struct OutputArgs {
     /// Write to this file, which appears whole or not at all; its extension picks the format
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// [default: table on a terminal, else tsv]
-    #[arg(long, value_name = "FORMAT", ignore_case = true)]
-    pub output_format: Option<OutputFormat>,
+    /// csv is for spreadsheets, and tbx (version 2) or tbx3 for translation tools [default: table on a terminal, else tsv]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = one_of::<TableFormat>())]
+    pub output_format: Option<TableFormat>,
     /// Let -o replace a list that holds decisions, or a read-only file; never an input
     #[arg(long)]
     pub force: bool,
 }
 
-pub fn parse_language_tag(text: &str) -> Result<String, &'static str> {
-    let is_part =
-        |part: &str| (1..=8).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    let tag = text.replace('_', "-");
-    tag.split('-').all(is_part).then_some(tag).ok_or("use a code such as en, pt-BR or zh-Hans")
+impl OutputArgs {
+    pub fn target(&self) -> Target {
+        Target { output: self.output.clone(), force: self.force }
+    }
+
+    /// Whether a person is watching who did not ask for a format, and so sees only the first rows.
+    pub fn is_preview(&self) -> bool {
+        self.output_format.is_none() && self.target().is_terminal()
+    }
+}
+
+/// Reads a choice of the library by its name, and lists the names in help and in completions.
+pub fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
 }

@@ -2,18 +2,16 @@
 
 mod args;
 mod commands;
-pub mod host;
-mod output;
+mod kwic;
 
 mod progress;
 mod selection;
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
-use std::sync::Arc;
 
 use clap::Parser;
-use mwu_runtime::Error;
+use mwu::{Error, Mention, Opt};
 
 use crate::args::Cli;
 
@@ -23,18 +21,25 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(cli) => cli,
         Err(error) => return report_usage(&error),
     };
-    // If signals cannot be caught, the next run removes what they leave.
-    let _ =
-        mwu_runtime::os::on_request_to_end(|status| mwu_runtime::abandon_all(|| std::process::exit(status)));
-    let terminal = Arc::new(progress::Reporter::new(cli.resources.quiet));
-    match commands::run(cli, terminal) {
+    mwu::clean_up_on_signals();
+    match commands::run(cli) {
         Ok(()) => 0,
         Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => 0,
         Err(error) => {
-            progress::say(&format!("error: {error}"));
+            progress::say(&format!("error: {}", error.message().spelled(as_flag)));
             if matches!(error, Error::Usage(_)) { 2 } else { 1 }
         }
     }
+}
+
+/// How the command line writes an option that a message of the library names.
+pub fn as_flag(mention: &Mention) -> String {
+    let flag = match mention.option {
+        Opt::Output => "-o".into(),
+        Opt::TagList => "`mwu-index info --tags`".into(),
+        option => format!("--{}", option.name().replace('_', "-")),
+    };
+    mention.value.as_ref().map_or(flag.clone(), |value| format!("{flag} {value}"))
 }
 
 /// Prints help as it is, and a mistake as one line.

@@ -5,19 +5,11 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressState, ProgressStyle};
-use mwu_runtime::{Progress, format_size};
-
-use crate::host::Host;
-use crate::output::printable;
+use mwu::{Message, Progress, format_size, printable};
 
 /// Prints one line on standard error. A closed one is no reason to stop.
 pub fn say(line: &str) {
     let _ = writeln!(std::io::stderr(), "{}", printable(line));
-}
-
-/// "1 document", "2,000 documents".
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
 }
 
 pub struct Reporter {
@@ -29,9 +21,19 @@ impl Reporter {
     pub fn new(quiet: bool) -> Self {
         Self { quiet, bar: Mutex::new(None) }
     }
+
+    /// Prints summaries and warnings, a line each.
+    pub fn notes<'a>(&self, notes: impl IntoIterator<Item = &'a Message>) {
+        self.clear();
+        notes.into_iter().filter(|_| !self.quiet).for_each(|note| say(&note.spelled(crate::as_flag)));
+    }
+
+    pub fn note(&self, note: impl Into<Message>) {
+        self.notes([&note.into()]);
+    }
 }
 
-impl Host for Reporter {
+impl Progress for Reporter {
     /// With `MWU_TIMINGS` set, says how long its step took.
     fn clear(&self) {
         if let Some((bar, step, start)) = self.bar.lock().expect("no bar panics").take() {
@@ -46,15 +48,6 @@ impl Host for Reporter {
         }
     }
 
-    fn note(&self, line: &str) {
-        self.clear();
-        if !self.quiet {
-            say(line);
-        }
-    }
-}
-
-impl Progress for Reporter {
     fn begin(&self, step: &str, total: Option<u64>, unit: &str) {
         self.clear();
         let mut bar = ProgressBar::hidden();

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use mwu_selector::{ExtractOptions, Kind, Method, Only};
+use mwu::{Encoding, ExtractOptions, Kind, MethodChoices, MethodName, Only, Result};
+
+use crate::args::one_of;
 
 const FILTER: &str = "Filters and order";
 const PUBLISHED: &str = "Published methods";
@@ -13,9 +14,8 @@ const PUBLISHED: &str = "Published methods";
 #[command(next_help_heading = "Selection")]
 pub struct SelectionArgs {
     /// ranked puts the likeliest units first; helas is the method of Dias (2003), and affinity that of Piao et al. (2006)
-    #[arg(long, default_value = "ranked", ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(["ranked", "helas", "affinity"]).try_map(|name| name.parse::<Method>()))]
-    method: Method,
+    #[arg(long, default_value = "ranked", ignore_case = true, value_parser = one_of::<MethodName>())]
+    method: MethodName,
     /// Most words that a unit spans [default: 10; for helas, 7]. For affinity, the width in which pairs are counted [default: 2]
     #[arg(long, value_name = "W")]
     window: Option<usize>,
@@ -39,18 +39,18 @@ pub struct SelectionArgs {
     tagset: Option<String>,
     /// The encoding of --lexicon or --stopwords [default: UTF-8, or what a byte order mark says]
     #[arg(long, value_name = "NAME")]
-    list_encoding: Option<String>,
+    list_encoding: Option<Encoding>,
 
     /// Only units whose tags match, such as '(ADJ|NOUN)+ NOUN', '!NUM+', piao or justeson-katz
     #[arg(long, value_name = "P", help_heading = FILTER)]
     pattern: Option<String>,
     /// Only these kinds, with commas between them
     #[arg(long, value_delimiter = ',', ignore_case = true, help_heading = FILTER)]
-    #[arg(value_parser = PossibleValuesParser::new(Kind::ALL.map(Kind::name)).try_map(|name| name.parse::<Kind>()))]
+    #[arg(value_parser = one_of::<Kind>())]
     kind: Vec<Kind>,
     /// With --lexicon: only the units that it accepts, or only those that it has not decided
     #[arg(long, ignore_case = true, help_heading = FILTER)]
-    #[arg(value_parser = PossibleValuesParser::new(["accepted", "new"]).map(only))]
+    #[arg(value_parser = one_of::<Only>())]
     only: Option<Only>,
     /// Only units of at least N words
     #[arg(long, value_name = "N", help_heading = FILTER)]
@@ -79,35 +79,24 @@ pub struct SelectionArgs {
     stopwords: Option<PathBuf>,
 }
 
-fn only(name: String) -> Only {
-    if name.eq_ignore_ascii_case("new") { Only::New } else { Only::Accepted }
-}
-
 impl SelectionArgs {
-    /// The files that these flags may name.
-    pub fn files(&self) -> Vec<PathBuf> {
-        self.lexicon
-            .iter()
-            .chain(&self.stopwords)
-            .cloned()
-            .chain(self.tagset.iter().map(PathBuf::from))
-            .collect()
-    }
-
-    pub fn options(&self) -> ExtractOptions {
-        ExtractOptions {
+    pub fn options(&self) -> Result<ExtractOptions> {
+        let choices = MethodChoices {
             method: self.method,
-            alpha: self.alpha,
             window: self.window,
             min_freq: self.min_freq,
             gaps: self.gaps,
-            keep_punctuation: self.keep_punctuation,
+            reference: self.reference.clone(),
+            alpha: self.alpha,
             min_log_likelihood: self.min_log_likelihood,
             min_t_score: self.min_t_score,
             stopwords: self.stopwords.clone(),
+        };
+        Ok(ExtractOptions {
+            method: choices.resolve()?,
+            keep_punctuation: self.keep_punctuation,
             lexicon: self.lexicon.clone(),
-            list_encoding: self.list_encoding.clone(),
-            reference: self.reference.clone(),
+            list_encoding: self.list_encoding,
             tagset: self.tagset.clone(),
             pattern: self.pattern.clone(),
             kinds: self.kind.clone(),
@@ -116,6 +105,6 @@ impl SelectionArgs {
             max_length: self.max_length,
             sort: self.sort.clone(),
             top: self.top,
-        }
+        })
     }
 }

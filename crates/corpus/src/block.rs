@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use mwu_runtime::{Message, Opt, message};
+
 use crate::formats::{self, Dialect};
 use crate::source::count_lines;
 use crate::{Error, Format, MAX_TAG, MAX_TOKEN, Result};
@@ -145,10 +147,10 @@ impl<S: Sink> Output<'_, S> {
             tag,
         };
         if token.form.len().max(token.word.len()) > MAX_TOKEN {
-            return self.malformed(place, &format!("a token is longer than {} KiB", MAX_TOKEN >> 10));
+            return self.malformed(place, format!("a token is longer than {} KiB", MAX_TOKEN >> 10));
         }
         if token.tag.len() > MAX_TAG {
-            return self.malformed(place, &format!("a tag is longer than {MAX_TAG} bytes"));
+            return self.malformed(place, format!("a tag is longer than {MAX_TAG} bytes"));
         }
         self.skipped.untagged_tokens += u64::from(token.tag.is_empty() && self.block.is_tagged());
         self.sink.source(place, lemma);
@@ -158,7 +160,7 @@ impl<S: Sink> Output<'_, S> {
 
     /// Reports a fault at `place`, a part of the block's text.
     #[cold]
-    pub fn malformed(&mut self, place: &str, problem: &str) -> Result<()> {
+    pub fn malformed(&mut self, place: &str, problem: impl Into<Message>) -> Result<()> {
         if self.block.origin.skip_errors {
             // What stood on either side must not become adjacent.
             self.sink.end_sentence();
@@ -170,7 +172,7 @@ impl<S: Sink> Output<'_, S> {
         Err(Error::at_line(
             &self.block.origin.name,
             line,
-            format!("{problem}; mend it, check --format, or use --skip-errors"),
+            message!("{}; mend it, check {}, or use {}", problem.into(), Opt::Format, Opt::SkipErrors),
         ))
     }
 }

@@ -1,5 +1,7 @@
 //! What a file's name and first lines say about its format.
 
+use mwu_runtime::{Message, Opt, message};
+
 use crate::formats::spaced::{is_space, split_tag};
 use crate::formats::{Dialect, conllu, jsonl, pku, vertical};
 use crate::text::{Segmenter, is_unspaced, looks_chinese};
@@ -43,13 +45,16 @@ fn is_tokenised(sample: &str) -> bool {
         && (has_spaces || !items(sample).take(200).any(|item| item.contains(is_unspaced)))
 }
 
-fn format(name: &str, sample: &str, tagged_share: f64) -> Result<Format, String> {
+fn format(name: &str, sample: &str, tagged_share: f64) -> Result<Format, Message> {
     let name = name.to_lowercase();
     let name =
         [".gz", ".zst", ".xz", ".bz2"].iter().find_map(|codec| name.strip_suffix(codec)).unwrap_or(&name);
     Ok(match name.rsplit_once('.').map_or("", |(_, extension)| extension) {
         _ if sample.starts_with("unit\ttags\tfreq\t") => {
-            return Err("this is a list of units, not a corpus; leave it out with --exclude GLOB".into());
+            return Err(message!(
+                "this is a list of units, not a corpus; leave it out with {}",
+                Opt::Exclude
+            ));
         }
         "conllu" | "cupt" | "conllup" => Format::Conllu,
         "jsonl" | "ndjson" | "json" => Format::Jsonl,
@@ -67,12 +72,17 @@ fn format(name: &str, sample: &str, tagged_share: f64) -> Result<Format, String>
         _ if vertical::is_likely(sample) => Format::Vertical,
         "tok" => Format::Tokens,
         extension @ ("html" | "htm" | "xml" | "rtf" | "csv" | "tsv") => {
-            return Err(format!(
-                ".{extension} is no corpus format; extract its text, leave it out with --exclude GLOB, or read it as it is with --format text"
+            return Err(message!(
+                ".{extension} is no corpus format; extract its text, leave it out with {}, or read it as it is with {}",
+                Opt::Exclude,
+                Opt::Format.set_to("text")
             ));
         }
         _ if tagged_share >= 0.4 => {
-            return Err("only some tokens look tagged; use --format tagged, tokens or text".into());
+            return Err(message!(
+                "only some tokens look tagged; use {}, tokens or text",
+                Opt::Format.set_to("tagged")
+            ));
         }
         _ if is_tokenised(sample) => Format::Tokens,
         _ => Format::Text,
@@ -94,7 +104,7 @@ impl Detector {
     }
 
     pub fn dialect(&mut self, name: &str, sample: &str) -> Result<Dialect> {
-        let refuse = |problem: String| Error::in_file(name, problem);
+        let refuse = |problem: Message| Error::in_file(name, problem);
         let (options, (separator, tagged_share)) = (&self.options, tag_separator(sample));
         let chosen = options
             .format
@@ -112,12 +122,16 @@ impl Detector {
             Format::Text => Dialect::Text(self.segmenter(name, sample)?),
             Format::Tokens => Dialect::Tokens,
             Format::Tagged | Format::Pku if tagged_share < 0.2 => {
-                return Err(refuse(
-                    "it has no tags; leave it out with --exclude GLOB, or check --format".into(),
-                ));
+                return Err(refuse(message!(
+                    "it has no tags; leave it out with {}, or check {}",
+                    Opt::Exclude,
+                    Opt::Format
+                )));
             }
             Format::Tagged => Dialect::Tagged { separator },
-            Format::Conllu => Dialect::Conllu(conllu::Layout::new(sample, options.xpos).map_err(refuse)?),
+            Format::Conllu => Dialect::Conllu(
+                conllu::Layout::new(sample, options.xpos).map_err(|problem| refuse(problem.into()))?,
+            ),
             Format::Vertical => {
                 Dialect::Vertical(vertical::Layout::new(sample, options.columns).map_err(refuse)?)
             }
@@ -131,9 +145,11 @@ impl Detector {
             }
         };
         if self.options.lemmas && !dialect.has_lemmas() {
-            return Err(refuse(format!(
-                "read as {}, it has no lemmas; leave out --lemmas, or check --columns",
-                dialect.describe()
+            return Err(refuse(message!(
+                "read as {}, it has no lemmas; leave out {}, or check {}",
+                dialect.describe(),
+                Opt::Lemmas,
+                Opt::Columns
             )));
         }
         Ok(dialect)
@@ -154,7 +170,13 @@ impl Detector {
         }
         let needed = || crate::budget_for(self.model_memory).div_ceil(1 << 20);
         self.chinese.clone().ok_or_else(|| {
-            Error::in_file(name, format!("segmenting Chinese needs more memory; use --memory {}M", needed()))
+            Error::in_file(
+                name,
+                message!(
+                    "segmenting Chinese needs more memory; use {}",
+                    Opt::Memory.set_to(format!("{}M", needed()))
+                ),
+            )
         })
     }
 

@@ -1,32 +1,39 @@
+use mwu_runtime::{Mention, Message, message};
+
 /// The result of reading.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Input that cannot be read: where, why, and what to do about it.
 #[derive(Debug, thiserror::Error)]
-#[error("{file}{}: {problem}", line.map(|line| format!(":{line}")).unwrap_or_default())]
+#[error("{}", self.message().spelled(Mention::as_field))]
 pub struct Error {
     pub file: String,
     pub line: Option<u64>,
     /// The fault and its remedy.
-    pub problem: String,
+    pub problem: Message,
 }
 
 impl Error {
-    pub fn in_file(file: &str, problem: impl Into<String>) -> Self {
+    pub fn in_file(file: &str, problem: impl Into<Message>) -> Self {
         Self { file: file.to_owned(), line: None, problem: problem.into() }
     }
 
-    pub fn at_line(file: &str, line: u64, problem: impl Into<String>) -> Self {
+    pub fn at_line(file: &str, line: u64, problem: impl Into<Message>) -> Self {
         Self { line: Some(line), ..Self::in_file(file, problem) }
     }
 
     pub(crate) fn unopened(file: &str, error: &std::io::Error) -> Self {
         Self::in_file(file, format!("{error}; check the path and its permissions"))
     }
+
+    fn message(&self) -> Message {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        message!("{}{line}: {}", self.file, self.problem)
+    }
 }
 
 impl From<Error> for mwu_runtime::Error {
     fn from(error: Error) -> Self {
-        Self::Input(error.to_string())
+        Self::Input(error.message())
     }
 }

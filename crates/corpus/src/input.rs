@@ -1,7 +1,7 @@
 //! Something to read, and the opening of it.
 
 use std::fs::{File, Metadata};
-use std::io::{self, Read, Seek};
+use std::io::{self, IsTerminal, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use mwu_runtime::os;
@@ -21,7 +21,7 @@ pub enum Input {
 impl Input {
     pub fn name(&self) -> String {
         match self {
-            Self::Path(path) => path.display().to_string(),
+            Self::Path(path) => os::portable_name(path),
             Self::Stdin => "standard input".into(),
             Self::Stream(name, _) => name.clone(),
         }
@@ -32,6 +32,8 @@ impl Input {
         let name = self.name();
         let file = match self {
             Self::Path(path) => File::open(path),
+            // The standard library knows how a console encodes what is typed.
+            Self::Stdin if io::stdin().is_terminal() => return Ok(Box::new(io::stdin())),
             Self::Stdin => os::duplicate(io::stdin()),
             Self::Stream(_, bytes) => return Ok(bytes),
         };
@@ -46,10 +48,25 @@ impl From<&Path> for Input {
     }
 }
 
+impl From<&PathBuf> for Input {
+    fn from(path: &PathBuf) -> Self {
+        path.as_path().into()
+    }
+}
+
+impl From<&str> for Input {
+    /// A string is a path, not text.
+    fn from(path: &str) -> Self {
+        Path::new(path).into()
+    }
+}
+
 /// The rest of a file. Reading fails if the file turns out to have been cut short meanwhile.
 pub(crate) fn watched(mut file: File) -> io::Result<Bytes> {
-    Ok(match file.metadata().ok().filter(Metadata::is_file) {
-        Some(opened) => Box::new(Watched { position: file.stream_position()?, file, opened }),
+    Ok(match os::Status::of_file(&file).ok().filter(|status| status.is_regular) {
+        Some(status) => {
+            Box::new(Watched { position: file.stream_position()?, file, opened: status.metadata })
+        }
         None => Box::new(file),
     })
 }

@@ -56,7 +56,7 @@ impl Lines {
     }
 
     /// An error on the line that was read last.
-    pub fn error(&self, problem: String) -> Error {
-        self.source.error_at(self.last, problem)
+    pub fn error(&self, problem: impl Into<mwu_runtime::Message>) -> Error {
+        self.source.error_at(self.last, problem.into())
     }
 }

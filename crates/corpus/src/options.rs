@@ -1,12 +1,27 @@
-use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use mwu_runtime::Opt;
 use serde::{Deserialize, Serialize};
 
 /// How a file writes its tokens. docs/input.md has the rules.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = String, parse_err_fn = unknown_format)]
 pub enum Format {
     /// Raw prose.
     Text,
@@ -24,32 +39,8 @@ pub enum Format {
     Jsonl,
 }
 
-impl Format {
-    pub const ALL: [(&str, Self); 7] = [
-        ("text", Self::Text),
-        ("tokens", Self::Tokens),
-        ("tagged", Self::Tagged),
-        ("conllu", Self::Conllu),
-        ("vertical", Self::Vertical),
-        ("pku", Self::Pku),
-        ("jsonl", Self::Jsonl),
-    ];
-}
-
-impl fmt::Display for Format {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(Self::ALL.iter().find(|(_, format)| format == self).expect("all are listed").0)
-    }
-}
-
-impl FromStr for Format {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let known = Self::ALL.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-        let names = || Self::ALL.map(|(name, _)| name).join(", ");
-        known.map(|&(_, format)| format).ok_or_else(|| format!("the formats are auto, {}", names()))
-    }
+fn unknown_format(_: &str) -> String {
+    format!("the formats are auto, {}", <Format as strum::VariantNames>::VARIANTS.join(", "))
 }
 
 /// Which columns of vertical input hold what, counted from 0.
@@ -91,11 +82,26 @@ impl FromStr for Columns {
 
 /// The name of a character encoding.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Encoding(pub(crate) &'static encoding_rs::Encoding);
+pub struct Encoding {
+    pub(crate) codec: &'static encoding_rs::Encoding,
+    /// The option to name if the bytes turn out to have another.
+    pub(crate) option: Opt,
+}
+
+impl Encoding {
+    /// For a list, whose encoding has an option apart from that of the corpus.
+    pub fn chosen_by(self, option: Opt) -> Self {
+        Self { option, ..self }
+    }
+
+    fn of(codec: &'static encoding_rs::Encoding) -> Self {
+        Self { codec, option: Opt::Encoding }
+    }
+}
 
 impl Serialize for Encoding {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.name().serialize(serializer)
+        self.codec.name().serialize(serializer)
     }
 }
 
@@ -107,7 +113,7 @@ impl<'de> Deserialize<'de> for Encoding {
 
 impl Default for Encoding {
     fn default() -> Self {
-        Self(encoding_rs::UTF_8)
+        Self::of(encoding_rs::UTF_8)
     }
 }
 
@@ -118,7 +124,7 @@ impl FromStr for Encoding {
         let find = |label: &str| encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
         let found = find(label).or_else(|| find(&label.replace(['-', '_'], "")));
         found
-            .map(Self)
+            .map(Self::of)
             .ok_or_else(|| "use a name such as utf-8, utf-16le, windows-1252, gbk, big5 or shift_jis".into())
     }
 }

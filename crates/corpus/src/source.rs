@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use encoding_rs::{Decoder, DecoderResult};
 
+use mwu_runtime::{Message, Opt, message};
+
 use crate::decompress::{self, Bytes};
 use crate::input::SHRANK;
 use crate::{Encoding, Error, Result};
@@ -18,6 +20,7 @@ pub(crate) struct Source {
     bytes: Bytes,
     codec: Option<&'static str>,
     decoder: Decoder,
+    encoding_option: Opt,
     /// Text that is decoded but not yet taken.
     pub text: String,
     /// The number of the line on which `text` starts.
@@ -49,8 +52,18 @@ impl Source {
         let consumed = Arc::new(AtomicU64::new(0));
         let opened = decompress::open(Box::new(Counted(bytes, consumed.clone())), memory);
         let (bytes, codec) = opened.map_err(|error| Error::unopened(&name, &error))?;
-        let decoder = encoding.0.new_decoder();
-        Ok(Self { name, bytes, codec, decoder, text: String::new(), line: 1, ended: false, consumed })
+        let decoder = encoding.codec.new_decoder();
+        Ok(Self {
+            name,
+            bytes,
+            codec,
+            decoder,
+            encoding_option: encoding.option,
+            text: String::new(),
+            line: 1,
+            ended: false,
+            consumed,
+        })
     }
 
     /// Whether the byte of a line feed always ends a line, so that reading can start after one.
@@ -88,16 +101,21 @@ impl Source {
             let nul = memchr::memchr(0, &self.text.as_bytes()[before..]).map(|at| before + at);
             let encoding = self.decoder.encoding();
             if nul.is_some() || (is_malformed && encoding.is_ascii_compatible() && bytes.contains(&0)) {
-                let problem = "a NUL byte, so this is a binary file; leave it out with --exclude GLOB, or if it is UTF-16, \
-                               use --encoding utf-16le";
-                return Err(self.error_at(nul.unwrap_or(self.text.len()), problem.into()));
+                let problem = message!(
+                    "a NUL byte, so this is a binary file; leave it out with {}, or if it is UTF-16, \
+                               use {}",
+                    Opt::Exclude,
+                    self.encoding_option.set_to("utf-16le")
+                );
+                return Err(self.error_at(nul.unwrap_or(self.text.len()), problem));
             }
             if is_malformed {
                 let column = self.text.rsplit(['\n', '\r']).next().unwrap_or_default().chars().count() + 1;
-                let problem = format!(
-                    "the bytes at character {column} are not {}; name the encoding with --encoding, such as \
+                let problem = message!(
+                    "the bytes at character {column} are not {}; name the encoding with {}, such as \
                      gbk or windows-1252",
-                    encoding.name()
+                    encoding.name(),
+                    self.encoding_option
                 );
                 return Err(self.error_at(self.text.len(), problem));
             }
@@ -110,16 +128,21 @@ impl Source {
             _ if error.to_string() == SHRANK => SHRANK.into(),
             // Neither library has a type for this.
             Some(codec) if error.to_string().contains("memory") => {
-                format!("its {codec} window is too large; raise --memory, or decompress it into a pipe")
+                message!(
+                    "its {codec} window is too large; raise {}, or decompress it into a pipe",
+                    Opt::Memory
+                )
             }
-            Some(codec) => format!("the {codec} data is cut short or damaged ({error}); get a whole copy"),
-            None => error.to_string(),
+            Some(codec) => {
+                format!("the {codec} data is cut short or damaged ({error}); get a whole copy").into()
+            }
+            None => error.to_string().into(),
         };
         self.error_at(self.text.len(), problem)
     }
 
     /// An error on the line that holds byte `offset` of `text`.
-    pub fn error_at(&self, offset: usize, problem: String) -> Error {
+    pub fn error_at(&self, offset: usize, problem: Message) -> Error {
         Error::at_line(&self.name, self.line + count_lines(&self.text[..offset]), problem)
     }
 

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use globset::{Glob, GlobSet};
 use mwu_runtime::os::{self, FileId, Status};
 
+use mwu_runtime::{Opt, message};
+
 use crate::own_output::{is_own_output, read_start};
 use crate::{Error, Result};
 
@@ -25,7 +27,7 @@ pub(crate) struct Found {
 impl Found {
     /// Its size, unless it is a pipe or a device.
     pub fn size(&self) -> Option<u64> {
-        self.status.metadata.is_file().then_some(self.status.metadata.len())
+        self.status.is_regular.then_some(self.status.metadata.len())
     }
 }
 
@@ -98,7 +100,12 @@ impl Walker {
     pub fn new(exclude: &[String], memory: u64) -> Result<Self> {
         let globs = exclude.iter().map(|pattern| Glob::new(pattern.trim_end_matches('/')));
         let excluded = globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new);
-        let excluded = excluded.map_err(|error| Error::in_file("--exclude", error.to_string()))?;
+        let excluded = excluded.map_err(|error| {
+            Error::in_file(
+                error.glob().unwrap_or_default(),
+                message!("{}; mend this pattern of {}", error.kind(), Opt::Exclude),
+            )
+        })?;
         let (reachable_twice, root, open) = Default::default();
         Ok(Self { excluded, memory: memory as usize, reachable_twice, root, is_at_root: false, open })
     }
@@ -150,8 +157,7 @@ impl Walker {
         let status = Status::of_path(&path).map_err(|error| unopened(&path, error))?;
         let is_folder = status.metadata.is_dir();
         // An index is no part of the corpus that it lies in, and a pipe or a device there may never end.
-        if !is_named && if is_folder { path.join("write.lock").exists() } else { !status.metadata.is_file() }
-        {
+        if !is_named && if is_folder { path.join("write.lock").exists() } else { !status.is_regular } {
             return Ok(Some(Entry::Skipped(path)));
         }
         if is_named || is_link || status.has_other_names || self.reachable_twice.contains_key(&status.id) {
@@ -159,7 +165,8 @@ impl Walker {
                 return Ok(Some(Entry::Repeated(path)));
             }
             if self.reachable_twice.len() * IDENTITY_MEMORY > self.memory.max(1 << 20) {
-                let problem = "the inputs hold too many links for this memory budget; raise --memory";
+                let problem =
+                    message!("the inputs hold too many links for this memory budget; raise {}", Opt::Memory);
                 return Err(Error::in_file(&path.display().to_string(), problem));
             }
         }

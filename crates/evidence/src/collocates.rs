@@ -2,9 +2,9 @@
 
 use mwu_index_core::{Flow, Index, Query, WordId};
 use mwu_runtime::bytes::{Put, Take, descending};
-use mwu_runtime::{Error, Job, Result, Sorter, Spill, Tally};
-use mwu_selector::Value;
+use mwu_runtime::{Error, Job, Opt, Result, Sorter, Spill, Tally, message};
 use mwu_selector::measures::Contingency;
+use mwu_values::Value;
 
 const DEFAULT_WINDOW: usize = 5;
 const MAX_WINDOW: usize = 50;
@@ -14,6 +14,31 @@ const COLUMNS: [&str; 7] =
 /// The counts that wait for their words' text.
 const BATCH: usize = 1 << 15;
 
+/// A word that stands near a query or in its gaps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Collocate<'a> {
+    pub word: &'a str,
+    /// Its frequency in the whole corpus.
+    pub corpus_freq: u64,
+    /// The table from which its measures come. `both` is its total over the positions.
+    pub association: Contingency,
+    /// Its count at each position, from left to right.
+    pub positions: &'a [u64],
+}
+
+impl<'a> Collocate<'a> {
+    /// The collocate as a row under [`CollocateOptions::columns`].
+    pub fn cells(self) -> impl Iterator<Item = Value<'a>> {
+        let table = self.association;
+        let measures = [table.log_dice(), table.npmi(), table.log_likelihood(), table.t_score()];
+        [Value::Text(self.word), Value::Count(table.both), Value::Count(self.corpus_freq)]
+            .into_iter()
+            .chain(measures.map(Value::Number))
+            .chain(self.positions.iter().copied().map(Value::Count))
+    }
+}
+
+/// Which positions to count, and which collocates to list.
 #[derive(Clone, Debug)]
 pub struct CollocateOptions {
     /// Words on each side. If none of `window`, `left` and `right` is given, it is 5, or 0 where there are
@@ -54,7 +79,7 @@ pub struct CollocateTotals {
 }
 
 /// The positions that are counted, and the order of the rows.
-struct Layout {
+struct Positions {
     sides: [usize; 2],
     /// From the start of a match, ascending.
     offsets: Vec<isize>,
@@ -67,10 +92,10 @@ impl CollocateOptions {
     /// The columns of the rows, or why the options mean nothing. Those of the positions come last: `l2`,
     /// `l1`, `slot2` for the query's second item, `r1` and so on.
     pub fn columns(&self, query: &Query) -> Result<Vec<String>> {
-        self.layout(query).map(|layout| layout.columns)
+        self.positions(query).map(|counted| counted.columns)
     }
 
-    fn layout(&self, query: &Query) -> Result<Layout> {
+    fn positions(&self, query: &Query) -> Result<Positions> {
         let slots = query.slots().zip(0..).filter(|((word, _), _)| self.fillers && word.is_none());
         let slots: Vec<isize> = slots.map(|(_, offset)| offset).collect();
         // Words that were near the query once would crowd the top of the list.
@@ -79,16 +104,24 @@ impl CollocateOptions {
         let window = self.window.unwrap_or(if is_plain { DEFAULT_WINDOW } else { 0 });
         let sides = [self.left, self.right].map(|side| side.unwrap_or(window));
         if sides.iter().any(|&side| side > MAX_WINDOW) {
-            return Err(Error::Usage(format!("--window, --left and --right must be at most {MAX_WINDOW}")));
+            return Err(Error::usage(message!(
+                "{}, {} and {} must be at most {MAX_WINDOW}",
+                Opt::Window,
+                Opt::Left,
+                Opt::Right
+            )));
         }
         if min_freq == 0 {
-            return Err(Error::Usage("--min-freq must be at least 1".into()));
+            return Err(Error::usage(message!("{} must be at least 1", Opt::MinFreq)));
         }
         let len = query.slots().len() as isize;
         let offsets: Vec<isize> =
             (-(sides[0] as isize)..0).chain(slots).chain(len..len + sides[1] as isize).collect();
         if offsets.is_empty() {
-            return Err(Error::Usage("there is no position to count; give a --window of at least 1".into()));
+            return Err(Error::usage(message!(
+                "there is no position to count; give a {} of at least 1",
+                Opt::Window
+            )));
         }
         let name = |&offset: &isize| match offset {
             ..0 => format!("l{}", -offset),
@@ -100,9 +133,9 @@ impl CollocateOptions {
         let wanted = self.sort.to_ascii_lowercase().replace('-', "_");
         let Some(place) = columns[1..].iter().position(|column| *column == wanted) else {
             let names = columns[1..].join(", ");
-            return Err(Error::Usage(format!("--sort takes one of {names} here, not {}", self.sort)));
+            return Err(Error::usage(message!("{} takes one of {names} here, not {}", Opt::Sort, self.sort)));
         };
-        Ok(Layout { sides, offsets, columns, min_freq, sort_column: place + 1 })
+        Ok(Positions { sides, offsets, columns, min_freq, sort_column: place + 1 })
     }
 }
 
@@ -116,18 +149,14 @@ struct Margins {
 }
 
 impl Margins {
-    fn fill<'a>(&self, word: &'a str, corpus_freq: u64, counts: &[u64], row: &mut Vec<Value<'a>>) {
-        let table = Contingency {
+    fn collocate<'a>(&self, word: &'a str, corpus_freq: u64, counts: &'a [u64]) -> Collocate<'a> {
+        let association = Contingency {
             both: counts.iter().sum(),
             first: self.filled,
             second: corpus_freq.saturating_mul(self.positions),
             total: self.words.saturating_mul(self.positions),
         };
-        row.extend([Value::Text(word), Value::Count(table.both), Value::Count(corpus_freq)]);
-        row.extend(
-            [table.log_dice(), table.npmi(), table.log_likelihood(), table.t_score()].map(Value::Number),
-        );
-        row.extend(counts.iter().copied().map(Value::Count));
+        Collocate { word, corpus_freq, association, positions: counts }
     }
 }
 
@@ -176,11 +205,10 @@ impl Ranking<'_> {
             if total < self.min_freq {
                 return Ok(());
             }
-            let mut row = Vec::new();
-            self.margins.fill(word, corpus_freq, counts, &mut row);
+            let sorted_by = self.margins.collocate(word, corpus_freq, counts).cells().nth(self.sort_column);
             self.rows += 1;
             self.sorter.push(|record| {
-                record.put_u64(sort_key(row[self.sort_column]));
+                record.put_u64(sort_key(sorted_by.expect("it is one of the columns")));
                 record.put_u64(!total);
                 record.put_u32(id.0);
                 record.put_bytes(word.as_bytes());
@@ -195,7 +223,7 @@ impl Ranking<'_> {
 }
 
 /// Counts each word at each position. Also returns the number of occurrences, and of all that was counted.
-fn tally(index: &Index, query: &Query, layout: &Layout, job: &Job) -> Result<(Tally<6>, u64, u64)> {
+fn tally(index: &Index, query: &Query, counted: &Positions, job: &Job) -> Result<(Tally<6>, u64, u64)> {
     let workspace = job.workspace();
     let (mut tally, mut occurrences, mut filled) = (Tally::new(workspace, workspace.memory / 2), 0, 0);
     job.begin("Counting collocates", Some(index.count_by_shard(query)?.iter().sum()), "occurrences");
@@ -205,12 +233,12 @@ fn tally(index: &Index, query: &Query, layout: &Layout, job: &Job) -> Result<(Ta
             workspace.advance(1024);
         }
         let count = |offset, word: WordId, _| {
-            let Ok(position) = layout.offsets.binary_search(&offset) else { return Ok(()) };
+            let Ok(position) = counted.offsets.binary_search(&offset) else { return Ok(()) };
             let [.., a, b, c, d, e, f] = (u64::from(word.0) << 16 | position as u64).to_be_bytes();
             filled += 1;
             tally.add([a, b, c, d, e, f])
         };
-        occurrence.for_each_token(layout.sides, count).map(Flow::Continue)
+        occurrence.for_each_token(counted.sides, count).map(Flow::Continue)
     })?;
     Ok((tally, occurrences, filled))
 }
@@ -221,18 +249,18 @@ pub fn collocates(
     index: &Index,
     query: &Query,
     options: &CollocateOptions,
-    mut each: impl FnMut(&[Value]) -> Result<()>,
+    mut each: impl FnMut(Collocate) -> Result<()>,
 ) -> Result<CollocateTotals> {
-    let (layout, job) = (options.layout(query)?, index.query_job()?);
+    let (counted, job) = (options.positions(query)?, index.query_job()?);
     let workspace = job.workspace();
-    let (mut tally, occurrences, filled) = tally(index, query, &layout, &job)?;
+    let (mut tally, occurrences, filled) = tally(index, query, &counted, &job)?;
     let words = index.snapshot().size(query.keeps_punctuation());
-    let margins = Margins { positions: layout.offsets.len() as u64, filled, words };
+    let margins = Margins { positions: counted.offsets.len() as u64, filled, words };
     let mut ranking = Ranking {
         index,
         margins: &margins,
-        sort_column: layout.sort_column,
-        min_freq: layout.min_freq,
+        sort_column: counted.sort_column,
+        min_freq: counted.min_freq,
         words: Vec::new(),
         counts: Vec::new(),
         sorter: Sorter::new(Spill::temporary(workspace), workspace.memory / 2)?,
@@ -250,10 +278,9 @@ pub fn collocates(
         let Some(mut record) = merge.next_record()? else { break };
         let _sort_keys: [u8; 20] = record.take_array();
         let word = str::from_utf8(record.take_bytes()).expect("it was text when written");
-        let (corpus_freq, mut row) = (record.take_var(), Vec::new());
-        let counts: Vec<u64> = layout.offsets.iter().map(|_| record.take_var()).collect();
-        margins.fill(word, corpus_freq, &counts, &mut row);
-        each(&row)?;
+        let corpus_freq = record.take_var();
+        let counts: Vec<u64> = counted.offsets.iter().map(|_| record.take_var()).collect();
+        each(margins.collocate(word, corpus_freq, &counts))?;
     }
     Ok(CollocateTotals { occurrences, collocates: ranking.rows })
 }

@@ -1,35 +1,48 @@
 //! Each occurrence of a query in its context.
 
-use std::str::FromStr;
-
 use mwu_index_core::{Flow, Index, Occurrence, Passage, Query, Token};
 use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Error, Result, Sorter, Spill};
-use mwu_selector::Value;
+use mwu_runtime::{Error, Opt, Result, Sorter, Spill, message};
+use mwu_values::{Tokens, Value};
 
 use crate::sample::sample;
 
 const MAX_WIDTH: usize = 200;
 
 /// The context by which rows are sorted.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Side {
     Left,
     Right,
 }
 
-impl FromStr for Side {
-    type Err = String;
+/// An occurrence in its context, as the corpus spells it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ConcordanceLine<'a> {
+    pub document: &'a str,
+    pub left: Tokens<'a>,
+    /// What the query matched.
+    pub node: Tokens<'a>,
+    pub right: Tokens<'a>,
+}
 
-    fn from_str(name: &str) -> Result<Self, String> {
-        match name.to_ascii_lowercase().as_str() {
-            "left" => Ok(Self::Left),
-            "right" => Ok(Self::Right),
-            _ => Err("the sides are left and right".into()),
-        }
+impl<'a> ConcordanceLine<'a> {
+    /// The header of a table of lines.
+    pub const COLUMNS: [&'static str; 4] = ["document", "left", "node", "right"];
+
+    /// The line as a row of that table.
+    pub fn cells(self) -> [Value<'a>; 4] {
+        [
+            Value::Text(self.document),
+            Value::Tokens(self.left),
+            Value::Tokens(self.node),
+            Value::Tokens(self.right),
+        ]
     }
 }
 
+/// Which occurrences to show, in what order and with how much context.
 #[derive(Clone, Debug)]
 pub struct ConcordanceOptions {
     /// Tokens of context on each side.
@@ -50,15 +63,14 @@ impl Default for ConcordanceOptions {
 }
 
 impl ConcordanceOptions {
-    pub fn columns(&self) -> Vec<&'static str> {
-        vec!["document", "left", "node", "right"]
-    }
-
+    /// Refuses values that mean nothing.
     pub fn validate(&self) -> Result<()> {
         match self.width {
-            0 if self.sort.is_some() => Err(Error::Usage("--sort needs a --width of at least 1".into())),
+            0 if self.sort.is_some() => {
+                Err(Error::usage(message!("{} needs a {} of at least 1", Opt::Sort, Opt::Width)))
+            }
             ..=MAX_WIDTH => Ok(()),
-            width => Err(Error::Usage(format!("--width must be at most {MAX_WIDTH}, not {width}"))),
+            width => Err(Error::usage(message!("{} must be at most {MAX_WIDTH}, not {width}", Opt::Width))),
         }
     }
 }
@@ -71,7 +83,7 @@ pub fn concordance(
     index: &Index,
     query: &Query,
     options: &ConcordanceOptions,
-    mut each: impl FnMut(&[Value]) -> Result<()>,
+    mut each: impl FnMut(ConcordanceLine) -> Result<()>,
 ) -> Result<u64> {
     options.validate()?;
     let (top, mut rows) = (options.top.unwrap_or(u64::MAX), 0);
@@ -81,7 +93,7 @@ pub fn concordance(
     let mut emit = |mut cells: &[u8]| {
         let [document, left, node, right] =
             [(); 4].map(|()| str::from_utf8(cells.take_bytes()).expect("it was text when written"));
-        each(&[Value::Text(document), Value::Tokens(left), Value::Tokens(node), Value::Tokens(right)])?;
+        each(ConcordanceLine { document, left: Tokens(left), node: Tokens(node), right: Tokens(right) })?;
         rows += 1;
         Ok(if rows < top { Flow::Continue(()) } else { Flow::Break(()) })
     };

@@ -8,7 +8,7 @@ mod examples;
 mod running_text;
 mod sample;
 
-pub use collocates::{CollocateOptions, CollocateTotals, collocates};
-pub use concordance::{ConcordanceOptions, Side, concordance};
+pub use collocates::{Collocate, CollocateOptions, CollocateTotals, collocates};
+pub use concordance::{ConcordanceLine, ConcordanceOptions, Side, concordance};
 pub use examples::{ExampleOptions, Examples, Line, examples};
 pub use running_text::{running_text, space_between};

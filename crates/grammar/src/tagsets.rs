@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use mwu_corpus::Input;
-use mwu_runtime::{Error, Result};
+use mwu_runtime::{Error, Opt, Result, message};
 
 use crate::mapping::Mapping;
 use crate::{Classes, mapping_file};
@@ -59,8 +59,10 @@ impl WordClasses {
         let commonest = tags.iter().filter(|(tag, _)| !tag.is_empty()).max_by_key(|(_, count)| count);
         match commonest {
             Some((tag, _)) if chosen.by_index.iter().all(|classes| classes.is_empty()) => {
-                Err(Error::Usage(format!(
-                    "--tagset {choice} covers no tag of the corpus, such as `{tag}`; `info --tags` lists them"
+                Err(Error::usage(message!(
+                    "{} covers no tag of the corpus, such as `{tag}`; {} lists them",
+                    Opt::Tagset.set_to(choice),
+                    Opt::TagList
                 )))
             }
             _ => Ok(chosen),
@@ -95,7 +97,10 @@ impl WordClasses {
     fn from_file(path: &str, tags: &[(&str, u64)]) -> Result<Self> {
         if !Path::new(path).exists() {
             let names = crate::listed(BUILT_IN.iter().map(|&(name, _)| name));
-            return Err(Error::Usage(format!("--tagset {path} is neither a file nor one of {names}")));
+            return Err(Error::usage(message!(
+                "{} is neither a file nor one of {names}",
+                Opt::Tagset.set_to(path)
+            )));
         }
         let is_tag = |field: &str| tags.iter().any(|(tag, _)| tag.eq_ignore_ascii_case(field));
         Ok(Self::new(Some(path), mapping_file::read(Input::Path(path.into()), is_tag)?, tags))

@@ -6,13 +6,13 @@ use std::sync::{Arc, OnceLock};
 
 use mwu_corpus::Input;
 use mwu_runtime::{Job, Resources, Result, Scratch, disk};
-use serde::Serialize;
+use mwu_values::{RowSink, Value};
 
 use crate::build::{BuildOptions, BuildReport, build};
 use crate::store::file::Access;
 use crate::store::folder;
-use crate::store::shard::{Layer, Shard};
-use crate::{Snapshot, Tagset, Totals, WordId};
+use crate::store::shard::Shard;
+use crate::{Snapshot, Tagset, Totals};
 
 /// An index, as it was when it was opened: a later build or append does not disturb it.
 pub struct Index {
@@ -21,15 +21,14 @@ pub struct Index {
     /// Empty unless the budget can hold every shard at once.
     mapped: Vec<OnceLock<Arc<Shard>>>,
     tagset: OnceLock<Tagset>,
-    _lock: Option<File>,
+    _lock: Option<Arc<File>>,
     /// The folder of a temporary index.
-    _scratch: Option<Scratch>,
+    scratch: Option<Arc<Scratch>>,
 }
 
 /// Sizes and totals.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Info {
-    #[serde(flatten)]
     pub totals: Totals,
     /// Distinct words, punctuation included.
     pub vocabulary: u64,
@@ -41,6 +40,29 @@ pub struct Info {
     pub shards: usize,
     pub bytes: u64,
     pub format_version: u32,
+}
+
+impl Info {
+    /// Writes it as a table with a row for each figure.
+    pub fn write(&self, sink: &mut impl RowSink) -> Result<()> {
+        sink.header(&["name", "value"])?;
+        let figures = [
+            ("documents", Value::Count(self.totals.documents)),
+            ("sentences", Value::Count(self.totals.sentences)),
+            ("tokens", Value::Count(self.totals.tokens)),
+            ("words", Value::Count(self.totals.words)),
+            ("vocabulary", Value::Count(self.vocabulary)),
+            ("tags", Value::Count(self.tags as u64)),
+            ("keep_case", Value::Flag(self.keep_case)),
+            ("lemmas", Value::Flag(self.lemmas)),
+            ("dedupe", Value::Flag(self.dedupe)),
+            ("shards", Value::Count(self.shards as u64)),
+            ("bytes", Value::Count(self.bytes)),
+            ("bytes_per_token", Value::Number((100 * self.bytes / self.totals.tokens.max(1)) as f64 / 100.0)),
+            ("format_version", Value::Count(self.format_version.into())),
+        ];
+        figures.into_iter().try_for_each(|(name, value)| sink.row([Value::Text(name), value]))
+    }
 }
 
 impl Index {
@@ -65,7 +87,7 @@ impl Index {
         let scratch = Scratch::create(resources.temp_dir.as_deref(), folder)?;
         let path = scratch.path().join("index");
         let report = build(inputs, &path, options, resources, false)?;
-        Ok((Self { _scratch: Some(scratch), ..Self::open(&path, resources)? }, report))
+        Ok((Self { scratch: Some(Arc::new(scratch)), ..Self::open(&path, resources)? }, report))
     }
 
     /// Whether `path` was made by [`build`](Self::build).
@@ -84,7 +106,7 @@ impl Index {
         let (manifest, lock) = folder::open_for_reading(path)?;
         let snapshot = Arc::new(Snapshot { root: path.to_owned(), manifest });
         snapshot.manifest.files().try_for_each(|file| snapshot.open(file, Access::Read).map(drop))?;
-        Ok(Self { _lock: lock, ..Self::of_snapshot(snapshot, resources) })
+        Ok(Self { _lock: lock.map(Arc::new), ..Self::of_snapshot(snapshot, resources) })
     }
 
     /// A task's own view of an index that its planner holds open.
@@ -95,7 +117,25 @@ impl Index {
             && shards.iter().map(|shard| shard.bytes()).sum::<u64>() <= resources.data_memory() / 2;
         let mapped = (0..if fits { shards.len() } else { 0 }).map(|_| OnceLock::new()).collect();
         let (resources, tagset) = (resources.clone(), OnceLock::new());
-        Self { snapshot, resources, mapped, tagset, _lock: None, _scratch: None }
+        Self { snapshot, resources, mapped, tagset, _lock: None, scratch: None }
+    }
+
+    /// The same index, as it was when it was opened, within other resources. Its files stay while either is held.
+    pub fn with_resources(&self, resources: &Resources) -> Self {
+        Self {
+            _lock: self._lock.clone(),
+            scratch: self.scratch.clone(),
+            ..Self::of_snapshot(self.snapshot.clone(), resources)
+        }
+    }
+
+    pub fn is_temporary(&self) -> bool {
+        self.scratch.is_some()
+    }
+
+    /// The folder of the index.
+    pub fn path(&self) -> &Path {
+        &self.snapshot.root
     }
 
     pub fn snapshot(&self) -> &Arc<Snapshot> {
@@ -131,7 +171,7 @@ impl Index {
         let manifest = &self.snapshot.manifest;
         Ok(Info {
             totals: self.snapshot.totals(),
-            vocabulary: (self.snapshot.id_limit(Layer::Words) - WordId::FIRST).into(),
+            vocabulary: self.snapshot.vocabulary(),
             tags: self.tagset()?.iter().len(),
             keep_case: manifest.settings.keep_case,
             lemmas: manifest.settings.lemmas,

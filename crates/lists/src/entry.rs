@@ -1,18 +1,20 @@
 //! One row of a list.
 
+use mwu_values::Unit;
+
 /// A unit, and what its list says about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
-    /// As typed, not normalised. `None` is a gap, and at least one is a word.
-    pub words: Vec<Option<String>>,
-    /// One for each of `words`, or empty if the list gives none or another number of them.
-    pub tags: Vec<Option<String>>,
+    /// As typed, not normalised. It has at least one word.
+    pub unit: Unit,
+    /// One for each word or gap, or empty if the list gives none or another number of them.
+    pub tags: Unit,
     /// How the corpus mostly writes it, on the same terms as `tags`.
-    pub spelling: Vec<Option<String>>,
+    pub spelling: Unit,
     pub freq: Option<u64>,
     pub kind: Option<String>,
     pub decision: Decision,
-    /// Whether `extract --lexicon` listed it as new, and nobody has decided since.
+    /// Whether an extraction with a lexicon listed it as new, and nobody has decided since.
     pub is_new: bool,
 }
 

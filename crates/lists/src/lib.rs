@@ -5,7 +5,5 @@ mod evaluate;
 mod read;
 
 pub use entry::{Decision, Entry};
-pub use evaluate::{
-    Breakdown, Cutoff, EvaluateOptions, Evaluation, Group, Lists, Occurs, Tally, evaluate, unit_key,
-};
+pub use evaluate::{Breakdown, Cutoff, Evaluation, Group, Lists, Occurs, Tally, evaluate, unit_key};
 pub use read::{ListReader, holds_decisions};

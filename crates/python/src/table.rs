@@ -1,8 +1,8 @@
 //! The rows of a command, kept in a file without a name so that a long list takes no memory.
 
+use mwu_runtime::os::ReadAt;
 use std::fs::File;
 use std::io::Write;
-use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::Mutex;
 

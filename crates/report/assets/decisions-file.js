@@ -74,8 +74,8 @@ function refuseOtherDecisions(header, rows, column) {
 
 /** The inverse of `unitCell`. */
 function wordsOf(cell) {
-  const words = splitWords(cell.replace(/^'(?=[=+\-@])/, ""));
-  return words.map((word) => (word === "_" ? null : word.replaceAll("\\_", "_")));
+  const words = cell.replace(/^'(?=[=+\-@])/, "").match(/(?:\\[\\\p{White_Space}]|\P{White_Space})+/gu) ?? [];
+  return words.map((word) => (word === "_" ? null : word.replace(/\\([_/\\\p{White_Space}])/gu, "$1")));
 }
 
 /** The {words, decision} of each decided row. */

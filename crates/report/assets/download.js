@@ -2,7 +2,7 @@
 
 function listedWord(word) {
   if (word === null) return "_";
-  return word === "_" ? "\\_" : word.replaceAll("\\_", "\\\\_");
+  return word === "_" ? "\\_" : word.replace(/\\(?=[_/\\\p{White_Space}]|$)|\p{White_Space}/gu, "\\$&");
 }
 
 function unitCell(words) {

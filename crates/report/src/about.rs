@@ -45,12 +45,12 @@ pub(crate) fn write(
         "keeps_case": index.snapshot().keeps_case(),
         "has_lemmas": index.snapshot().has_lemmas(),
         "has_lexicon": options.extract.lexicon.is_some(),
-        "method": options.extract.method.name(),
+        "method": options.extract.method.name().to_string(),
         "columns": options.extract.columns(),
         "listed": summary.listed,
         "later_ranks": later_ranks,
         "total": summary.total,
-        "notes": summary.notes,
+        "notes": summary.notes.iter().map(|note| note.spelled(options.spelling)).collect::<Vec<_>>(),
         "sweep": sweep,
     }))
 }

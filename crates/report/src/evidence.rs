@@ -50,8 +50,11 @@ pub(crate) fn write(
             && let Some(slots) = waiting.next().transpose().at(queries)?
         {
             memory += ((options.examples + 1) * (slots.len() + 2 * WIDTH) * TOKEN_MEMORY) as u64;
+            // A lexicon's unit has a row even if it holds punctuation.
+            let has_punctuation =
+                slots.iter().any(|(word, _)| word.as_deref().is_some_and(mwu_corpus::is_punctuation));
             let slots = slots.iter().map(|(word, tag)| (word.as_deref(), tag.as_deref()));
-            batch.push(Query::of_slots(slots, options.extract.keep_punctuation));
+            batch.push(Query::of_slots(slots, options.extract.keep_punctuation || has_punctuation));
         }
         if batch.is_empty() {
             return Ok(());

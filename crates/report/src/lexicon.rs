@@ -19,7 +19,7 @@ pub(crate) fn write(
     scratch: &Path,
     page: &mut Page,
 ) -> Result<()> {
-    let encoding = options.parsed_list_encoding()?;
+    let encoding = options.encoding_of_lists();
     let Some(path) = &mut options.lexicon else { return Ok(()) };
     let is_stdin = path == Path::new("-");
     let mut list = if is_stdin || !(path.is_file() || path.is_dir()) {
@@ -40,8 +40,8 @@ pub(crate) fn write(
             Decision::Rejected => "reject",
             Decision::Undecided => continue,
         };
-        let key = unit_key(entry.words.iter().map(Option::as_deref), &mut normaliser);
-        page.line(&(key, &entry.words, decision))?;
+        let key = unit_key(entry.unit.words(), &mut normaliser);
+        page.line(&(key, entry.unit.words().collect::<Vec<_>>(), decision))?;
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ mod units;
 use mwu_index_core::Index;
 use mwu_runtime::Result;
 
-pub use options::{DEFAULT_EXAMPLES, DEFAULT_UNITS, MAX_EXAMPLES, MAX_LINES, MAX_UNITS, ReportOptions};
+pub use options::ReportOptions;
 
 use crate::page::Page;
 
@@ -25,26 +25,11 @@ pub struct Summary {
     /// The units that were found.
     pub total: u64,
     /// What a user should know about the list, in whole sentences.
-    pub notes: Vec<String>,
+    pub notes: Vec<mwu_runtime::Message>,
 }
 
 /// Extracts units and passes their review page to `out`, piece by piece and within the index's memory budget.
 /// The same corpus and options always give the same bytes.
-///
-/// ```
-/// use mwu_corpus::Input;
-/// use mwu_index_core::{BuildOptions, Index};
-/// use mwu_report::ReportOptions;
-/// use mwu_runtime::Resources;
-///
-/// let text = Input::Stream("example".into(), Box::new(&b"green/JJ tea/NN\nmore/JJR green/JJ tea/NN\n"[..]));
-/// let (index, _) = Index::temporary(vec![text], &std::env::temp_dir(), &BuildOptions::default(), &Resources::default())?;
-///
-/// let mut page = Vec::new();
-/// let summary = mwu_report::write(&index, &ReportOptions::default(), |bytes| Ok(page.extend(bytes)))?;
-/// assert!(summary.listed == 1 && page.starts_with(b"<!doctype html>"));
-/// # Ok::<(), mwu_runtime::Error>(())
-/// ```
 pub fn write(
     index: &Index,
     options: &ReportOptions,
@@ -70,7 +55,9 @@ pub fn write(
     match later_ranks.len() {
         0 => {}
         1 => summary.notes.push("The page also lists 1 decided unit of lower rank.".into()),
-        later => summary.notes.push(format!("The page also lists {later} decided units of lower rank.")),
+        later => {
+            summary.notes.push(format!("The page also lists {later} decided units of lower rank.").into())
+        }
     }
     page.block("about", |page| about::write(index, options, &summary, &later_ranks, sweep, page))?;
     page.finish()?;

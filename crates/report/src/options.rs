@@ -1,29 +1,38 @@
-use mwu_runtime::{Error, Result};
+use mwu_runtime::{Error, Mention, Opt, Result, Spelling, message};
 use mwu_selector::{ExtractOptions, Method, SweepOptions};
 
-pub const DEFAULT_UNITS: u64 = 20_000;
-pub const DEFAULT_EXAMPLES: usize = 8;
+const DEFAULT_UNITS: u64 = 20_000;
+const DEFAULT_EXAMPLES: usize = 8;
 /// These limits are the browser's, which holds the whole page in memory.
-pub const MAX_UNITS: u64 = 100_000;
-pub const MAX_EXAMPLES: usize = 100;
+const MAX_UNITS: u64 = 100_000;
+const MAX_EXAMPLES: usize = 100;
 /// The most units times examples.
-pub const MAX_LINES: u64 = 1_000_000;
+const MAX_LINES: u64 = 1_000_000;
 
 /// What a page shows.
 #[derive(Clone, Debug)]
 pub struct ReportOptions {
-    /// Without `top`, the first [`DEFAULT_UNITS`] are listed. So are those that the lexicon decides.
+    /// Without `top`, the first 20,000 are listed. So are those that the lexicon decides.
     pub extract: ExtractOptions,
     /// The most examples of each unit.
     pub examples: usize,
     /// Also show how the units of helas change with α. The corpus must be tagged.
     pub sweep: bool,
+    /// The heading of the page.
     pub title: String,
+    /// How the notes on the page write the options that they name.
+    pub spelling: Spelling,
 }
 
 impl Default for ReportOptions {
     fn default() -> Self {
-        Self { extract: Default::default(), examples: DEFAULT_EXAMPLES, sweep: false, title: String::new() }
+        Self {
+            extract: Default::default(),
+            examples: DEFAULT_EXAMPLES,
+            sweep: false,
+            title: String::new(),
+            spelling: Mention::as_field,
+        }
     }
 }
 
@@ -33,18 +42,26 @@ impl ReportOptions {
         self.extract.validate()?;
         let (top, examples) = (self.top(), self.examples);
         let problem = if top > MAX_UNITS {
-            format!(
-                "--top must be at most {MAX_UNITS} for a page, not {top}; for a longer list, use `extract`"
+            message!(
+                "{} must be at most {MAX_UNITS} for a page, not {top}; for a longer list, use `extract`",
+                Opt::Top
             )
         } else if examples > MAX_EXAMPLES {
-            format!("--examples must be at most {MAX_EXAMPLES}, not {examples}; for more, use `concordance`")
+            message!(
+                "{} must be at most {MAX_EXAMPLES}, not {examples}; for more, use `concordance`",
+                Opt::Examples
+            )
         } else if top * examples as u64 > MAX_LINES {
             let most = MAX_LINES / examples as u64;
-            format!("a page holds {MAX_LINES} examples; with --examples {examples}, use --top {most} or less")
+            message!(
+                "a page holds {MAX_LINES} examples; with {}, use {} or less",
+                Opt::Examples.set_to(examples),
+                Opt::Top.set_to(most)
+            )
         } else {
             return Ok(());
         };
-        Err(Error::Usage(problem))
+        Err(Error::usage(problem))
     }
 
     pub(crate) fn top(&self) -> u64 {
@@ -62,14 +79,14 @@ impl ReportOptions {
     }
 
     pub(crate) fn for_sweep(&self) -> Option<SweepOptions> {
-        let ExtractOptions { method, window, min_freq, gaps, keep_punctuation, .. } = self.extract;
-        self.sweep.then(|| SweepOptions {
-            // To the other methods, these flags mean something else.
-            window: window.filter(|_| method == Method::Helas),
-            min_freq: min_freq.filter(|_| method != Method::Affinity),
-            gaps,
-            keep_punctuation,
-            ..Default::default()
-        })
+        let (method, usual) = (&self.extract.method, SweepOptions::default());
+        // An option is passed on only where it means what it does to helas.
+        let (window, min_freq) = match method {
+            Method::Helas(own) => (own.window, own.min_freq),
+            Method::Ranked(own) => (usual.window, own.min_freq),
+            Method::Affinity(_) => (usual.window, usual.min_freq),
+        };
+        let (gaps, keep_punctuation) = (method.lists_gaps(), self.extract.keep_punctuation);
+        self.sweep.then_some(SweepOptions { window, min_freq, gaps, keep_punctuation, ..usual })
     }
 }

@@ -8,22 +8,12 @@ use mwu_corpus::Normaliser;
 use mwu_index_core::Index;
 use mwu_lists::unit_key;
 use mwu_runtime::{IoContext, Result};
-use mwu_selector::{Method, Rows, Value};
+use mwu_selector::{MethodName, Rows};
+use mwu_values::Value;
 use serde_json::{Value as Json, json};
 
 use crate::ReportOptions;
 use crate::page::Page;
-
-/// `None` is a gap.
-fn tokens(value: Value<'_>) -> Vec<Option<&str>> {
-    let Value::Tokens(text) = value else { return Vec::new() };
-    let token = |token| match token {
-        "_" => None,
-        "\\_" => Some("_"),
-        token => Some(token),
-    };
-    text.split_terminator('\t').map(token).collect()
-}
 
 fn cell(value: Value) -> Json {
     match value {
@@ -32,7 +22,10 @@ fn cell(value: Value) -> Json {
         // Seven digits are more than the page shows, and half of the bytes.
         Value::Number(number) => json!(format!("{number:.6e}").parse().unwrap_or(number)),
         Value::Text(text) => json!(text),
-        Value::Tokens(_) => json!(tokens(value)),
+        Value::Flag(flag) => json!(flag),
+        // A gap is null.
+        Value::Unit(unit) => json!(unit.words().collect::<Vec<_>>()),
+        Value::Tokens(tokens) => json!(tokens.iter().collect::<Vec<_>>()),
     }
 }
 
@@ -47,27 +40,27 @@ pub(crate) fn write(
 ) -> Result<Vec<u64>> {
     let mut file = BufWriter::new(File::create(queries).at(queries)?);
     let mut normaliser = Normaliser::new(index.snapshot().keeps_case());
-    let verdict = rows.columns().iter().position(|&column| column == "lexicon");
+
     let (mut rank, mut later_ranks) = (0, Vec::new());
     while later_ranks.len() < options.most_later_rows()
         && let Some(row) = rows.next_row()?
     {
         rank += 1;
         if rank > options.top() {
-            match verdict.and_then(|at| row.clone().nth(at)) {
+            match row.get("lexicon") {
                 Some(Value::Text("accepted" | "rejected")) => later_ranks.push(rank),
                 _ => continue,
             }
         }
-        let cells: Vec<Value> = row.collect();
-        let words = tokens(cells[0]);
+
         // A row of helas is one tagging, and its examples should be those that its frequency counts.
-        let tags = if options.extract.method == Method::Helas { tokens(cells[1]) } else { Vec::new() };
-        let slots: Vec<_> = words.iter().zip(tags.into_iter().chain(std::iter::repeat(None))).collect();
+        let (unit, tags) = (row.unit(), row.tags());
+        let tags = tags.words().filter(|_| options.extract.method.name() == MethodName::Helas);
+        let slots: Vec<_> = unit.words().zip(tags.chain(std::iter::repeat(None))).collect();
         writeln!(file, "{}", json!(slots)).at(queries)?;
 
-        let key = json!(unit_key(words.iter().copied(), &mut normaliser));
-        page.line(&std::iter::once(key).chain(cells.into_iter().map(cell)).collect::<Vec<_>>())?;
+        let key = json!(unit_key(unit.words(), &mut normaliser));
+        page.line(&std::iter::once(key).chain(row.cells().map(cell)).collect::<Vec<_>>())?;
     }
     file.flush().at(queries)?;
     Ok(later_ranks)

@@ -73,24 +73,6 @@ impl Resources {
     }
 }
 
-/// Sets how much freed memory glibc may keep for a task with `task_memory` bytes. Left alone, it keeps
-/// buffers of up to 32 MiB, which breaks a small budget; if it keeps none, page faults take an eighth of the
-/// time.
-#[allow(unsafe_code)]
-pub(crate) fn limit_freed_memory(task_memory: usize) {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: these calls take plain integers and lock the allocator themselves.
-    unsafe {
-        let threshold = (task_memory / 32).clamp(256 << 10, 32 << 20) as i32;
-        libc::mallopt(libc::M_MMAP_THRESHOLD, threshold);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 4 * threshold);
-        libc::mallopt(libc::M_TOP_PAD, threshold / 4);
-        if task_memory < 1 << 30 {
-            libc::malloc_trim(0);
-        }
-    }
-}
-
 /// Reads a budget such as `256M`, `4G` or `1.5GiB`. The units are powers of 1024.
 ///
 /// ```
@@ -105,9 +87,9 @@ pub fn parse_size(text: &str) -> Result<u64> {
     match (number.trim().parse::<f64>(), power) {
         (Ok(number), Some(power)) => match (number * 1024f64.powi(power as i32)) as u64 {
             bytes if bytes >= MIN_MEMORY => Ok(bytes),
-            _ => Err(Error::Usage("the least memory is 64M".into())),
+            _ => Err(Error::usage("the least memory is 64M")),
         },
-        _ => Err(Error::Usage("write a size such as 256M or 4G".into())),
+        _ => Err(Error::usage("write a size such as 256M or 4G")),
     }
 }
 

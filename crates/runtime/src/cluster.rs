@@ -9,9 +9,9 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::budget::limit_freed_memory;
 use crate::disk::NewFile;
-use crate::{Error, IoContext, Result, Stage, Workspace};
+use crate::os::limit_freed_memory;
+use crate::{Error, IoContext, Message, Result, Stage, Workspace};
 
 /// Many machines, or whatever else runs tasks elsewhere.
 pub trait Cluster: Send + Sync {
@@ -65,7 +65,7 @@ impl Entry {
 pub fn to_json(value: &impl Serialize) -> Result<Box<RawValue>> {
     // Only a path can fail to be JSON.
     serde_json::value::to_raw_value(value)
-        .map_err(|error| Error::Input(format!("{error}; on a cluster, give every file a name in UTF-8")))
+        .map_err(|error| Error::input(format!("{error}; on a cluster, give every file a name in UTF-8")))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -79,9 +79,9 @@ struct Stored {
 /// An [`Error`] on its way from an executor.
 #[derive(Serialize, Deserialize)]
 enum Failure {
-    Usage(String),
-    Input(String),
-    Capacity(String),
+    Usage(Message),
+    Input(Message),
+    Capacity(Message),
     Damaged(PathBuf, String),
     /// With the operating system's number, or else the message.
     Io(PathBuf, Result<i32, String>),
@@ -149,11 +149,10 @@ impl Plan {
         let unshared = |error| {
             let remedy =
                 "put the index and temp_dir on a file system that all machines mount at the same path";
-            Error::Input(format!("{}: an executor cannot read this file ({error}); {remedy}", path.display()))
+            Error::input(format!("{}: an executor cannot read this file ({error}); {remedy}", path.display()))
         };
-        let mismatch = || {
-            Error::Input("an executor has another version of mwu_index; install the driver's on all".into())
-        };
+        let mismatch =
+            || Error::input("an executor has another version of mwu_index; install the driver's on all");
         let bytes = std::fs::read(path).map_err(unshared)?;
         let stored: Stored = serde_json::from_slice(&bytes).map_err(|_| mismatch())?;
         let entry = inventory::iter::<Entry>.into_iter().find(|entry| entry.step == stored.step);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use crate::{Error, IoContext, Result, format_size, os, remove_abandoned};
+use crate::{Error, IoContext, Opt, Result, format_size, message, os, remove_abandoned};
 
 /// What the name of a file starts with until it is whole.
 pub(crate) const PARTIAL: &str = ".mwu-partial-";
@@ -29,9 +29,7 @@ impl NewFile {
 
     /// A file whose buffer holds `bytes`.
     pub fn with_buffer(path: &Path, bytes: usize) -> Result<Self> {
-        let mut builder = tempfile::Builder::new();
-        os::make_ordinary(&mut builder);
-        Self::made_by(builder, path, bytes)
+        Self::begin(path, bytes, false)
     }
 
     /// A file in a folder that other runs use too. It takes the permissions of the file that it will replace,
@@ -41,8 +39,8 @@ impl NewFile {
         loop {
             let new = match path.metadata() {
                 Ok(old) => {
-                    // A builder's files are private at first, so nobody can open this one before it inherits.
-                    let new = Self::made_by(tempfile::Builder::new(), path, BUFFER)?;
+                    // It starts private, so that nobody can open it before it inherits.
+                    let new = Self::begin(path, BUFFER, true)?;
                     os::inherit_access(new.writer.get_ref(), &old).at(path)?;
                     new
                 }
@@ -57,12 +55,13 @@ impl NewFile {
         }
     }
 
-    fn made_by(mut builder: tempfile::Builder, path: &Path, bytes: usize) -> Result<Self> {
+    fn begin(path: &Path, bytes: usize, is_private: bool) -> Result<Self> {
         fault().at(path)?;
-        builder.prefix(PARTIAL);
+        let made = tempfile::Builder::new()
+            .prefix(PARTIAL)
+            .make_in(parent(path), |path| os::create_new(path, is_private));
         // The library's own error would name the temporary file, which the user never asked for.
-        let made = builder.tempfile_in(parent(path)).map_err(|error| error.kind());
-        let (file, temporary) = made.at(path)?.into_parts();
+        let (file, temporary) = made.map_err(|error| error.kind()).at(path)?.into_parts();
         Ok(Self { writer: BufWriter::with_capacity(bytes, file), temporary, path: path.to_owned(), len: 0 })
     }
 
@@ -88,10 +87,11 @@ impl NewFile {
     }
 
     /// Gives the file its name.
-    pub fn finish(self) -> Result<File> {
+    pub fn finish(mut self) -> Result<File> {
         let file = self.writer.into_inner().at(&self.path)?;
         fault().at(&self.path)?;
-        self.temporary.persist(&self.path).at(&self.path)?;
+        os::replace(&file, &self.temporary, &self.path).at(&self.path)?;
+        self.temporary.disable_cleanup(true);
         Ok(file)
     }
 }
@@ -103,7 +103,7 @@ pub fn sync(file: &File, path: &Path) -> Result<()> {
 
 /// Makes the names in a folder survive a power cut.
 pub fn sync_folder(path: &Path) -> Result<()> {
-    sync(&File::open(path).at(path)?, path)
+    fault().and_then(|()| os::sync_folder(path)).at(path)
 }
 
 /// The folder that holds `path`.
@@ -112,17 +112,18 @@ pub fn parent(path: &Path) -> &Path {
 }
 
 /// Refuses work that will write more to `folder` than its disk has room for.
-pub fn require_space(folder: &Path, bytes: u64, flag: &str) -> Result<()> {
-    let disk = rustix::fs::statvfs(folder).at(folder)?;
-    let free = disk.f_bavail.saturating_mul(disk.f_frsize);
+pub fn require_space(folder: &Path, bytes: u64, option: Opt) -> Result<()> {
+    let disk = fs4::statvfs(folder).at(folder)?;
+    let free = disk.available_space();
     // Some network file systems report no size at all.
-    if disk.f_blocks > 0 && free < bytes {
-        return Err(Error::Capacity(format!(
+    if disk.total_space() > 0 && free < bytes {
+        return Err(Error::capacity(message!(
             "{}: about {} more will be written, but the disk has {} free; free some space, or choose \
-             another disk with {flag}",
+             another disk with {}",
             parent(folder).display(),
             format_size(bytes),
             format_size(free),
+            option,
         )));
     }
     Ok(())
@@ -159,10 +160,11 @@ fn fault() -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn a_disk_that_is_too_small_is_named_with_the_flag() {
+    fn a_disk_that_is_too_small_is_named_with_the_option() {
         let folder = tempfile::tempdir().unwrap();
-        assert!(super::require_space(folder.path(), 1, "-o").is_ok());
-        let message = super::require_space(folder.path(), 1 << 60, "-o").unwrap_err().to_string();
-        assert!(message.contains("TiB more will be written") && message.ends_with("-o"), "{message}");
+        assert!(super::require_space(folder.path(), 1, crate::Opt::TempDir).is_ok());
+        let message =
+            super::require_space(folder.path(), 1 << 60, crate::Opt::TempDir).unwrap_err().to_string();
+        assert!(message.contains("TiB more will be written") && message.ends_with("`temp_dir`"), "{message}");
     }
 }

@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::budget::limit_freed_memory;
 use crate::cluster::{self, Cluster, Registered};
+use crate::os::limit_freed_memory;
 use crate::{Error, IoContext, Resources, Result, Scratch, Spill, SpillWriter};
 
 /// Hears how far the work has come.
@@ -18,6 +18,9 @@ pub trait Progress: Send + Sync {
     /// A step begins. `total` is its amount of work, in `unit`s, where that is known.
     fn begin(&self, step: &str, total: Option<u64>, unit: &str);
     fn advance(&self, amount: u64);
+    /// Results are about to appear on the terminal, so any sign of progress must leave it.
+    fn clear(&self) {}
+
     /// Whether the work should stop, with [`Error::Cancelled`].
     fn cancelled(&self) -> bool {
         false

@@ -83,8 +83,9 @@ pub fn remove_abandoned(folder: &Path) {
 
 /// A folder for scratch files, which no other user can read. Its owner holds a lock inside it.
 pub struct Scratch {
-    folder: Provisional,
+    /// Closed first, since not every file system can remove a file that is open.
     _lock: File,
+    folder: Provisional,
 }
 
 impl Scratch {

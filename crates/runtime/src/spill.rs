@@ -4,7 +4,7 @@
 //! stream by stream; then the number of frames before each stream; then the number of streams.
 
 use std::fs::{self, File};
-use std::os::unix::fs::FileExt;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::bytes::{Put, Take};
 use crate::disk::NewFile;
-use crate::{Error, IoContext, Result, Workspace};
+use crate::os::ReadAt;
+use crate::{Error, IoContext, Opt, Result, Workspace, message};
 
 const MAX_FRAME: usize = 256 << 10;
 const MIN_FRAME: usize = 256;
@@ -55,8 +56,9 @@ impl Spill {
     /// Starts the file, with `memory` bytes of buffers for `streams` streams that fill at the same time.
     pub fn create(&self, streams: usize, memory: usize) -> Result<SpillWriter> {
         if streams * MIN_FRAME > memory.max(2 << 20) {
-            return Err(Error::Capacity(format!(
-                "the corpus splits into {streams} parts, too many for this memory budget; raise --memory"
+            return Err(Error::capacity(message!(
+                "the corpus splits into {streams} parts, too many for this memory budget; raise {}",
+                Opt::Memory
             )));
         }
         let frame = (memory / streams.max(1)).saturating_sub(SLACK).clamp(MIN_FRAME, MAX_FRAME);

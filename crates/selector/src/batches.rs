@@ -4,7 +4,7 @@
 use mwu_index_core::{Snapshot, Spelled, SpellingId, WordId};
 use mwu_runtime::Result;
 
-use crate::row_writer::Unit;
+use crate::row_writer::Listed;
 
 /// The text of everything that a batch of units names.
 pub(crate) struct Texts {
@@ -31,7 +31,7 @@ pub(crate) struct Batches<'a, U> {
     pending_memory: usize,
 }
 
-impl<'a, U: Unit> Batches<'a, U> {
+impl<'a, U: Listed> Batches<'a, U> {
     pub fn new(snapshot: &'a Snapshot, memory: usize) -> Self {
         // A longer batch reads the vocabulary less often, but leaves the processor's cache.
         Self { snapshot, memory: memory.min(64 << 20), pending: Vec::new(), pending_memory: 0 }

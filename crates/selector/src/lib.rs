@@ -10,6 +10,7 @@ mod helas;
 mod lexicon;
 mod listing;
 pub mod measures;
+mod method;
 mod options;
 mod ranked;
 mod reference;
@@ -20,58 +21,53 @@ use std::sync::Arc;
 
 use mwu_index_core::Index;
 use mwu_runtime::{Resources, Result};
+use mwu_values::Value;
 
 pub use grammar::{Kind, language};
-pub use helas::explain::{ExplainOptions, explain};
+pub use helas::explain::{ExplainOptions, Explanation, Rival, explain};
 pub use helas::sweep::{Band, Sweep, SweepOptions, sweep};
-pub use options::{ExtractOptions, Method, Only};
-pub use rows::{Row, Rows, Value};
+pub use method::{AffinityOptions, HelasOptions, Method, MethodChoices, MethodName, RankedOptions};
+pub use options::{ExtractOptions, Only};
+pub use rows::{Rows, UnitRow};
 
 use crate::lexicon::Review;
 use crate::listing::Listing;
 
 /// Finds the multiword units of an index, best first.
-///
-/// ```
-/// use mwu_corpus::Input;
-/// use mwu_index_core::{BuildOptions, Index};
-/// use mwu_runtime::Resources;
-/// use mwu_selector::{ExtractOptions, Value, extract};
-///
-/// let text = Input::Stream("example".into(), Box::new(&b"green/JJ tea/NN\nmore/JJR green/JJ tea/NN\n"[..]));
-/// let (index, _) = Index::temporary(vec![text], &std::env::temp_dir(), &BuildOptions::default(), &Resources::default())?;
-///
-/// let mut rows = extract(&index, &ExtractOptions::default())?;
-/// assert_eq!(rows.next_row()?.unwrap().next(), Some(Value::Tokens("green\ttea")));
-/// # Ok::<(), mwu_runtime::Error>(())
-/// ```
 pub fn extract(index: &Index, options: &ExtractOptions) -> Result<Rows> {
     options.validate()?;
     let (snapshot, resources) = (index.snapshot(), index.resources());
     let classes = grammar::word_classes(snapshot, options.tagset.as_deref())?;
     let listing = Arc::new(Listing::new(snapshot, &classes, options)?);
     // It stays open, so that no rebuild removes its files.
-    let reference = options.reference.as_deref().map(|path| reference::open(path, index)).transpose()?;
-    let review = (options.lexicon.as_deref().map(|path| Review::read(path, index, options)).transpose())
-        .map_err(|error| error.with_encoding_flag("--list-encoding"))?;
+    let reference = options.method.reference().map(|path| reference::open(path, index)).transpose()?;
+    let review = options.lexicon.as_deref().map(|path| Review::read(path, index, options)).transpose()?;
     let lexicon = review.as_ref().map(|review| review.lexicon.clone());
     let memory = resources.memory - lexicon.as_ref().map_or(0, |lexicon| lexicon.memory());
     let resources = Resources { memory, ..resources.clone() };
     let (job, mut notes) = (index.job_within(&resources)?, Vec::new());
-    let mut sorted = match options.method {
-        Method::Ranked => ranked::extract(
-            &job,
-            (listing.clone(), &classes),
-            lexicon,
-            reference.as_ref(),
-            options,
-            &mut notes,
-        )?,
-        Method::Helas => helas::extract(&job, listing.clone(), options)?,
-        Method::Affinity => affinity::extract(&job, index, (listing.clone(), &classes), options, &mut notes)?,
+    let mut sorted = match &options.method {
+        Method::Ranked(own) => {
+            let inputs = ranked::Inputs {
+                listing: listing.clone(),
+                classes: &classes,
+                lexicon,
+                reference: reference.as_ref(),
+            };
+            ranked::extract(&job, inputs, own, options, &mut notes)?
+        }
+        Method::Helas(own) => helas::extract(&job, listing.clone(), own, options.keep_punctuation)?,
+        Method::Affinity(own) => {
+            affinity::extract(&job, listing.clone(), &classes, own, options, &mut notes)?
+        }
     };
     if let Some(review) = review {
-        sorted = review.apply(&job, (&listing, &classes), reference.as_ref(), options, sorted, &mut notes)?;
+        sorted = review.apply(&job, &listing, &classes, reference.as_ref(), options, sorted).map(
+            |(rows, added_notes)| {
+                notes.extend(added_notes);
+                rows
+            },
+        )?;
     }
     Rows::new(job, &resources, sorted, options, notes)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mwu_grammar::{Matcher, Pattern, WordClasses};
 use mwu_index_core::{Snapshot, TagId, WordId};
-use mwu_runtime::{Error, Result};
+use mwu_runtime::{Error, Opt, Result, message};
 use serde::{Deserialize, Serialize};
 
 use crate::ExtractOptions;
@@ -30,9 +30,13 @@ impl Listing {
         if roles.as_ref().is_some_and(|roles| roles.knowledge != Knowledge::Tags)
             && options.kinds != [Kind::Frame]
         {
-            return Err(Error::Usage(match snapshot.is_tagged() {
-                true => "--kind needs word classes, and the corpus's tags are unknown; give --tagset".into(),
-                false => "--kind needs a tagged corpus; tag it, or leave the flag out".into(),
+            return Err(Error::usage(match snapshot.is_tagged() {
+                true => message!(
+                    "{} needs word classes, and the corpus's tags are unknown; give {}",
+                    Opt::Kind,
+                    Opt::Tagset
+                ),
+                false => message!("{} needs a tagged corpus; tag it, or leave the option out", Opt::Kind),
             }));
         }
         Ok(Self {

@@ -4,19 +4,24 @@ use std::path::Path;
 
 use mwu_corpus::Normaliser;
 use mwu_index_core::{Index, Query};
-use mwu_runtime::{Error, Result};
+use mwu_runtime::{Error, Opt, Result, message};
 
 pub(crate) fn open(path: &Path, index: &Index) -> Result<Index> {
-    let refuse = |problem: &str| Err(Error::Input(format!("{}: {problem}", path.display())));
+    let refuse =
+        |problem: mwu_runtime::Message| Err(Error::Input(message!("{}: {}", path.display(), problem)));
     let reference = Index::open(path, index.resources())?;
     let (ours, theirs) = (index.snapshot(), reference.snapshot());
     if ours.has_lemmas() != theirs.has_lemmas() {
-        return refuse(
-            "only one of the corpus and the reference counts lemmas; build both with --lemmas, or neither",
-        );
+        return refuse(message!(
+            "only one of the corpus and the reference counts lemmas; build both with {}, or neither",
+            Opt::Lemmas
+        ));
     }
     if theirs.keeps_case() && !ours.keeps_case() {
-        return refuse("the reference keeps case and the corpus does not; build it without --keep-case");
+        return refuse(message!(
+            "the reference keeps case and the corpus does not; build it without {}",
+            Opt::KeepCase
+        ));
     }
     Ok(reference)
 }

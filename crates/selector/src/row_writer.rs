@@ -3,8 +3,8 @@
 use mwu_index_core::{SpellingId, TagId, Tagset, WordId};
 use mwu_runtime::bytes::{Put, descending};
 use mwu_runtime::{Result, Sorter, Workspace};
+use mwu_values::{Unit, Value};
 
-use crate::Value;
 use crate::batches::{Batches, Texts};
 use crate::listing::{Filter, Listing};
 use crate::rows::Sorted;
@@ -12,7 +12,7 @@ use crate::rows::Sorted;
 pub(crate) const ROWS: &str = "rows";
 
 /// A unit that is yet to be spelled out.
-pub(crate) trait Unit {
+pub(crate) trait Listed {
     /// [`WordId::NONE`] is a gap.
     fn words(&self) -> &[WordId];
     /// As many as the words.
@@ -32,32 +32,9 @@ pub(crate) trait Unit {
     }
 }
 
-/// Replaces `text` with the content of a [`Value::Tokens`].
-pub(crate) fn join<'a>(tokens: impl Iterator<Item = Option<&'a str>>, text: &mut String) {
-    text.clear();
-    for token in tokens {
-        text.push_str(match token {
-            None => "_",
-            Some("_") => "\\_",
-            Some(token) => token,
-        });
-        text.push('\t');
-    }
-    text.pop();
-}
-
-/// The tokens that [`join`] was given.
-pub(crate) fn split(text: &str) -> impl Iterator<Item = Option<&str>> {
-    text.split('\t').map(|token| (token != "_").then_some(if token == "\\_" { "_" } else { token }))
-}
-
 /// Puts greater numbers first, and a cell without one last.
 pub(crate) fn sort_key(cell: Value) -> u64 {
-    descending(match cell {
-        Value::Count(count) => count as f64,
-        Value::Number(number) => number,
-        _ => f64::NEG_INFINITY,
-    })
+    descending(cell.number().unwrap_or(f64::NEG_INFINITY))
 }
 
 /// Sorts the rows of units that have their text, in a quarter of the task's memory.
@@ -65,17 +42,17 @@ pub(crate) struct RowSorter<'a> {
     listing: &'a Listing,
     tagset: Tagset,
     sorter: Sorter,
-    text: String,
+    text: Unit,
     rows: u64,
 }
 
 impl<'a> RowSorter<'a> {
     pub fn new(listing: &'a Listing, task: usize, workspace: &Workspace) -> Result<Self> {
         let sorter = Sorter::new(workspace.spill(ROWS, task), workspace.memory / 4)?;
-        Ok(Self { listing, tagset: listing.snapshot.tagset()?, sorter, text: String::new(), rows: 0 })
+        Ok(Self { listing, tagset: listing.snapshot.tagset()?, sorter, text: Unit::default(), rows: 0 })
     }
 
-    pub fn push(&mut self, unit: &impl Unit, texts: &Texts) -> Result<()> {
+    pub fn push(&mut self, unit: &impl Listed, texts: &Texts) -> Result<()> {
         let Self { listing, tagset, sorter, text, rows } = self;
         *rows += 1;
         sorter.push(|record| {
@@ -89,11 +66,11 @@ impl<'a> RowSorter<'a> {
                 });
             }
             record.put_u64(descending(unit.rank()));
-            join(unit.words().iter().map(|&word| texts.word(word)), text);
-            Value::Tokens(text).put(record);
+            text.set(unit.words().iter().map(|&word| texts.word(word)));
+            Value::Unit(text.as_ref()).put(record);
             let tags = if listing.snapshot.is_tagged() { unit.tags() } else { &[] };
-            join(tags.iter().map(|&tag| (tag != TagId::NONE).then(|| tagset.name(tag))), text);
-            Value::Tokens(text).put(record);
+            text.set(tags.iter().map(|&tag| (tag != TagId::NONE).then(|| tagset.name(tag))));
+            Value::Unit(text.as_ref()).put(record);
             unit.cells(texts, |value| value.put(record));
         })
     }
@@ -102,7 +79,7 @@ impl<'a> RowSorter<'a> {
         Ok(Sorted { runs: self.sorter.finish()?, rows: self.rows })
     }
 
-    fn push_all<U: Unit>(&mut self) -> impl FnMut(&mut [U], &Texts) -> Result<()> {
+    fn push_all<U: Listed>(&mut self) -> impl FnMut(&mut [U], &Texts) -> Result<()> {
         |units, texts| units.iter().try_for_each(|unit| self.push(unit, texts))
     }
 }
@@ -114,7 +91,7 @@ pub(crate) struct RowWriter<'a, U> {
     sorter: RowSorter<'a>,
 }
 
-impl<'a, U: Unit> RowWriter<'a, U> {
+impl<'a, U: Listed> RowWriter<'a, U> {
     pub fn new(listing: &'a Listing, task: usize, workspace: &Workspace) -> Result<Self> {
         let batches = Batches::new(&listing.snapshot, workspace.memory / 8);
         Ok(Self { filter: listing.filter(), batches, sorter: RowSorter::new(listing, task, workspace)? })

@@ -3,83 +3,54 @@
 //! A row is stored as one or two numbers that sort it, and then its cells, each after a byte for its type. Rows
 //! that tie therefore sort by their units and tags.
 
-use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Job, Merge, Resources, Result, Run};
+use mwu_runtime::{Job, Merge, Message, Resources, Result, Run};
+use mwu_values::{Cells, Unit, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::ExtractOptions;
 
-const EMPTY: u8 = 0;
-const COUNT: u8 = 1;
-const NUMBER: u8 = 2;
-const TEXT: u8 = 3;
-const TOKENS: u8 = 4;
-
-/// One cell.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Value<'a> {
-    Empty,
-    Count(u64),
-    Number(f64),
-    Text(&'a str),
-    /// Tokens, joined by tabs. A gap is `_`, and a token that is an underscore is `\_`.
-    Tokens(&'a str),
+/// One row of a list of units.
+#[derive(Clone, Debug)]
+pub struct UnitRow<'a> {
+    columns: &'a [&'static str],
+    cells: Cells<'a>,
 }
 
-impl Value<'_> {
-    /// Adds the cell to the bytes of a [`Row`]. Neither kind of text may hold a NUL, and no token of a corpus does.
-    pub fn put(self, record: &mut Vec<u8>) {
-        match self {
-            Self::Empty => record.push(EMPTY),
-            Self::Count(count) => {
-                record.push(COUNT);
-                record.put_var(count);
-            }
-            Self::Number(number) => {
-                record.push(NUMBER);
-                record.put_f64(number);
-            }
-            Self::Text(text) | Self::Tokens(text) => {
-                record.push(if matches!(self, Self::Text(_)) { TEXT } else { TOKENS });
-                record.extend_from_slice(text.as_bytes());
-                record.push(0);
-            }
-        }
-    }
-}
-
-/// The cells of one row, in the order of [`Rows::columns`].
-#[derive(Clone)]
-pub struct Row<'a>(&'a [u8]);
-
-impl<'a> Row<'a> {
-    /// From bytes that [`Value::put`] wrote.
-    pub fn new(cells: &'a [u8]) -> Self {
-        Self(cells)
+impl<'a> UnitRow<'a> {
+    /// The normalised words and the gaps.
+    pub fn unit(&self) -> Unit<&'a str> {
+        self.unit_in("unit")
     }
 
-    /// The size of the cells that are yet to be read.
-    pub(crate) fn bytes_left(&self) -> usize {
-        self.0.len()
+    /// A tag for each word, or none in a corpus without tags.
+    pub fn tags(&self) -> Unit<&'a str> {
+        self.unit_in("tags")
     }
-}
 
-impl<'a> Iterator for Row<'a> {
-    type Item = Value<'a>;
+    fn unit_in(&self, column: &str) -> Unit<&'a str> {
+        let Some(Value::Unit(unit)) = self.get(column) else { unreachable!("every method has the column") };
+        unit
+    }
 
-    fn next(&mut self) -> Option<Value<'a>> {
-        let kind = *self.0.split_off_first()?;
-        Some(match kind {
-            EMPTY => Value::Empty,
-            COUNT => Value::Count(self.0.take_var()),
-            NUMBER => Value::Number(self.0.take_f64()),
-            _ => {
-                let end = self.0.iter().position(|&byte| byte == 0).expect("text is terminated");
-                let text = str::from_utf8(&self.0[..end]).expect("it was text when written");
-                self.0 = &self.0[end + 1..];
-                if kind == TEXT { Value::Text(text) } else { Value::Tokens(text) }
-            }
-        })
+    /// How often the unit occurs.
+    pub fn freq(&self) -> u64 {
+        let Some(Value::Count(freq)) = self.get("freq") else { unreachable!("every method has the column") };
+        freq
+    }
+
+    /// Greater is better. A unit that only a lexicon put in the list has none.
+    pub fn score(&self) -> Option<f64> {
+        self.get("score")?.number()
+    }
+
+    /// The cell of any of the list's columns, such as `npmi` or `spelling`.
+    pub fn get(&self, column: &str) -> Option<Value<'a>> {
+        self.cells().nth(self.columns.iter().position(|&name| name == column)?)
+    }
+
+    /// All its cells, in the order of the columns.
+    pub fn cells(&self) -> Cells<'a> {
+        self.cells.clone()
     }
 }
 
@@ -98,7 +69,7 @@ pub(crate) fn key_len(options: &ExtractOptions) -> Result<usize> {
 /// Rows, best first. Their scratch files go when this is dropped.
 pub struct Rows {
     columns: Vec<&'static str>,
-    notes: Vec<String>,
+    notes: Vec<Message>,
     key_len: usize,
     total: u64,
     len: u64,
@@ -113,7 +84,7 @@ impl Rows {
         resources: &Resources,
         sorted: Vec<Sorted>,
         options: &ExtractOptions,
-        notes: Vec<String>,
+        notes: Vec<Message>,
     ) -> Result<Self> {
         let total = sorted.iter().map(|sorted| sorted.rows).sum();
         let runs = sorted.into_iter().flat_map(|sorted| sorted.runs).collect();
@@ -136,7 +107,7 @@ impl Rows {
     }
 
     /// What a user should know about the list, in whole sentences.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Message] {
         &self.notes
     }
 
@@ -154,7 +125,7 @@ impl Rows {
         self.total
     }
 
-    pub fn next_row(&mut self) -> Result<Option<Row<'_>>> {
+    pub fn next_row(&mut self) -> Result<Option<UnitRow<'_>>> {
         if self.taken == self.len {
             return Ok(None);
         }
@@ -163,6 +134,9 @@ impl Rows {
             self.job.workspace().check()?;
             self.job.workspace().advance(1024);
         }
-        Ok(self.merge.next_record()?.map(|record| Row(&record[self.key_len..])))
+        Ok(self
+            .merge
+            .next_record()?
+            .map(|record| UnitRow { columns: &self.columns, cells: Cells::new(&record[self.key_len..]) }))
     }
 }

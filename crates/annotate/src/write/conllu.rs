@@ -52,7 +52,7 @@ impl Conllu {
             let free = names.find(|name: &String| columns.split(' ').all(|taken| taken != name));
             out.extend(["# global.columns = ", columns, " ", &free.expect("the names never end"), "\n"]);
         } else if self.columns != *columns {
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "{name}: its columns are not those of the first input ({}); annotate it by itself",
                 self.columns
             )));

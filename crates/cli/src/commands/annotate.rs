@@ -1,29 +1,10 @@
-use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
-use mwu_annotate::{AnnotateOptions, MatchOptions, OutputFormat, Summary, Units};
-use mwu_corpus::Encoding;
-use mwu_index_core::{BuildOptions, Existing};
-use mwu_lists::ListReader;
-use mwu_runtime::{Error, Result};
+use clap::Args;
+use mwu::{AnnotateOptions, BuildOptions, Encoding, Error, Existing, Markup, MatchOptions, Result, Target};
 
 use super::Context;
-use super::build::{inputs, summarise_reading};
 use crate::args::InputArgs;
-use crate::output::{Destination, Sources, printable};
-use crate::progress::counted;
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Marking {
-    /// The input with its units joined
-    Text,
-    /// A record a sentence, with the character offsets of its units
-    Jsonl,
-    /// CoNLL-U Plus with a multiword column, as in PARSEME's .cupt
-    #[value(alias = "cupt")]
-    Conllu,
-}
 
 #[derive(Args)]
 #[command(
@@ -56,9 +37,9 @@ pub struct AnnotateArgs {
     /// Write to this file, which appears whole or not at all; its extension picks the format
     #[arg(long, short, value_name = "FILE", help_heading = "Output")]
     output: Option<PathBuf>,
-    /// [default: text]
-    #[arg(long, value_name = "FORMAT", ignore_case = true, help_heading = "Output")]
-    output_format: Option<Marking>,
+    /// text, with units joined; jsonl, with their offsets; or conllu, as PARSEME's .cupt [default: text]
+    #[arg(long, value_name = "FORMAT", value_parser = parse_markup, help_heading = "Output")]
+    output_format: Option<Markup>,
     /// Let -o replace a list that holds decisions, or a read-only file; never an input
     #[arg(long, help_heading = "Output")]
     force: bool,
@@ -66,7 +47,7 @@ pub struct AnnotateArgs {
     #[arg(
         long,
         value_name = "TEXT",
-        default_value = "_",
+        default_value_t = AnnotateOptions::default().joiner,
         allow_hyphen_values = true,
         help_heading = "Output"
     )]
@@ -79,72 +60,27 @@ pub struct AnnotateArgs {
     escape: bool,
 }
 
-impl AnnotateArgs {
-    fn file(&self) -> Option<&Path> {
-        self.output.as_deref().filter(|&path| path != Path::new("-"))
-    }
-
-    fn format(&self) -> Result<OutputFormat> {
-        let extension = self.file().and_then(|path| path.extension()?.to_str()).unwrap_or_default();
-        match (self.output_format, extension.to_ascii_lowercase().as_str()) {
-            (Some(Marking::Jsonl), _) | (None, "jsonl" | "ndjson" | "json") => Ok(OutputFormat::Jsonl),
-            (Some(Marking::Conllu), _) | (None, "conllu" | "conllup" | "cupt") => Ok(OutputFormat::Conllu),
-            (None, "gz" | "zst" | "xz" | "bz2" | "zip" | "xlsx" | "parquet") => Err(Error::Usage(format!(
-                "cannot write .{extension}; use .txt, .jsonl or .conllu, or a pipe to a compressor"
-            ))),
-            _ => Ok(OutputFormat::Text),
-        }
-    }
+fn parse_markup(name: &str) -> Result<Markup, &'static str> {
+    name.parse().map_err(|_| "the formats are text, jsonl and conllu")
 }
 
 pub(super) fn run(args: &AnnotateArgs, context: &Context) -> Result<()> {
     let BuildOptions { read, keep_case, dedupe, .. } = args.input.options(Existing::Refuse);
     if dedupe {
-        return Err(Error::Usage("annotate keeps every sentence; leave out --dedupe".into()));
+        return Err(Error::usage("annotate keeps every sentence; leave out --dedupe"));
     }
-    if args.units == Path::new("-") && args.inputs.contains(&args.units) {
-        return Err(Error::Usage("the list and the text cannot both be standard input; name a file".into()));
-    }
-    let sources = args.input.sources(&args.inputs, vec![args.units.clone()], &context.resources);
-    let (format, inputs) = (args.format()?, inputs(&args.inputs, context)?);
-    let of_list = |error: Error| error.with_encoding_flag("--units-encoding");
-    let list = ListReader::open(&args.units, args.units_encoding.unwrap_or_default()).map_err(of_list)?;
-    let mut destination =
-        Destination::open(args.file(), args.force, &Sources { output_is_corpus: true, ..sources })?;
-    let matching = MatchOptions { keep_case, keep_punctuation: args.keep_punctuation, top: args.top };
-    let units = Units::read(list, matching, &context.resources).map_err(of_list)?;
-    let options =
-        AnnotateOptions { read, format, joiner: args.joiner.clone(), words: args.words, escape: args.escape };
-    let is_terminal = args.file().is_none() && std::io::stdout().is_terminal();
-    let summary = mwu_annotate::annotate(inputs, &units, &options, &context.resources, |bytes| {
-        if !is_terminal {
-            return destination.put(bytes);
-        }
-        context.host.clear();
-        destination.put(for_terminal(&String::from_utf8_lossy(bytes)).as_bytes())
-    })?;
-    destination.finish()?;
-    summarise(&summary, &units, context);
+    let options = AnnotateOptions {
+        read,
+        matching: MatchOptions { keep_case, keep_punctuation: args.keep_punctuation, top: args.top },
+        units_encoding: args.units_encoding.unwrap_or_default(),
+        markup: args.output_format,
+        joiner: args.joiner.clone(),
+        words: args.words,
+        escape: args.escape,
+    };
+    let target = Target { output: args.output.clone(), force: args.force };
+    context
+        .terminal
+        .notes(&mwu::annotate(&args.inputs, &args.units, &options, &target, &context.resources)?.notes);
     Ok(())
-}
-
-/// Keeps lines and tabs, and spells out other control characters.
-fn for_terminal(text: &str) -> String {
-    let line = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
-    text.replace("\r\n", "\n").split('\n').map(line).collect::<Vec<_>>().join("\n")
-}
-
-fn summarise(summary: &Summary, units: &Units, context: &Context) {
-    summarise_reading(&summary.survey, summary.skipped, context);
-    context.host.note(&format!(
-        "Marked {} in {}, from a list of {}.",
-        counted(summary.marked, "unit"),
-        counted(summary.tokens, "token"),
-        counted(units.len() as u64, "accepted unit")
-    ));
-    if summary.holds_joiner {
-        context
-            .host
-            .note("The input already holds the joiner; to tell the two apart, use --escape or --joiner.");
-    }
 }

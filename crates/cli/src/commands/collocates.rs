@@ -1,11 +1,9 @@
 use clap::Args;
-use mwu_evidence::CollocateOptions;
-use mwu_runtime::Result;
+use mwu::{CollocateOptions, Progress, Result, RowSink, collocates_note, counted};
 
-use super::Context;
-use super::concordance::{PAGE, QueryArgs};
+use super::concordance::QueryArgs;
+use super::{Context, PAGE};
 use crate::args::OutputArgs;
-use crate::progress::counted;
 
 #[derive(Args)]
 #[command(
@@ -48,26 +46,26 @@ pub struct CollocatesArgs {
 
 pub(super) fn run(args: &CollocatesArgs, context: &Context) -> Result<()> {
     let CollocatesArgs { window, left, right, no_fillers, min_freq, .. } = *args;
-    let mut output = context.output(&args.output, [&args.query.index])?;
-    let is_preview = output.is_preview() && args.top.is_none();
+    let mut output = context.table(&args.output, [&args.query.index])?;
+    let is_preview = args.output.is_preview() && args.top.is_none();
     let (sort, top) = (args.sort.clone(), args.top.or(is_preview.then_some(PAGE)));
     let options = CollocateOptions { window, left, right, fillers: !no_fillers, min_freq, sort, top };
     let (index, query) = args.query.open(context)?;
     output.header(&options.columns(&query)?)?;
-    let totals = mwu_evidence::collocates(&index, &query, &options, |row| {
-        context.host.clear();
-        output.row(row.iter().copied())
+    let totals = index.collocates(&query, &options, |collocate| {
+        context.terminal.clear();
+        output.row(collocate.cells())
     })?;
-    context.host.clear();
+    context.terminal.clear();
     output.finish()?;
-    let found = format!(
-        "{} in {}",
-        counted(totals.collocates, "collocate"),
-        counted(totals.occurrences, "occurrence")
-    );
-    context.host.note(&match is_preview && totals.collocates > PAGE {
-        true => format!("The first {PAGE} of {found}. For more, use --top N, -o FILE or a pipe."),
-        false => format!("Found {found}."),
+    context.terminal.note(match is_preview && totals.collocates > PAGE {
+        true => format!(
+            "The first {PAGE} of {} in {}. For more, use --top N, -o FILE or a pipe.",
+            counted(totals.collocates, "collocate"),
+            counted(totals.occurrences, "occurrence")
+        )
+        .into(),
+        false => collocates_note(totals),
     });
     Ok(())
 }

@@ -1,18 +1,15 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use mwu_evidence::{ConcordanceOptions, Side};
-use mwu_index_core::{Index, Query};
-use mwu_runtime::Result;
+use mwu::{
+    ConcordanceLine, ConcordanceOptions, Index, Progress, Query, Result, RowSink, Side, TableFormat,
+    concordance_note, message,
+};
 
-use super::Context;
-use crate::args::OutputArgs;
-use crate::output::Kwic;
-use crate::progress::counted;
+use super::{Context, PAGE};
+use crate::args::{OutputArgs, one_of};
+use crate::kwic::Kwic;
 
-/// The rows that a terminal shows unless more are asked for.
-pub(super) const PAGE: u64 = 40;
 /// The rows that are written as soon as they are found, for a reader such as `head`.
 const EAGER: u64 = 200;
 
@@ -31,9 +28,9 @@ pub(super) struct QueryArgs {
 impl QueryArgs {
     pub fn open(&self, context: &Context) -> Result<(Index, Query)> {
         let index = context.open(&self.index)?;
-        let query = index.parse_query(&self.query, self.keep_punctuation)?;
+        let query = index.query(&self.query, self.keep_punctuation)?;
         if let Some(caveat) = query.caveat() {
-            context.host.note(&format!("note: {caveat}"));
+            context.terminal.note(message!("note: {}", *caveat));
         }
         Ok((index, query))
     }
@@ -56,7 +53,7 @@ pub struct ConcordanceArgs {
     width: usize,
     /// Sort by the context on this side, the nearest word first [default: corpus order]
     #[arg(long, value_name = "SIDE", ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(["left", "right"]).try_map(|name| name.parse::<Side>()))]
+    #[arg(value_parser = one_of::<Side>())]
     sort: Option<Side>,
     /// Only N occurrences, drawn at random
     #[arg(long, value_name = "N")]
@@ -73,39 +70,37 @@ pub struct ConcordanceArgs {
 
 pub(super) fn run(args: &ConcordanceArgs, context: &Context) -> Result<()> {
     let ConcordanceArgs { width, sort, sample, seed, top, .. } = *args;
-    let mut output = context.output(&args.output, [&args.query.index])?;
-    let is_preview = output.is_preview() && top.or(sample).is_none();
+    let mut output = context.table(&args.output, [&args.query.index])?;
+    let is_preview = args.output.is_preview() && top.or(sample).is_none();
     // One row beyond the page says whether there are more, without a count of all.
     let options =
         ConcordanceOptions { width, sort, sample, seed, top: top.or(is_preview.then_some(PAGE + 1)) };
     options.validate()?;
     let (index, query) = args.query.open(context)?;
-    let (mut kwic, mut seen) = (output.is_table().then(|| Kwic::new(&output)), 0);
+    let is_table = output.format() == TableFormat::Table;
+    let (mut kwic, mut seen) = (is_table.then(|| Kwic::new(args.output.target().is_terminal())), 0);
     if kwic.is_none() {
-        output.header(&options.columns())?;
+        output.header(&ConcordanceLine::COLUMNS)?;
     }
-    let rows = mwu_evidence::concordance(&index, &query, &options, |row| {
+    let rows = index.concordance(&query, &options, |row| {
         if seen == 0 {
-            context.host.clear();
+            context.terminal.clear();
         }
         seen += 1;
         match &mut kwic {
             _ if is_preview && seen > PAGE => {}
             Some(kwic) => kwic.row(row, &mut output)?,
-            None => output.row(row.iter().copied())?,
+            None => output.row(row.cells())?,
         }
         if seen <= EAGER { output.flush() } else { Ok(()) }
     })?;
     kwic.map_or(Ok(()), |mut kwic| kwic.flush(&mut output))?;
     output.finish()?;
-    let occurrences = counted(rows, "occurrence");
-    context.host.note(&match () {
-        () if is_preview && rows > PAGE => {
-            format!("The first {PAGE} occurrences. For more, use --top N, --sample N, -o FILE or a pipe.")
+    context.terminal.note(match is_preview && rows > PAGE {
+        true => {
+            message!("The first {PAGE} occurrences. For more, use --top N, --sample N, -o FILE or a pipe.")
         }
-        () if top == Some(rows) => format!("The first {occurrences}."),
-        () if sample == Some(rows) => format!("A sample of {occurrences}, with seed {seed}."),
-        () => format!("Found {occurrences}."),
+        false => concordance_note(&options, rows),
     });
     Ok(())
 }

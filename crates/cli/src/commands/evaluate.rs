@@ -1,20 +1,10 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use mwu_corpus::Encoding;
-use mwu_index_core::Index;
-use mwu_lists::{Entry, EvaluateOptions, Evaluation, ListReader, Lists, Occurs};
-use mwu_runtime::{Error, Result};
-use mwu_selector::Value;
+use mwu::{Encoding, EvaluateOptions, Progress, Result};
 
 use super::Context;
 use crate::args::OutputArgs;
-use crate::output::Output;
-
-use crate::progress::counted;
-
-const COLUMNS: [&str; 9] =
-    ["by", "group", "units", "correct", "precision", "gold", "recall", "partial_recall", "average_precision"];
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -36,7 +26,7 @@ pub struct EvaluateArgs {
     #[arg(long, value_name = "INDEX")]
     index: Option<PathBuf>,
     /// How often they must occur
-    #[arg(long, value_name = "N", default_value = "2", requires = "index")]
+    #[arg(long, value_name = "N", default_value_t = EvaluateOptions::default().min_freq, requires = "index")]
     min_freq: u64,
     /// Let them hold punctuation
     #[arg(long, requires = "index")]
@@ -54,89 +44,24 @@ pub struct EvaluateArgs {
     output: OutputArgs,
 }
 
-impl EvaluateArgs {
-    fn lists(&self) -> Result<Lists> {
-        let paths = || [&self.list, &self.gold].into_iter().chain(&self.exclude);
-        if paths().filter(|&path| path == Path::new("-")).count() > 1 {
-            return Err(Error::Usage(
-                "only one list can be standard input; name a file for the others".into(),
-            ));
-        }
-
-        let encoding = self.encoding.unwrap_or_default();
-        Ok(Lists {
-            gold: ListReader::open(&self.gold, self.gold_encoding.unwrap_or(encoding))?,
-            exclude: self.exclude.as_ref().map(|path| ListReader::open(path, encoding)).transpose()?,
-            ranked: ListReader::open(&self.list, encoding)?,
-        })
-    }
-
-    fn occur(&self, entries: &[Entry], index: &Index) -> Result<Vec<bool>> {
-        let parse = |entry| {
-            index.parse_query(&query(entry), self.keep_punctuation).map_err(|error| match error {
-                Error::Usage(problem) => {
-                    Error::Input(format!("{}: {problem}; write a unit a line", self.gold.display()))
-                }
-                other => other,
-            })
-        };
-        let queries: Vec<_> = entries.iter().map(parse).collect::<Result<_>>()?;
-        Ok(index.count(&queries)?.into_iter().map(|count| count >= self.min_freq).collect())
-    }
-}
-
-/// The query for exactly the words of an entry.
-fn query(entry: &Entry) -> String {
-    let escape = |word: &String| word.replace('\\', "\\\\").replace('/', "\\/").replace('_', "\\_");
-    entry.words.iter().map(|word| word.as_ref().map_or("_".into(), escape)).collect::<Vec<_>>().join(" ")
-}
-
 pub(super) fn run(args: &EvaluateArgs, context: &Context) -> Result<()> {
-    let sources = [&args.list, &args.gold].into_iter().chain(&args.exclude).chain(&args.index);
-    let (output, lists) = (context.output(&args.output, sources)?, args.lists()?);
+    let EvaluateArgs { min_freq, keep_punctuation, keep_case, gold_encoding, .. } = *args;
+    let options = EvaluateOptions {
+        at: args.at.clone().unwrap_or(EvaluateOptions::default().at),
+        exclude: args.exclude.clone(),
+        min_freq,
+        keep_punctuation,
+        keep_case,
+        encoding: args.encoding.unwrap_or_default(),
+        gold_encoding,
+    };
+    let mut output = context
+        .table(&args.output, [&args.list, &args.gold].into_iter().chain(&args.exclude).chain(&args.index))?;
     let index = args.index.as_ref().map(|path| context.open(path)).transpose()?;
-    let mut occurs = index.as_ref().map(|index| |entries: &[Entry]| args.occur(entries, index));
-    let at = args.at.clone().unwrap_or(EvaluateOptions::default().at);
-    let evaluation = mwu_lists::evaluate(
-        lists,
-        occurs.as_mut().map(|occurs| occurs as Occurs),
-        &EvaluateOptions { at, keep_case: args.keep_case },
-        &context.resources,
-    )?;
-    context.host.clear();
-    print(&evaluation, output)?;
-
-    if let Some(short) = evaluation.cutoffs.iter().find(|cutoff| cutoff.depth > Some(cutoff.tally.units)) {
-        context.host.note(&format!(
-            "The list has {}. Precision at a greater depth counts the missing ones as wrong.",
-            counted(short.tally.units, "distinct unit")
-        ));
-    }
-    if evaluation.cutoffs.iter().all(|cutoff| cutoff.gold == 0) {
-        context.host.note("No gold unit is left after --index and --exclude, so recall is not defined.");
-    }
+    let evaluated = mwu::evaluate(&args.list, &args.gold, index.as_ref(), &options, &context.resources)?;
+    context.terminal.clear();
+    evaluated.scores.write(&mut output)?;
+    output.finish()?;
+    context.terminal.notes(&evaluated.notes);
     Ok(())
-}
-
-fn print(evaluation: &Evaluation, mut output: Output) -> Result<()> {
-    output.header(&COLUMNS)?;
-    for cutoff in &evaluation.cutoffs {
-        let depth = cutoff.depth.map_or("all".into(), |depth| depth.to_string());
-        let counts = [cutoff.tally.units, cutoff.tally.correct].map(Value::Count);
-        let recalls = [cutoff.recall(), cutoff.partial_recall(), cutoff.average_precision()]
-            .map(|share| if cutoff.gold == 0 { Value::Empty } else { Value::Number(share) });
-        let middle = [Value::Number(cutoff.precision()), Value::Count(cutoff.gold)];
-        output.row([&[Value::Text("top"), Value::Text(&depth)], &counts, &middle, &recalls[..]].concat())?;
-    }
-    for group in &evaluation.groups {
-        let cells = [
-            Value::Text(group.by.name()),
-            Value::Text(&group.name),
-            Value::Count(group.tally.units),
-            Value::Count(group.tally.correct),
-            Value::Number(group.tally.precision()),
-        ];
-        output.row(cells.into_iter().chain(std::iter::repeat(Value::Empty)).take(COLUMNS.len()))?;
-    }
-    output.finish()
 }

@@ -1,12 +1,10 @@
 use clap::Args;
-use mwu_runtime::Result;
-use mwu_selector::{ExplainOptions, Value};
+use mwu::{ExplainOptions, Explanation, Result, RowSink, TableFormat, Unit, Value, counted, readable};
 
 use super::Context;
 use super::concordance::QueryArgs;
 use crate::args::OutputArgs;
-use crate::output::readable;
-use crate::progress::counted;
+use crate::as_flag;
 
 /// The taggings that a terminal shows unless more are asked for.
 const PREVIEW: u64 = 4;
@@ -44,58 +42,59 @@ pub struct ExplainArgs {
 
 pub(super) fn run(args: &ExplainArgs, context: &Context) -> Result<()> {
     let ExplainArgs { alpha, window, min_freq, .. } = *args;
-    let mut output = context.output(&args.output, [&args.query.index])?;
-    let is_preview = output.is_preview() && args.top.is_none();
+    let mut output = context.table(&args.output, [&args.query.index])?;
+    let is_preview = args.output.is_preview() && args.top.is_none();
     let options = ExplainOptions { alpha, window, min_freq, top: args.top.or(is_preview.then_some(PREVIEW)) };
     options.validate()?;
     let (index, query) = args.query.open(context)?;
-    let columns = options.columns();
-    if output.is_table() {
+    let is_table = output.format() == TableFormat::Table;
+    if is_table {
         output
             .line(&format!("By --method helas --alpha {alpha} --window {window} --min-freq {min_freq}:"))?;
     } else {
-        output.header(&columns)?;
+        output.header(&Explanation::COLUMNS)?;
     }
-    let taggings = mwu_selector::explain(&index, &query, &options, |row| match output.is_table() {
-        true => paragraph(&columns, row).iter().try_for_each(|line| output.line(line)),
-        false => output.row(row.iter().copied()),
+    let taggings = index.explain(&query, &options, |verdict| match is_table {
+        true => paragraph(&verdict).iter().try_for_each(|line| output.line(line)),
+        false => verdict.write(as_flag, &mut output),
     })?;
     output.finish()?;
     if is_preview && taggings > PREVIEW {
         let all = counted(taggings, "tagging");
         context
-            .host
-            .note(&format!("The commonest {PREVIEW} of {all}. For more, use --top N, -o FILE or a pipe."));
+            .terminal
+            .note(format!("The commonest {PREVIEW} of {all}. For more, use --top N, -o FILE or a pipe."));
     }
     Ok(())
 }
 
 /// The lines that tell a person about one row.
-fn paragraph(columns: &[&str], row: &[Value]) -> Vec<String> {
-    let cell =
-        |name: &str| readable(row[columns.iter().position(|&column| column == name).expect("a column")]);
-    let unless_empty = |before: &str, name: &str, after: &str| match cell(name) {
-        text if text.is_empty() => text,
-        text => format!("{before}{text}{after}"),
+fn paragraph(verdict: &Explanation) -> Vec<String> {
+    let (count, number) = (|count| readable(Value::Count(count)), |number| readable(Value::Number(number)));
+    let name = |unit: &Unit, tags: &Unit| match [unit, tags].map(|part| readable(Value::Unit(part.as_ref())))
+    {
+        [unit, tags] if tags.is_empty() => format!("\"{unit}\""),
+        [unit, tags] => format!("\"{unit}\" ({tags})"),
     };
-    let name = |unit: &str, tags: &str| format!("\"{}\"{}", cell(unit), unless_empty(" (", tags, ")"));
-    let is_elected = cell("elected") == "yes";
-    let verdict = if is_elected { "is elected" } else { "is not elected" };
-    let mut lines = vec![String::new(), format!("{} {verdict}: {}.", name("unit", "tags"), cell("reason"))];
+    let outcome = if verdict.is_elected { "is elected" } else { "is not elected" };
+    let heading =
+        format!("{} {outcome}: {}.", name(&verdict.unit, &verdict.tags), verdict.reason.spelled(as_flag));
+    let mut lines = vec![String::new(), heading];
     let mut detail = |label: &str, text: String| lines.push(format!("  {label:11}{text}"));
-    let layers = unless_empty(&format!(" (the words {}, the tags ", cell("freq_words")), "freq_tags", ")");
-    detail("Frequency", cell("freq") + &layers);
-    if !cell("score").is_empty() {
-        let tags = unless_empty(", of the tags ", "me_tags", "");
+    let layers = verdict
+        .freq_tags
+        .map(|tags| format!(" (the words {}, the tags {})", count(verdict.freq_words), count(tags)));
+    detail("Frequency", count(verdict.freq) + &layers.unwrap_or_default());
+    if let Some((score, words)) = verdict.score.zip(verdict.me_words) {
+        let tags = verdict.me_tags.map(|tags| format!(", of the tags {}", number(tags))).unwrap_or_default();
         detail(
             "Score",
-            format!("{} (Mutual Expectation of the words {}{tags})", cell("score"), cell("me_words")),
+            format!("{} (Mutual Expectation of the words {}{tags})", number(score), number(words)),
         );
     }
-    if !cell("competitor").is_empty() {
-        let competitor =
-            format!("{}, with {}", name("competitor", "competitor_tags"), cell("competitor_score"));
-        detail(if is_elected { "Closest" } else { "Beaten by" }, competitor);
+    if let Some(rival) = &verdict.competitor {
+        let label = if verdict.is_elected { "Closest" } else { "Beaten by" };
+        detail(label, format!("{}, with {}", name(&rival.unit, &rival.tags), number(rival.score)));
     }
     lines
 }

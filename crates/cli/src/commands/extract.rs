@@ -1,13 +1,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use mwu_runtime::Result;
+use mwu::{Progress, Result, TableFile, counted, language_tag, message};
 
-use super::{Context, build};
-use crate::args::{InputArgs, OutputArgs, parse_language_tag};
-use crate::output::Output;
-
-use crate::progress::counted;
+use super::{Context, PAGE};
+use crate::args::{InputArgs, OutputArgs};
 use crate::selection::SelectionArgs;
 
 #[derive(Args)]
@@ -22,48 +19,33 @@ pub struct ExtractArgs {
     #[command(flatten)]
     output: OutputArgs,
     /// The language that TBX gives the terms, such as en or pt-BR [default: as the function words suggest]
-    #[arg(long, value_name = "CODE", value_parser = parse_language_tag)]
+    #[arg(long, value_name = "CODE")]
     term_language: Option<String>,
 }
 
-/// The rows that a terminal shows unless more are asked for.
-const PREVIEW: u64 = 40;
-
 pub(super) fn run(args: &ExtractArgs, context: &Context) -> Result<()> {
-    let mut options = args.selection.options();
+    let (mut options, target) = (args.selection.options()?, args.output.target());
     options.validate()?;
-    let sources = args.input.sources(&args.inputs, args.selection.files(), &context.resources);
-    let mut output = Output::open_for_units(&args.output, &sources, context.host.sink())?;
-    let is_preview = output.is_preview() && options.top.is_none();
-    options.top = options.top.or(is_preview.then_some(PREVIEW));
-    let index = build::open_or_build(&args.inputs, &args.input, args.output.output.as_deref(), context)?;
-    let mut rows = mwu_selector::extract(&index, &options)?;
-
-    context.host.clear();
-    rows.notes().iter().for_each(|note| context.host.note(note));
-    if !output.is_terminal() {
-        context.host.begin("Writing", Some(rows.len()), "rows");
+    let language = args.term_language.as_deref().map(language_tag).transpose()?;
+    let sources = context.sources(&args.inputs, &args.input).with(options.paths());
+    let mut output = TableFile::for_units(&target, args.output.output_format, &sources)?;
+    let is_preview = args.output.is_preview() && options.top.is_none();
+    options.top = options.top.or(is_preview.then_some(PAGE));
+    let index = context.open_or_build(&args.inputs, &args.input, &target)?;
+    let mut units = index.extract(&options)?;
+    context.terminal.notes(units.notes());
+    if !target.is_terminal() {
+        context.terminal.begin("Writing", Some(units.len()), "rows");
     }
-    output.describe_terms(index.snapshot(), args.term_language.as_deref())?;
-    output.header(rows.columns())?;
-    while let Some(row) = rows.next_row()? {
-        output.row(row)?;
-    }
+    output.describe_terms(|| index.terms(), language.as_deref())?;
+    units.write(&mut output)?;
     output.finish()?;
-    let found = counted(rows.total(), "unit");
-    context.host.note(&match rows.len() {
-        0 if rows.total() == 0 && options.filters() => {
-            "Found no unit that passes the filters; loosen them. A gap in a pattern needs --gaps, and `info --tags` \
-             lists the tags."
-                .into()
-        }
-        0 if rows.total() == 0 => {
-            "Found no unit: nothing that the options allow is repeated often enough.".into()
-        }
-        shown if shown < rows.total() && is_preview => {
-            format!("The first {shown} of {found}. For more, use --top N, -o FILE or a pipe.")
-        }
-        _ => format!("Found {found}."),
+    context.terminal.note(match is_preview && units.total() > PAGE {
+        true => message!(
+            "The first {PAGE} of {}. For more, use --top N, -o FILE or a pipe.",
+            counted(units.total(), "unit")
+        ),
+        false => units.summary(),
     });
     Ok(())
 }

@@ -16,8 +16,9 @@ mod sweep;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mwu_index_core::Index;
-use mwu_runtime::{Resources, Result, format_size};
+use mwu::{
+    Error, Existing, Index, Input, Progress, Resources, Result, Sources, TableFile, Target, format_size,
+};
 
 pub use self::annotate::AnnotateArgs;
 pub use self::build::BuildArgs;
@@ -31,39 +32,66 @@ pub use self::extract::ExtractArgs;
 pub use self::info::InfoArgs;
 pub use self::report::ReportArgs;
 pub use self::sweep::SweepArgs;
-use crate::args::{Cli, Command, OutputArgs};
-use crate::host::Host;
-use crate::output::{Output, Sources};
+use crate::args::{Cli, Command, InputArgs, OutputArgs};
+use crate::progress::Reporter;
+
+/// The rows that a terminal shows unless more are asked for.
+const PAGE: u64 = 40;
 
 /// What all commands share.
 struct Context {
     resources: Resources,
-    host: Arc<dyn Host>,
+    terminal: Arc<Reporter>,
 }
 
 impl Context {
     fn open(&self, path: &Path) -> Result<Index> {
-        match self.host.snapshot(path) {
-            Some(snapshot) => Ok(Index::of_snapshot(snapshot, &self.resources)),
-            None => Index::open(path, &self.resources),
-        }
+        Index::open(path, &self.resources)
     }
 
-    /// The output of a command that reads `paths`.
-    fn output<'a>(&self, args: &OutputArgs, paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<Output> {
-        let paths = paths.into_iter().cloned().collect();
-        Output::open(
-            args,
-            &Sources { paths, memory: self.resources.memory, ..Sources::default() },
-            self.host.sink(),
-        )
+    /// What a command reads that takes an index or a corpus.
+    fn sources(&self, paths: &[PathBuf], input: &InputArgs) -> Sources {
+        let inputs: Vec<Input> = paths.iter().map(Input::from).collect();
+        Sources::new(&self.resources).with_corpus(&inputs, &input.options(Existing::Refuse).read)
+    }
+
+    /// The table of a command that reads `paths`.
+    fn table<'a>(
+        &self,
+        args: &OutputArgs,
+        paths: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<TableFile> {
+        TableFile::open(&args.target(), args.output_format, &Sources::new(&self.resources).with(paths))
+    }
+
+    /// The index that `paths` name, or a temporary one of the corpus that they name, beside the target.
+    fn open_or_build(&self, paths: &[PathBuf], input: &InputArgs, target: &Target) -> Result<Index> {
+        match paths {
+            [path] if Index::exists(path) && *input == InputArgs::default() => self.open(path),
+            [path] if Index::exists(path) => Err(Error::usage(format!(
+                "{}: an index is read as it was built, so the input flags belong to `build`; leave them out",
+                path.display()
+            ))),
+            _ => {
+                let index = Index::temporary(
+                    paths,
+                    target.folder(),
+                    &input.options(Existing::Refuse),
+                    &self.resources,
+                )?;
+                self.terminal.notes(&index.notes()?);
+                Ok(index)
+            }
+        }
     }
 }
 
-pub fn run(cli: Cli, host: Arc<dyn Host>) -> Result<()> {
-    let resources =
-        Resources { progress: Some(host.clone()), cluster: host.cluster(), ..cli.resources.into() };
-    let context = Context { resources, host };
+pub fn run(cli: Cli) -> Result<()> {
+    let terminal = Arc::new(Reporter::new(cli.resources.quiet));
+    let context = Context {
+        resources: Resources { progress: Some(terminal.clone()), ..cli.resources.into() },
+        terminal,
+    };
     let result = match cli.command {
         Command::Build(args) => build::run(&args, &context),
         Command::Extract(args) => extract::run(&args, &context),
@@ -76,10 +104,10 @@ pub fn run(cli: Cli, host: Arc<dyn Host>) -> Result<()> {
         Command::Annotate(args) => annotate::run(&args, &context),
         Command::Evaluate(args) => evaluate::run(&args, &context),
         Command::Info(args) => info::run(&args, &context),
-        Command::Completions(args) => completions::run(&args),
+        Command::Completions(args) => completions::run(&args, &context),
         Command::Verify { index } => context.open(&index).and_then(|opened| {
             opened.verify()?;
-            context.host.note(&format!(
+            context.terminal.note(format!(
                 "{}: all {} are intact.",
                 index.display(),
                 format_size(opened.info()?.bytes)
@@ -87,6 +115,6 @@ pub fn run(cli: Cli, host: Arc<dyn Host>) -> Result<()> {
             Ok(())
         }),
     };
-    context.host.clear();
+    context.terminal.clear();
     result
 }

@@ -1,14 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use mwu_report::{DEFAULT_EXAMPLES, ReportOptions};
-use mwu_runtime::{Error, Result};
+use mwu::{Destination, ReportOptions, Result, Target};
 
-use super::{Context, build};
+use super::Context;
 use crate::args::InputArgs;
-use crate::output::Destination;
-
-use crate::progress::counted;
+use crate::as_flag;
 use crate::selection::SelectionArgs;
 
 #[derive(Args)]
@@ -29,7 +26,7 @@ pub struct ReportArgs {
     #[arg(long)]
     force: bool,
     /// Most examples of each unit, up to 100
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_EXAMPLES)]
+    #[arg(long, value_name = "N", default_value_t = ReportOptions::default().examples)]
     examples: usize,
     /// Also plot how the units of helas change with α; needs a tagged corpus
     #[arg(long)]
@@ -49,32 +46,15 @@ fn name_of(input: &Path) -> String {
 }
 
 pub(super) fn run(args: &ReportArgs, context: &Context) -> Result<()> {
-    let ReportArgs { examples, sweep, ref output, .. } = *args;
+    let ReportArgs { examples, sweep, force, .. } = *args;
     let title = args.title.clone().unwrap_or_else(|| name_of(&args.inputs[0]));
-    let options = ReportOptions { extract: args.selection.options(), examples, sweep, title };
+    let options =
+        ReportOptions { extract: args.selection.options()?, examples, sweep, title, spelling: as_flag };
     options.validate()?;
-
-    let extension = output.extension().unwrap_or_default().to_ascii_lowercase();
-    if let Some(list @ ("csv" | "tsv" | "jsonl" | "json" | "tbx" | "xlsx")) = extension.to_str() {
-        return Err(Error::Usage(format!(
-            "report writes a web page, not .{list}; name it .html, or use `extract` for a list"
-        )));
-    }
-    let sources = args.input.sources(&args.inputs, args.selection.files(), &context.resources);
-    let mut destination = Destination::open(Some(output), args.force, &sources)?;
-    let file = Some(output.as_path()).filter(|&path| path != Path::new("-"));
-    let index = build::open_or_build(&args.inputs, &args.input, file, context)?;
-    let summary = mwu_report::write(&index, &options, |bytes| destination.put(bytes))?;
-    destination.finish()?;
-
-    summary.notes.iter().for_each(|note| context.host.note(note));
-    let (listed, found) = (summary.listed, counted(summary.total, "unit"));
-    context.host.note(&match listed < summary.total {
-        true => format!("Found {found}. The page lists the first {listed}; --top changes that."),
-        false => format!("Found {found}."),
-    });
-    if let Some(file) = file {
-        context.host.note(&format!("Wrote {}. Open it in a browser.", file.display()));
-    }
+    let target = Target { output: Some(args.output.clone()), force };
+    let sources = context.sources(&args.inputs, &args.input).with(options.extract.paths());
+    let destination = Destination::for_page(&target, &sources)?;
+    let index = context.open_or_build(&args.inputs, &args.input, &target)?;
+    context.terminal.notes(&index.report(&options, destination)?);
     Ok(())
 }

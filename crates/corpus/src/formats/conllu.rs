@@ -84,7 +84,7 @@ pub(super) fn parse(text: &str, layout: &Layout, output: &mut Output<impl Sink>)
             match layout.fields(line) {
                 Err(count) => output.malformed(
                     line,
-                    &format!("expected {} columns between tabs, found {count}", layout.count),
+                    format!("expected {} columns between tabs, found {count}", layout.count),
                 )?,
                 Ok([_, "", ..]) => output.malformed(line, "the form is empty")?,
                 Ok([id, form, lemma, tag]) if is_number(id) => output.token(form, lemma, tag, line)?,

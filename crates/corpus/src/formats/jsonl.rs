@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
 
+use mwu_runtime::{Message, Opt, message};
+
 use super::spaced::is_space;
 use crate::block::Output;
 use crate::text::{self, Segmenter};
@@ -15,13 +17,13 @@ fn records(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The ID and the text of a record.
-fn read(record: &str, field: &str) -> Result<(Option<String>, String), String> {
+fn read(record: &str, field: &str) -> Result<(Option<String>, String), Message> {
     let fields: BTreeMap<String, &RawValue> = serde_json::from_str(record)
         .map_err(|error| format!("this line is not one JSON object (at column {})", error.column()))?;
     let names = || fields.keys().take(8).cloned().collect::<Vec<_>>().join(", ");
-    let text = fields
-        .get(field)
-        .ok_or_else(|| format!("no field \"{field}\" among {} (--text-field names another)", names()))?;
+    let text = fields.get(field).ok_or_else(|| {
+        message!("no field \"{field}\" among {} ({} names another)", names(), Opt::TextField)
+    })?;
     let text: Option<String> =
         serde_json::from_str(text.get()).map_err(|_| format!("the field \"{field}\" is not valid text"))?;
     let id = fields.get("id").map(|id| id.get()).filter(|&id| id != "null");
@@ -50,6 +52,6 @@ pub(super) fn parse(
             output.document(id.as_deref());
             text::parse(&text, Some(record), segmenter, output).map(|()| output.sink.end_sentence())
         }
-        Err(problem) => output.malformed(record, &problem),
+        Err(problem) => output.malformed(record, problem),
     })
 }

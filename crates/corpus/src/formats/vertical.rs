@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+use mwu_runtime::{Message, Opt, message};
+
 use super::lines;
 use crate::block::Output;
 use crate::{Columns, Result, Sink};
@@ -88,19 +90,20 @@ pub(crate) fn is_likely(sample: &str) -> bool {
 }
 
 impl Layout {
-    pub fn new(sample: &str, columns: Option<Columns>) -> Result<Self, String> {
+    pub fn new(sample: &str, columns: Option<Columns>) -> Result<Self, Message> {
         let has_tabs = rows(sample).any(|row| row.trim().contains('\t')) || rows(sample).next().is_none();
         let marks_sentences = lines(sample).take(SAMPLE).any(|line| markup(line) == Some("s"));
         let layout = Self { columns: Columns { word: 0, tag: None, lemma: None }, has_tabs, marks_sentences };
         let table: Vec<Vec<&str>> = rows(sample).map(|row| layout.fields(row).collect()).collect();
         let columns = columns.or_else(|| guess_columns(&table));
-        let columns = columns.ok_or(
-            "it is not clear what its columns hold; name them with --columns, such as _,word,lemma,tag",
-        )?;
+        let columns = columns.ok_or(message!(
+            "it is not clear what its columns hold; name them with {}, such as _,word,lemma,tag",
+            Opt::Columns
+        ))?;
         let last = columns.word.max(columns.tag.max(columns.lemma).unwrap_or(0));
         match table.iter().map(Vec::len).max() {
             Some(count) if count <= last => {
-                Err(format!("--columns names column {}, but it has {count}", last + 1))
+                Err(message!("{} names column {}, but it has {count}", Opt::Columns, last + 1))
             }
             _ => Ok(Self { columns, ..layout }),
         }
@@ -174,7 +177,7 @@ pub(super) fn parse(text: &str, layout: &Layout, output: &mut Output<impl Sink>)
                 };
                 let (form, tag, lemma) = (field(Some(word)), field(tag), field(lemma));
                 if form.is_empty() {
-                    output.malformed(line, &format!("column {} has no word", word + 1))?;
+                    output.malformed(line, format!("column {} has no word", word + 1))?;
                     continue;
                 }
                 let lemma = if matches!(lemma, "<unknown>" | "&lt;unknown&gt;" | "_" | "@card@" | "@ord@") {

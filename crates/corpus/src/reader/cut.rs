@@ -1,5 +1,7 @@
 //! Chooses where blocks end.
 
+use mwu_runtime::{Opt, message};
+
 use super::BLOCK;
 use crate::block::Origin;
 use crate::source::Source;
@@ -24,13 +26,15 @@ pub(super) fn find_cut(source: &mut Source, origin: &Origin, max_record: usize) 
     }
     if !origin.skip_errors {
         let (what, remedy) = match (has_records, max_record < MAX_RECORD) {
-            (false, _) => (format!("a token is longer than {} KiB", MAX_TOKEN >> 10), "check --format"),
+            (false, _) => {
+                (format!("a token is longer than {} KiB", MAX_TOKEN >> 10), message!("check {}", Opt::Format))
+            }
             (true, is_budget) => (
                 format!("a line is longer than {} KiB", limit >> 10),
-                if is_budget { "raise --memory" } else { "split it" },
+                if is_budget { message!("raise {}", Opt::Memory) } else { "split it".into() },
             ),
         };
-        return Err(source.error_at(0, format!("{what}; {remedy}, or use --skip-errors")));
+        return Err(source.error_at(0, message!("{what}; {}, or use {}", remedy, Opt::SkipErrors)));
     }
     loop {
         match source.text.find(|c: char| c == '\n' || (!has_records && c.is_whitespace())) {

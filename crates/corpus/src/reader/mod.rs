@@ -7,6 +7,8 @@ mod survey;
 use std::io::{Cursor, Read};
 use std::sync::Arc;
 
+use mwu_runtime::{Opt, message};
+
 use self::cut::find_cut;
 pub use self::survey::{Named, Survey};
 use crate::block::Origin;
@@ -183,7 +185,7 @@ impl Reader {
                 Some(part) => self.open_part(&part)?,
                 None => match self.next_file()? {
                     Some(Next::File(Found { path, is_named, .. })) => {
-                        self.open(path.display().to_string(), Input::Path(path).open()?, is_named)?
+                        self.open(mwu_runtime::os::portable_name(&path), Input::Path(path).open()?, is_named)?
                     }
                     Some(Next::Stream(input)) => self.open(input.name(), input.open()?, true)?,
                     None => return Ok(None),
@@ -226,9 +228,12 @@ impl Reader {
         let (tagged, model) = self.model.get_or_insert_with(|| (is_tagged, described.clone()));
         if *tagged != is_tagged {
             let (with, without) = if *tagged { (&*model, &described) } else { (&described, &*model) };
-            let flag = if with.contains("(Chinese ") { "--language" } else { "--format" };
-            let problem =
-                format!("it has no tags, but {with} has; leave one out with --exclude GLOB, or set {flag}");
+            let option = if with.contains("(Chinese ") { Opt::Language } else { Opt::Format };
+            let problem = message!(
+                "it has no tags, but {with} has; leave one out with {}, or set {}",
+                Opt::Exclude,
+                option
+            );
             return Err(Error::in_file(without, problem));
         }
         let ReadOptions { lemmas, skip_errors, .. } = self.detector.options;
@@ -241,8 +246,10 @@ impl Reader {
             match self.walker.next()? {
                 Some(Entry::File(found)) => return Ok(Some(Next::File(found))),
                 Some(Entry::Folder(..)) => {}
-                Some(Entry::Skipped(path)) => self.survey.skipped.push(path.display().to_string()),
-                Some(Entry::Repeated(path)) => self.survey.repeated.push(path.display().to_string()),
+                Some(Entry::Skipped(path)) => self.survey.skipped.push(mwu_runtime::os::portable_name(&path)),
+                Some(Entry::Repeated(path)) => {
+                    self.survey.repeated.push(mwu_runtime::os::portable_name(&path))
+                }
                 None => match self.inputs.next() {
                     Some(Input::Path(root)) => self.walker.enter(root),
                     Some(Input::Stdin) if self.walker.repeats_stdin() => {

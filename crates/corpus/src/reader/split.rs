@@ -27,7 +27,7 @@ impl Reader {
                 Next::File(found) => found,
                 Next::Stream(input) => return Err(unshared(&input.name()).into()),
             };
-            let name = found.path.display().to_string();
+            let name = mwu_runtime::os::portable_name(&found.path);
             let len = found.size().ok_or_else(|| unshared(&name))?;
             let path = std::path::absolute(&found.path).unwrap_or(found.path);
             let mut rest = Part { name, path, bytes: 0..len, len, is_named: found.is_named };

@@ -6,7 +6,8 @@ mod segmenter;
 mod words;
 
 pub use self::places::{locate, split_prose};
-pub use self::segmenter::is_unspaced;
+pub use mwu_values::script::is_unspaced;
+
 pub(crate) use self::segmenter::{Segmenter, looks_chinese};
 use crate::block::Output;
 use crate::formats::{after_last_line, after_last_space};

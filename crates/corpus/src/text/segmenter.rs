@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
 use jieba_rs::Jieba;
+use mwu_values::script::{is_han, is_kana, is_unspaced};
 
 use crate::{Encoding, Lines, Normaliser, Result};
 
@@ -13,23 +14,6 @@ const MODEL_MEMORY: u64 = 46 << 20;
 const WORD_MEMORY: u64 = 256;
 /// A run of characters without any punctuation is segmented in parts of this many bytes.
 const MAX_RUN: usize = 12 << 10;
-
-fn is_han(c: char) -> bool {
-    matches!(c, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}' | '〇')
-}
-
-fn is_kana(c: char) -> bool {
-    matches!(c, '\u{3041}'..='\u{30ff}' | '\u{ff66}'..='\u{ff9f}')
-}
-
-/// Whether `c` is Chinese, Japanese, Thai, Lao, Burmese or Khmer.
-#[inline]
-pub fn is_unspaced(c: char) -> bool {
-    c >= '\u{e00}'
-        && (is_han(c)
-            || is_kana(c)
-            || matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}'))
-}
 
 /// Whether much of the text is Han characters, with too few kana for Japanese.
 pub(crate) fn looks_chinese(sample: &str) -> bool {
@@ -66,9 +50,7 @@ impl Segmenter {
                 let (frequencies, tags): (Vec<&str>, Vec<&str>) =
                     fields.partition(|field| field.parse::<u32>().is_ok());
                 if frequencies.len() > 1 || tags.len() > 1 || tags.iter().any(|tag| !tag.is_ascii()) {
-                    return Err(
-                        lines.error("write one word a line, with an optional frequency and tag".into())
-                    );
+                    return Err(lines.error("write one word a line, with an optional frequency and tag"));
                 }
                 needed += WORD_MEMORY;
                 if needed <= memory {

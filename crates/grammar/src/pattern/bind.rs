@@ -1,6 +1,6 @@
 //! Which tags of a corpus pass the test of one slot.
 
-use mwu_runtime::{Error, Result};
+use mwu_runtime::{Error, Opt, Result, message};
 
 use super::{Test, presets};
 use crate::glob::{Glob, normalised};
@@ -15,9 +15,11 @@ pub(super) struct Tags<'a> {
 impl<'a> Tags<'a> {
     pub fn new(tags: &'a [&'a str], classes: &WordClasses) -> Result<Self> {
         if tags.iter().all(|tag| tag.is_empty()) {
-            return Err(Error::Usage(
-                "--pattern needs tags, and the corpus has none; tag it first, or leave --pattern out".into(),
-            ));
+            return Err(Error::usage(message!(
+                "{} needs tags, and the corpus has none; tag it first, or leave {} out",
+                Opt::Pattern,
+                Opt::Pattern
+            )));
         }
         Ok(Self { tags, classes: classes.name().map(|_| tags.iter().map(|tag| classes.of(tag)).collect()) })
     }
@@ -42,9 +44,11 @@ impl<'a> Tags<'a> {
 
     fn of_class(&self, class: Classes) -> Result<Vec<bool>> {
         let classes = self.classes.as_ref().ok_or_else(|| {
-            Error::Usage(format!(
-                "--pattern uses the class {class}, but the corpus's tagset is unknown; \
-                 give its name or a mapping file with --tagset, or write tags as /TAG"
+            Error::usage(message!(
+                "{} uses the class {class}, but the corpus's tagset is unknown; \
+                 give its name or a mapping file with {}, or write tags as /TAG",
+                Opt::Pattern,
+                Opt::Tagset
             ))
         })?;
         let wanted = if class == Classes::NOUN { Classes::NOMINAL } else { class };
@@ -60,11 +64,13 @@ impl<'a> Tags<'a> {
             verdicts.contains(&true).then_some(verdicts)
         };
         matching(true).or_else(|| matching(false)).ok_or_else(|| {
-            Error::Usage(format!(
-                "--pattern: `{written}` is no tag of the corpus; use a tag that `info --tags` lists, \
+            Error::usage(message!(
+                "{}: `{written}` is no tag of the corpus; use a tag that {} lists, \
                  or, without a slash, a class ({}) or a preset ({})",
+                Opt::Pattern,
+                Opt::TagList,
                 Classes::all_names(),
-                crate::listed(presets().map(|(name, _)| name)),
+                crate::listed(presets().map(|(name, _)| name))
             ))
         })
     }

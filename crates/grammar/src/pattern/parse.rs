@@ -1,6 +1,6 @@
 //! The text of a pattern to its tree, by recursive descent. From loose to tight: `|`, sequence, repeat, `&`, `!`.
 
-use mwu_runtime::{Error, Result};
+use mwu_runtime::{Error, Opt, Result, message};
 
 use super::matcher::MAX_SLOTS;
 use super::{Node, Test, copies, presets};
@@ -14,8 +14,9 @@ const QUOTES: [char; 2] = ['"', '\''];
 
 pub(super) fn parse(text: &str) -> Result<Node> {
     if text.len() > MAX_BYTES {
-        return Err(Error::Usage(format!(
-            "--pattern is longer than {MAX_BYTES} bytes; shorten it with classes, or with globs such as /NN*"
+        return Err(Error::usage(message!(
+            "{} is longer than {MAX_BYTES} bytes; shorten it with classes, or with globs such as /NN*",
+            Opt::Pattern
         )));
     }
     let mut parser = Parser { text, rest: text, depth: 0 };
@@ -24,8 +25,9 @@ pub(super) fn parse(text: &str) -> Result<Node> {
         return Err(parser.error("this `)` closes nothing; remove it, or write /\")\" for the tag"));
     }
     if slots(&root) > MAX_SLOTS {
-        return Err(Error::Usage(format!(
-            "--pattern has more than {MAX_SLOTS} items once its repeats are written out; use + or * for long runs"
+        return Err(Error::usage(message!(
+            "{} has more than {MAX_SLOTS} items once its repeats are written out; use + or * for long runs",
+            Opt::Pattern
         )));
     }
     Ok(root)
@@ -54,7 +56,7 @@ impl<'a> Parser<'a> {
     fn error_at(&self, place: &str, problem: &str) -> Error {
         let column = self.text[..self.text.len() - place.len()].chars().count() + 1;
         let text = self.text.replace(char::is_whitespace, " ");
-        Error::Usage(format!("--pattern `{text}`, at character {column}: {problem}"))
+        Error::usage(message!("{} `{text}`, at character {column}: {problem}", Opt::Pattern))
     }
 
     fn peek(&mut self) -> Option<char> {

@@ -24,7 +24,7 @@ fn round_trip<T: serde::Serialize + serde::de::DeserializeOwned>(value: &T) -> T
 #[track_caller]
 fn assert_usage<T: std::fmt::Debug>(result: mwu_runtime::Result<T>, part: &str) {
     assert!(
-        matches!(&result, Err(mwu_runtime::Error::Usage(message)) if message.contains(part)),
+        matches!(&result, Err(mwu_runtime::Error::Usage(message)) if message.spelled(mwu_runtime::Mention::as_field).contains(part)),
         "{result:?}"
     );
 }

@@ -52,7 +52,7 @@ fn faults_name_the_place() {
 #[test]
 fn names_are_checked_against_the_corpus() {
     assert_usage(bind("ADJ NUON", BROWN), "`NUON` is no tag of the corpus");
-    assert_usage(bind("ADJ", "Ncms Afp"), "--tagset");
+    assert_usage(bind("ADJ", "Ncms Afp"), "`tagset`");
     assert_usage(bind("ADJ", ""), "the corpus has none");
     assert!(bind("Afp /N*", "Ncms Afp").unwrap().matches([Some(1), Some(0)].into_iter()));
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use mwu_corpus::{Normaliser, Sink, Token};
-use mwu_runtime::{Error, Result};
+use mwu_runtime::{Error, Opt, Result, message};
 use serde::{Deserialize, Serialize};
 
 use super::dictionary::{Dictionary, write_strings};
@@ -188,7 +188,7 @@ impl<'a> Collector<'a> {
 }
 
 pub(super) fn too_many_tags() -> Error {
-    Error::Input(format!("the corpus has more than {MAX_TAGS} distinct tags; check --format"))
+    Error::input(message!("the corpus has more than {MAX_TAGS} distinct tags; check {}", Opt::Format))
 }
 
 impl Sink for Collector<'_> {

@@ -12,7 +12,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use mwu_corpus::{Input, ReadOptions, Reader, Skipped, Survey};
-use mwu_runtime::{Error, Job, Resources, Result, disk};
+use mwu_runtime::{Error, Job, Message, Opt, Resources, Result, disk, message};
 
 use self::collector::Target;
 use crate::store::column::Strings;
@@ -60,12 +60,18 @@ pub(crate) fn build(
 ) -> Result<BuildReport> {
     let names: Vec<String> = inputs.iter().take(3).map(Input::name).collect();
     let writer = Writer::begin(root)?;
-    let refuse = |problem: &str| Err(Error::Input(format!("{}: {problem}", root.display())));
+    let refuse = |problem: Message| Err(Error::Input(message!("{}: {}", root.display(), problem)));
     let mut manifest = match (options.existing, writer.has_index()) {
         (Existing::Refuse, true) => {
-            return refuse("an index is already there; use --force to replace it, or --append");
+            return refuse(message!(
+                "an index is already there; use {} to replace it, or {}",
+                Opt::Force,
+                Opt::Append
+            ));
         }
-        (Existing::Append, false) => return refuse("there is no index to append to; leave out --append"),
+        (Existing::Append, false) => {
+            return refuse(message!("there is no index to append to; leave out {}", Opt::Append));
+        }
         (Existing::Append, true) => read_for_append(root)?,
         _ => {
             let BuildOptions { keep_case, dedupe, read: ReadOptions { lemmas, .. }, .. } = *options;
@@ -76,14 +82,16 @@ pub(crate) fn build(
         }
     };
     let settings = manifest.settings.clone();
-    for (flag, is_given, is_set) in [
-        ("--keep-case", options.keep_case, settings.keep_case),
-        ("--lemmas", options.read.lemmas, settings.lemmas),
-        ("--dedupe", options.dedupe, settings.dedupe),
+    for (option, is_given, is_set) in [
+        (Opt::KeepCase, options.keep_case, settings.keep_case),
+        (Opt::Lemmas, options.read.lemmas, settings.lemmas),
+        (Opt::Dedupe, options.dedupe, settings.dedupe),
     ] {
         if is_given && !is_set {
-            return refuse(&format!(
-                "the index was built without {flag}; leave it out, or build all again with --force"
+            return refuse(message!(
+                "the index was built without {}; leave it out, or build all again with {}",
+                option,
+                Opt::Force
             ));
         }
     }
@@ -109,7 +117,7 @@ pub(crate) fn build(
         }
     };
     if built.shards.iter().all(|shard| shard.totals.tokens == 0) {
-        return Err(Error::Input(format!(
+        return Err(Error::input(format!(
             "{}: the corpus is empty; give files that hold text",
             names.join(", ")
         )));

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use mwu_corpus::{Block, Reader, Skipped};
-use mwu_runtime::{Job, Result, disk};
+use mwu_runtime::{Job, Opt, Result, disk};
 
 use super::collector::{Collector, Target};
 use crate::store::file::Syncs;
@@ -95,7 +95,7 @@ pub(super) fn build(job: &Job, reader: &mut Reader, target: &Target, settings: &
             if let Some(size) = size.filter(|_| *read >= 1 << 20) {
                 // Only a clear shortfall is refused, since the rest of the corpus may be of another kind.
                 let expected = size.saturating_sub(*read) as f64 * *written as f64 / *read as f64;
-                disk::require_space(&target.root, (0.8 * expected) as u64, "-o")?;
+                disk::require_space(&target.root, (0.8 * expected) as u64, Opt::Output)?;
             }
         }
         pending.lock().expect("no push panics").push(syncs);

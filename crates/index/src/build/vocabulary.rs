@@ -42,7 +42,7 @@ pub(super) fn merge(job: &Job, snapshot: &Arc<Snapshot>, target: &Target) -> Res
         return Err(too_many_tags());
     }
     if entries(Layer::Words).max(entries(Layer::Spellings)) > 4_000_000_000 {
-        return Err(Error::Input("the corpus has more than 4 billion distinct words; split it".into()));
+        return Err(Error::input("the corpus has more than 4 billion distinct words; split it"));
     }
     Ok(parts)
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use mwu_runtime::{Job, Result, Workspace, disk};
+use mwu_runtime::{Job, Opt, Result, Workspace, disk};
 use serde::{Deserialize, Serialize};
 
 use super::refine::{Refiner, Source, Visitor};
@@ -87,7 +87,7 @@ impl Partitions {
         routes.divide(branch.max(words / job.least_tasks()), branch);
 
         let expected = routes.lens.iter().sum::<u64>() * layout.size(scope.window().div_ceil(2)) as u64;
-        disk::require_space(job.workspace().folder(), expected, "--temp-dir")?;
+        disk::require_space(job.workspace().folder(), expected, Opt::TempDir)?;
         let shuffle = Shuffle { snapshot: snapshot.clone(), scope, layout, routes };
         let sent = match shuffle.routes.streams() {
             0 => Vec::new(),

@@ -35,7 +35,7 @@ impl Slot {
 pub struct Query {
     pub(crate) slots: Vec<Slot>,
     pub(crate) keep_punctuation: bool,
-    caveat: Option<String>,
+    caveat: Option<mwu_runtime::Message>,
 }
 
 impl Query {
@@ -67,8 +67,8 @@ impl Query {
     }
 
     /// Why the query may not mean what its author thinks.
-    pub fn caveat(&self) -> Option<&str> {
-        self.caveat.as_deref()
+    pub fn caveat(&self) -> Option<&mwu_runtime::Message> {
+        self.caveat.as_ref()
     }
 }
 

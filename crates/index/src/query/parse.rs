@@ -1,9 +1,9 @@
 //! The query language: `word`, `_`, `word/TAG` and `/TAG`, with `\` before a literal character.
 
-use std::borrow::Cow;
-
 use mwu_corpus::{Normaliser, split_prose};
-use mwu_runtime::{Error, Result};
+use mwu_runtime::{Error, Message, Opt, Result, message};
+
+use mwu_values::{Item, items};
 
 use super::{Query, Slot};
 use crate::Index;
@@ -12,52 +12,14 @@ use crate::store::shard::Class;
 /// The most tokens in a query.
 const MAX_SLOTS: usize = 10_000;
 
-/// One item of a query, without its escapes.
-#[derive(Default)]
-struct Item<'a> {
-    text: Cow<'a, str>,
-    /// Where the last unescaped slash is.
-    slash: Option<usize>,
-    /// Whether it starts with an escaped character.
-    is_literal: bool,
-}
-
-fn items(text: &str) -> Vec<Item<'_>> {
-    if !text.contains('\\') {
-        let item = |text| Item {
-            text: Cow::Borrowed(text),
-            slash: str::bytes(text).rposition(|byte| byte == b'/'),
-            is_literal: false,
-        };
-        return text.split_whitespace().map(item).collect();
-    }
-    let (mut items, mut item, mut chars) = (Vec::new(), Item::default(), text.chars().peekable());
-    while let Some(c) = chars.next() {
-        if c == '\\'
-            && let Some(escaped) = chars.next_if(|next| matches!(next, '_' | '/' | '\\' | ' '))
-        {
-            item.is_literal |= item.text.is_empty();
-            item.text.to_mut().push(escaped);
-        } else if c.is_whitespace() {
-            items.push(std::mem::take(&mut item));
-        } else {
-            item.slash = if c == '/' { Some(item.text.len()) } else { item.slash };
-            item.text.to_mut().push(c);
-        }
-    }
-    items.push(item);
-    items.retain(|item| !item.text.is_empty());
-    items
-}
-
 impl Index {
     /// Reads a query, and normalises its words as the corpus was. Unless `keep_punctuation` is set, no
     /// slot matches punctuation.
     pub fn parse_query(&self, text: &str, keep_punctuation: bool) -> Result<Query> {
-        let items = items(text);
+        let items: Vec<Item> = items(text).collect();
         if !(1..=MAX_SLOTS).contains(&items.len()) {
             let found = items.len();
-            return Err(Error::Usage(format!(
+            return Err(Error::usage(format!(
                 "a query has 1 to {MAX_SLOTS} words, such as \"either _ or\", not {found}"
             )));
         }
@@ -65,12 +27,12 @@ impl Index {
         let mut normaliser = Normaliser::new(self.snapshot().keeps_case());
         for item in items {
             if let Some(tokens) = self.as_prose(&item, &mut normaliser)? {
-                let needs_flag =
-                    !keep_punctuation && tokens.iter().any(|token| Class::of(token) == Class::Punctuation);
-                let remedy =
-                    if needs_flag { ", whose punctuation only --keep-punctuation matches" } else { "" };
-                query.caveat =
-                    Some(format!("\"{}\" was read as \"{}\"{remedy}", item.text, tokens.join(" ")));
+                let reading = format!("\"{}\" was read as \"{}\"", item.text, tokens.join(" "));
+                let has_punctuation = tokens.iter().any(|token| Class::of(token) == Class::Punctuation);
+                query.caveat = Some(match has_punctuation && !keep_punctuation {
+                    true => message!("{reading}, whose punctuation only {} matches", Opt::KeepPunctuation),
+                    false => reading.into(),
+                });
                 query.slots.extend(tokens.iter().map(|token| Slot::of_word(token)));
                 continue;
             }
@@ -84,7 +46,7 @@ impl Index {
             if tag.is_none()
                 && let Some(words) = self.segment(normaliser.normalise(word))?
             {
-                query.caveat = Some(format!("\"{word}\" was read as \"{}\"", words.join(" ")));
+                query.caveat = Some(format!("\"{word}\" was read as \"{}\"", words.join(" ")).into());
                 query.slots.extend(words.iter().map(|word| Slot::of_word(word)));
                 continue;
             }
@@ -92,8 +54,10 @@ impl Index {
             let word = (!is_any).then(|| {
                 let word = normaliser.normalise(word);
                 if Class::of(word) == Class::Punctuation && !keep_punctuation {
-                    query.caveat =
-                        Some(format!("\"{word}\" is punctuation, which only --keep-punctuation matches"));
+                    query.caveat = Some(message!(
+                        "\"{word}\" is punctuation, which only {} matches",
+                        Opt::KeepPunctuation
+                    ));
                 }
                 Class::of(word).entry(word)
             });
@@ -102,7 +66,7 @@ impl Index {
                 && self.snapshot().word_id(&entry[1..])?.is_none()
             {
                 query.caveat =
-                    Some(format!("the index holds lemmas, and \"{}\" is none of them", &entry[1..]));
+                    Some(format!("the index holds lemmas, and \"{}\" is none of them", &entry[1..]).into());
             }
             query.slots.push(Slot { word: word.map(Into::into), tag });
         }
@@ -129,7 +93,7 @@ impl Index {
     }
 
     /// The tag as the corpus writes it: in another letter case, if only one such tag exists.
-    fn find_tag(&self, typed: &str, caveat: &mut Option<String>) -> Result<String> {
+    fn find_tag(&self, typed: &str, caveat: &mut Option<Message>) -> Result<String> {
         let alike: Vec<&str> =
             self.tagset()?.iter().map(|(_, tag)| tag).filter(|tag| tag.eq_ignore_ascii_case(typed)).collect();
         if let [only] = alike[..] {
@@ -137,7 +101,7 @@ impl Index {
         }
         if !alike.contains(&typed) {
             *caveat = Some(match self.snapshot().is_tagged() {
-                true => format!("the corpus has no tag \"{typed}\"; `mwu-index info --tags` lists its tags"),
+                true => message!("the corpus has no tag \"{typed}\"; {} lists its tags", Opt::TagList),
                 false => "the corpus has no tags".into(),
             });
         }

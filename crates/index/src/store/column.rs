@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 
+use mwu_runtime::os::ReadAt;
 use mwu_runtime::{Error, IoContext, Result};
 
 use super::file::{Backing, Extent, StoreFile};

@@ -1,13 +1,13 @@
 //! The one kind of binary file in an index: columns of integers, then a directory of them.
 
 use std::fs::File;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
 use memmap2::Mmap;
 use mwu_runtime::bytes::width_of;
 use mwu_runtime::disk::{self, NewFile};
+use mwu_runtime::os::ReadAt;
 use mwu_runtime::{Error, IoContext, Result};
 use serde::{Deserialize, Serialize};
 

@@ -41,7 +41,7 @@ pub(crate) fn is_part_of_index(path: &Path) -> bool {
 pub(crate) fn open_for_reading(root: &Path) -> Result<(Manifest, Option<File>)> {
     root.metadata().at(root)?;
     if !is_ours(root) {
-        return Err(Error::Input(format!(
+        return Err(Error::input(format!(
             "{}: not an index; make one with `mwu-index build`",
             root.display()
         )));
@@ -49,7 +49,7 @@ pub(crate) fn open_for_reading(root: &Path) -> Result<(Manifest, Option<File>)> 
     // A copy without the lock file has no writer to fear: the first one finds no reader there either.
     let lock = File::open(root.join(READ_LOCK)).ok().filter(|lock| lock.lock_shared().is_ok());
     if !root.join(MANIFEST).exists() {
-        return Err(Error::Input(format!(
+        return Err(Error::input(format!(
             "{}: the build has not finished; wait for it, or build again",
             root.display()
         )));
@@ -81,12 +81,12 @@ impl Writer {
         let is_empty = fs::read_dir(root).is_ok_and(|mut entries| entries.next().is_none());
         if !(is_new || is_empty || is_ours(root)) {
             let problem = "it exists and is not an index, so it is never replaced; choose another path";
-            return Err(Error::Input(format!("{}: {problem}", root.display())));
+            return Err(Error::input(format!("{}: {problem}", root.display())));
         }
         fs::create_dir_all(root).at(root)?;
         let lock = open_lock(root, WRITE_LOCK)?;
         lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => Error::Input(format!(
+            TryLockError::WouldBlock => Error::input(format!(
                 "{}: another build is writing this index; wait for it to end",
                 root.display()
             )),
@@ -133,7 +133,7 @@ impl Writer {
 
 fn open_lock(root: &Path, name: &str) -> Result<File> {
     let path = root.join(name);
-    File::options().create(true).append(true).open(&path).at(&path)
+    File::options().create(true).write(true).truncate(false).open(&path).at(&path)
 }
 
 fn generations(root: &Path) -> impl Iterator<Item = (u64, PathBuf)> {

@@ -118,7 +118,7 @@ impl Manifest {
             return Err(Error::damaged(&path, "the magic number or the checksum is wrong"));
         }
         if envelope.version != VERSION {
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "{}: the index has format version {}, and this release reads version {VERSION}; upgrade mwu-index",
                 path.display(),
                 envelope.version

@@ -144,6 +144,11 @@ impl Snapshot {
         Ok(self.rank(&Class::Word.entry("0"))?.0..self.rank(&Class::Word.entry(":"))?.0)
     }
 
+    /// The number of distinct words, punctuation included.
+    pub fn vocabulary(&self) -> u64 {
+        (self.id_limit(Layer::Words) - WordId::FIRST).into()
+    }
+
     /// Whether most words of the vocabulary start with a Hangul syllable.
     pub fn is_korean(&self) -> Result<bool> {
         let [from, to] = ["\u{ac00}", "\u{d7a4}"].map(|text| self.rank(&Class::Word.entry(text)));

@@ -4,10 +4,10 @@
 
 use mwu_corpus::Normaliser;
 use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Error, Result, Sorter, Workspace};
+use mwu_runtime::{Error, Opt, Result, Sorter, Workspace, message};
 
 use super::groups::Groups;
-use super::key::{key, parts};
+use super::key::{parts, unit_key};
 use super::{Occurs, Standing};
 use crate::{Decision, Entry, ListReader};
 
@@ -33,7 +33,7 @@ struct GoldEntry {
 
 /// What is known so far about the unit at the head of the merge.
 #[derive(Default)]
-struct Unit {
+struct Gathered {
     key: Vec<u8>,
     is_excluded: bool,
     is_gold: bool,
@@ -70,7 +70,7 @@ impl<'a> Join<'a> {
 
     pub fn exclude(&mut self, mut list: ListReader) -> Result<()> {
         while let Some(entry) = list.next_entry()? {
-            let key = key(&entry.words, &mut self.normaliser);
+            let key = unit_key(entry.unit.words(), &mut self.normaliser);
             self.push(&key, EXCLUDED, |_| ())?;
         }
         Ok(())
@@ -91,12 +91,13 @@ impl<'a> Join<'a> {
             // The vector may be twice as large as its contents.
             let held = self.gold.len() + batch.len();
             if 2 * held * size_of::<GoldEntry>() > memory {
-                return Err(Error::Capacity(format!(
-                    "{}: the budget holds only {held} gold entries; raise --memory",
-                    list.name()
+                return Err(Error::capacity(message!(
+                    "{}: the budget holds only {held} gold entries; raise {}",
+                    list.name(),
+                    Opt::Memory
                 )));
             }
-            bytes += entry.words.iter().map(|word| 32 + word.as_ref().map_or(0, String::len)).sum::<usize>();
+            bytes += entry.unit.words().map(|word| 32 + word.map_or(0, |word| word.len())).sum::<usize>();
             batch.push(entry);
             if bytes >= BATCH {
                 self.add_batch(&std::mem::take(&mut batch), &mut occurs)?;
@@ -106,7 +107,7 @@ impl<'a> Join<'a> {
         self.add_batch(&batch, &mut occurs)?;
         if self.gold.is_empty() {
             let problem = "the gold list has no accepted unit; write a unit a line, or accept some";
-            return Err(Error::Input(format!("{}: {problem}", list.name())));
+            return Err(Error::input(format!("{}: {problem}", list.name())));
         }
         Ok(())
     }
@@ -116,7 +117,7 @@ impl<'a> Join<'a> {
             occurs.as_mut().map_or_else(|| Ok(vec![true; entries.len()]), |occurs| occurs(entries))?;
         assert_eq!(occurring.len(), entries.len(), "`occurs` answers for each entry");
         for (entry, occurs) in entries.iter().zip(occurring) {
-            let (key, number) = (key(&entry.words, &mut self.normaliser), self.gold.len() as u64);
+            let (key, number) = (unit_key(entry.unit.words(), &mut self.normaliser), self.gold.len() as u64);
             self.gold.push(GoldEntry { is_sought: occurs, first_row: NEVER });
             self.push(&key, GOLD, |record| record.put_var(number))?;
             if occurs {
@@ -131,15 +132,12 @@ impl<'a> Join<'a> {
     pub fn add_list(&mut self, mut list: ListReader) -> Result<()> {
         let mut row = 0;
         while let Some(entry) = list.next_entry()? {
-            let key = key(&entry.words, &mut self.normaliser);
+            let key = unit_key(entry.unit.words(), &mut self.normaliser);
             self.push(&key, LISTED, |record| {
                 record.put_u64(row);
-                record.put_var(entry.words.iter().flatten().count() as u64);
+                record.put_var(entry.unit.words().flatten().count() as u64);
                 record.put_var(entry.freq.map_or(0, |freq| freq.saturating_add(1)));
-                for (at, tag) in entry.tags.iter().enumerate() {
-                    record.extend((at > 0).then_some(b' '));
-                    record.extend(tag.as_deref().unwrap_or("_").as_bytes());
-                }
+                entry.tags.print(record);
             })?;
             row += 1;
             if row % 1024 == 0 {
@@ -154,13 +152,13 @@ impl<'a> Join<'a> {
     pub fn finish(self, groups: &mut Groups, ranking: &mut Sorter) -> Result<Vec<u64>> {
         let Self { sorter, mut gold, workspace, .. } = self;
         let mut merge = sorter.into_merge(workspace)?;
-        let mut unit = Unit::default();
+        let mut unit = Gathered::default();
         while let Some(mut record) = merge.next_record()? {
             workspace.check()?;
             let key = record.take_bytes();
             if key != unit.key {
                 unit.report(groups, ranking)?;
-                unit = Unit { key: key.to_owned(), ..Unit::default() };
+                unit = Gathered { key: key.to_owned(), ..Gathered::default() };
             }
             unit.add(record, &mut gold);
         }
@@ -172,7 +170,7 @@ impl<'a> Join<'a> {
     }
 }
 
-impl Unit {
+impl Gathered {
     fn add(&mut self, mut record: &[u8], gold: &mut [GoldEntry]) {
         let mut find = |entry: usize, row: u64| gold[entry].first_row = gold[entry].first_row.min(row);
         match record.take_u8() {

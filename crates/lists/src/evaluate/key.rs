@@ -8,22 +8,17 @@ const GAP: &str = "\n";
 const MAX_PART: usize = 32;
 
 /// Normalised words, joined by spaces, or by nothing if any of them is in a script without spaces.
-pub fn unit_key<'a>(words: impl Iterator<Item = Option<&'a str>>, normaliser: &mut Normaliser) -> String {
+pub fn unit_key(words: impl Iterator<Item = Option<impl AsRef<str>>>, normaliser: &mut Normaliser) -> String {
     let mut key = String::new();
     for word in words {
         match word {
             None => key.extend([GAP, " "]),
-            Some(word) => {
-                key.extend(normaliser.normalise(word).split_whitespace().flat_map(|word| [word, " "]))
-            }
+            Some(word) => key
+                .extend(normaliser.normalise(word.as_ref()).split_whitespace().flat_map(|word| [word, " "])),
         }
     }
     key.pop();
     if key.contains(is_unspaced) { key.replace(' ', "") } else { key }
-}
-
-pub(super) fn key(words: &[Option<String>], normaliser: &mut Normaliser) -> String {
-    unit_key(words.iter().map(Option::as_deref), normaliser)
 }
 
 /// The shorter stretches of a key that could be keys of two words or more.

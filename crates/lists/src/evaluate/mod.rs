@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use mwu_runtime::bytes::Take;
-use mwu_runtime::{Error, Job, Resources, Result, Sorter, Spill, Workspace};
+use mwu_runtime::{Error, Job, Opt, Resources, Result, Sorter, Spill, Workspace, message};
 
 use self::groups::Groups;
 use self::join::Join;
@@ -29,19 +29,6 @@ pub struct Lists {
     pub exclude: Option<ListReader>,
 }
 
-#[derive(Clone, Debug)]
-pub struct EvaluateOptions {
-    /// The depths to score, besides the whole list.
-    pub at: Vec<u64>,
-    pub keep_case: bool,
-}
-
-impl Default for EvaluateOptions {
-    fn default() -> Self {
-        Self { at: vec![100, 1000, 5000], keep_case: false }
-    }
-}
-
 /// How a listed unit stands to the gold.
 enum Standing {
     Wrong,
@@ -51,18 +38,19 @@ enum Standing {
     Sought,
 }
 
-/// Scores the distinct units of a list. With `occurs`, recall covers only the gold units that occur.
+/// Scores the distinct units of a list, at each depth of `at` and as a whole. With `occurs`, recall covers only the gold units that occur.
 ///
 /// It sorts on disk, in the current folder unless `resources` names another. It leaves half of the budget
 /// to `occurs`, and refuses a gold list whose entries, at 32 bytes each, exceed a quarter.
 pub fn evaluate(
     lists: Lists,
     occurs: Option<Occurs>,
-    options: &EvaluateOptions,
+    at: &[u64],
+    keep_case: bool,
     resources: &Resources,
 ) -> Result<Evaluation> {
-    if options.at.contains(&0) {
-        return Err(Error::Usage("--at takes depths of 1 or more, such as 100,1000".into()));
+    if at.contains(&0) {
+        return Err(Error::usage(message!("{} takes depths of 1 or more, such as 100,1000", Opt::At)));
     }
     let job = Job::new(resources, Path::new("."))?;
     let workspace = job.workspace();
@@ -70,7 +58,7 @@ pub fn evaluate(
     // Three sorters are at work during the join.
     let sorter = || Sorter::new(Spill::temporary(workspace), workspace.memory.min(quarter / 3));
 
-    let mut join = Join::new(sorter()?, options.keep_case, workspace);
+    let mut join = Join::new(sorter()?, keep_case, workspace);
     job.begin("Reading the gold", None, "rows");
     join.add_gold(lists.gold, occurs, quarter)?;
     lists.exclude.map_or(Ok(()), |list| join.exclude(list))?;
@@ -80,7 +68,7 @@ pub fn evaluate(
     job.begin("Scoring", None, "units");
     let (mut groups, mut ranking) = (Groups::new(sorter()?), sorter()?);
     let first_rows = join.finish(&mut groups, &mut ranking)?;
-    let cutoffs = cutoffs(ranking, &first_rows, &options.at, workspace)?;
+    let cutoffs = cutoffs(ranking, &first_rows, at, workspace)?;
     Ok(Evaluation { cutoffs, groups: groups.finish(workspace)? })
 }
 

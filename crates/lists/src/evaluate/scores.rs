@@ -1,5 +1,11 @@
 //! The result of an evaluation, and its measures.
 
+use mwu_runtime::Result;
+use mwu_values::{RowSink, Value};
+
+const COLUMNS: [&str; 9] =
+    ["by", "group", "units", "correct", "precision", "gold", "recall", "partial_recall", "average_precision"];
+
 /// Distinct units of the list, and how many of them are gold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
@@ -60,21 +66,12 @@ impl Cutoff {
 }
 
 /// What the units of a group have in common.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Breakdown {
     Freq,
     Length,
     Tags,
-}
-
-impl Breakdown {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Freq => "freq",
-            Self::Length => "length",
-            Self::Tags => "tags",
-        }
-    }
 }
 
 /// The units of the whole list that share a frequency band, a length or a tag pattern.
@@ -91,4 +88,29 @@ pub struct Evaluation {
     pub cutoffs: Vec<Cutoff>,
     /// None of them is empty.
     pub groups: Vec<Group>,
+}
+
+impl Evaluation {
+    /// Writes it as a table: a row for each depth, and then for each group.
+    pub fn write(&self, sink: &mut impl RowSink) -> Result<()> {
+        sink.header(&COLUMNS)?;
+        for cutoff in &self.cutoffs {
+            let depth = cutoff.depth.map_or("all".into(), |depth| depth.to_string());
+            let counts = [cutoff.tally.units, cutoff.tally.correct].map(Value::Count);
+            let recalls = [cutoff.recall(), cutoff.partial_recall(), cutoff.average_precision()]
+                .map(|share| (cutoff.gold > 0).then_some(share).into());
+            let middle = [Value::Number(cutoff.precision()), Value::Count(cutoff.gold)];
+            sink.row([&[Value::Text("top"), Value::Text(&depth)], &counts, &middle, &recalls[..]].concat())?;
+        }
+        self.groups.iter().try_for_each(|group| {
+            let cells = [
+                Value::Text(group.by.into()),
+                Value::Text(&group.name),
+                Value::Count(group.tally.units),
+                Value::Count(group.tally.correct),
+                Value::Number(group.tally.precision()),
+            ];
+            sink.row(cells.into_iter().chain(std::iter::repeat(Value::Empty)).take(COLUMNS.len()))
+        })
+    }
 }

@@ -1,15 +1,9 @@
 //! What the cells of a row mean, in any format. An error is a problem with its remedy, but no place.
 
+use mwu_values::Unit;
+
 use super::headings::Field;
 use crate::{Decision, Entry};
-
-pub(super) fn token(text: &str) -> Option<String> {
-    (text != "_").then(|| if text.contains('\\') { text.replace("\\_", "_") } else { text.to_owned() })
-}
-
-pub(super) fn tokens(text: &str) -> Vec<Option<String>> {
-    text.split_whitespace().map(token).collect()
-}
 
 /// A whole number, which a spreadsheet may have given decimals (`12,00`), groups (`1.234`) or an exponent.
 pub(super) fn count(text: &str) -> Result<u64, String> {
@@ -48,9 +42,9 @@ pub(super) fn excerpt(text: &str) -> String {
 impl Entry {
     pub(super) fn blank() -> Self {
         Self {
-            words: Vec::new(),
-            tags: Vec::new(),
-            spelling: Vec::new(),
+            unit: Unit::default(),
+            tags: Unit::default(),
+            spelling: Unit::default(),
             freq: None,
             kind: None,
             decision: Decision::Accepted,
@@ -65,9 +59,9 @@ impl Entry {
             Field::Unit if matches!(text, "#NAME?" | "#REF!" | "#VALUE!" | "#ERROR!") => {
                 return Err(format!("a spreadsheet ran this unit as a formula and left {text}; retype it"));
             }
-            Field::Unit => self.words = tokens(text),
-            Field::Tags => self.tags = tokens(text),
-            Field::Spelling => self.spelling = tokens(text),
+            Field::Unit => self.unit = Unit::parse(text),
+            Field::Tags => self.tags = Unit::parse(text),
+            Field::Spelling => self.spelling = Unit::parse(text),
             Field::Freq => self.freq = (!text.is_empty()).then(|| count(text)).transpose()?,
             Field::Kind => self.kind = (!text.is_empty()).then(|| text.to_owned()),
             _ => {}
@@ -76,15 +70,14 @@ impl Entry {
     }
 
     pub(super) fn checked(mut self) -> Result<Self, String> {
-        if self.words.iter().all(Option::is_none) {
+        if self.unit.words().all(|word| word.is_none()) {
             return Err("the row has no unit; write at least one word, or delete the row".into());
         }
-        // A reviewer who edits a unit leaves its old tags behind.
-        if self.tags.len() != self.words.len() {
-            self.tags.clear();
-        }
-        if self.spelling.len() != self.words.len() {
-            self.spelling.clear();
+        // A reviewer who edits a unit leaves its old tags and spelling behind.
+        for part in [&mut self.tags, &mut self.spelling] {
+            if part.words().count() != self.unit.words().count() {
+                *part = Unit::default();
+            }
         }
         Ok(self)
     }

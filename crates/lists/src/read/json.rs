@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use mwu_values::{Item, Unit};
 use serde_json::{Map, Value};
 
-use super::fields::{excerpt, token};
+use super::fields::excerpt;
 use super::headings::Field;
 use super::review::{Cell, Review};
 use crate::Entry;
@@ -36,19 +37,22 @@ pub(super) fn entry(line: &str, number: u64, review: &mut Review) -> Result<Entr
     for (name, value) in &object {
         let field = Field::named(name);
         let wrong = || format!("\"{name}\" holds the wrong type of value; write it as a string");
-        let tokens = |items: &[Value]| -> Result<Vec<_>, String> {
-            let token = |item: &Value| match item {
+        let tokens = |items: &[Value]| -> Result<Unit, String> {
+            let word = |item: &Value| match item {
                 Value::Null => Ok(None),
-                _ => item.as_str().filter(|text| !text.is_empty()).map(token).ok_or_else(wrong),
+                Value::String(text) if !text.is_empty() => {
+                    Ok(Item::whole(text).into_word().map(Cow::into_owned))
+                }
+                _ => Err(wrong()),
             };
-            items.iter().map(token).collect()
+            items.iter().map(word).collect::<Result<Vec<_>, _>>().map(Unit::from_words)
         };
         match (field, value) {
             (Field::Unused, _) => {}
             _ if field == Field::Lexicon || !field.is_ours() => {
                 others.push((field, format!("the field {}", excerpt(name)), text(value)));
             }
-            (Field::Unit, Value::Array(items)) => entry.words = tokens(items)?,
+            (Field::Unit, Value::Array(items)) => entry.unit = tokens(items)?,
             (Field::Spelling, Value::Array(items)) => entry.spelling = tokens(items)?,
             (Field::Tags, Value::Array(items)) => entry.tags = tokens(items)?,
             (Field::Freq, Value::Number(number)) => {
@@ -61,7 +65,7 @@ pub(super) fn entry(line: &str, number: u64, review: &mut Review) -> Result<Entr
             _ => return Err(wrong()),
         }
     }
-    if entry.words.is_empty() {
+    if entry.unit.is_empty() {
         return Err("the object has no unit; give it a field \"unit\"".into());
     }
     let cells = others.iter().map(|(field, column, text)| Cell { field: *field, column, text });

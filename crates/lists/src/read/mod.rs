@@ -16,7 +16,7 @@ use std::path::Path;
 
 use csv::StringRecord;
 use mwu_corpus::{Encoding, Input, Lines};
-use mwu_runtime::{Error, Result};
+use mwu_runtime::{Error, Message, Result};
 
 use self::cells::{Quoting, is_empty_row, is_filled, unguarded};
 use self::fields::excerpt;
@@ -53,9 +53,7 @@ impl Rows {
             // Files are joined with their byte order marks left in.
             let text = text.trim_start_matches('\u{feff}');
             if text.len() > MAX_ROW {
-                return Err(
-                    self.error(self.read, "a line is longer than 128 KiB; write a unit a line".into())
-                );
+                return Err(self.error(self.read, "a line is longer than 128 KiB; write a unit a line"));
             }
             if !is_empty_row(text) {
                 return Ok(Some(Line { number: self.read, text: text.to_owned() }));
@@ -68,7 +66,7 @@ impl Rows {
         self.ahead.pop_front().map_or_else(|| self.read(), |line| Ok(Some(line)))
     }
 
-    fn error(&self, line: u64, problem: String) -> Error {
+    fn error(&self, line: u64, problem: impl Into<Message>) -> Error {
         mwu_corpus::Error::at_line(&self.name, line, problem).into()
     }
 
@@ -113,7 +111,7 @@ impl Rows {
         }
         if quoting != Quoting::Closed {
             let problem = "a quote does not close at the end of its cell; close it, and double those inside";
-            return Err(self.error(line.number, problem.into()));
+            return Err(self.error(line.number, problem));
         }
         Ok(splitter.split(&line.text))
     }
@@ -130,7 +128,7 @@ impl Rows {
 /// let text = "Unit;Decision\r\neither _ or;No\r\n";
 /// let input = Input::Stream("review.csv".into(), Box::new(text.as_bytes()));
 /// let entry = ListReader::new(input, Encoding::default())?.next_entry()?.unwrap();
-/// assert_eq!(entry.words, [Some("either".into()), None, Some("or".into())]);
+/// assert_eq!(entry.unit.to_string(), "either _ or");
 /// assert_eq!(entry.decision, Decision::Rejected);
 /// # Ok::<(), mwu_runtime::Error>(())
 /// ```
@@ -153,7 +151,7 @@ impl ListReader {
             Some("xlsx" | "xls" | "ods" | "numbers") => "this is a workbook; save it as CSV",
             _ => return Self::new(path.into(), encoding),
         };
-        Err(Error::Input(format!("{}: {problem}", path.display())))
+        Err(Error::input(format!("{}: {problem}", path.display())))
     }
 
     pub fn new(input: Input, encoding: Encoding) -> Result<Self> {
@@ -215,14 +213,14 @@ impl ListReader {
     }
 
     /// An error on the line of the entry that was read last.
-    pub fn error(&self, problem: String) -> Error {
+    pub fn error(&self, problem: impl Into<Message>) -> Error {
         self.rows.error(self.line, problem)
     }
 }
 
 /// Whether it is the row in which a spreadsheet adds up those above it.
 fn is_total(entry: &Entry, sum: u64) -> bool {
-    entry.freq == Some(sum) && matches!(&entry.words[..], [Some(word)] if word.eq_ignore_ascii_case("total"))
+    entry.freq == Some(sum) && entry.unit.to_string().eq_ignore_ascii_case("total")
 }
 
 fn table_entry(table: &Table, cells: &StringRecord, line: u64, review: &mut Review) -> Result<Entry, String> {

@@ -15,8 +15,10 @@ fn read(text: &str) -> Vec<Entry> {
 
 /// Words joined by `|`, with `*` for a gap.
 fn units(text: &str) -> Vec<String> {
-    let words = |entry: Entry| entry.words.into_iter().map(|word| word.unwrap_or("*".into()));
-    read(text).into_iter().map(|entry| words(entry).collect::<Vec<_>>().join("|")).collect()
+    let words = |entry: Entry| {
+        entry.unit.words().map(|word| word.unwrap_or("*".into())).collect::<Vec<_>>().join("|")
+    };
+    read(text).into_iter().map(words).collect()
 }
 
 #[test]
@@ -35,9 +37,9 @@ fn a_plain_list_keeps_its_words_as_typed() {
 fn every_format_and_spreadsheet_copy_gives_the_same_entries() {
     let clean = "unit\ttags\tfreq\tscore\tkind\nof course\tIN NN\t1234\t0.5\tadverbial\n-5 _ é,b\tCD _ NN\t2\t0.25\t\n";
     let expected = read(clean);
-    let owned = |tokens: [Option<&str>; 3]| tokens.map(|token| token.map(String::from)).to_vec();
+    let owned = |tokens: [Option<&str>; 3]| mwu_values::Unit::from_words(tokens);
     assert_eq!((expected[0].freq, expected[0].kind.as_deref()), (Some(1234), Some("adverbial")));
-    assert_eq!(expected[1].words, owned([Some("-5"), None, Some("é,b")]));
+    assert_eq!(expected[1].unit, owned([Some("-5"), None, Some("é,b")]));
     assert_eq!(expected[1].tags, owned([Some("CD"), None, Some("NN")]));
     for text in [
         "\u{feff}unit,tags,freq,score,kind\r\nof course,IN NN,1234,0.5,adverbial\r\n\"'-5 _ é,b\",CD _ NN,2,0.25,\r\n",

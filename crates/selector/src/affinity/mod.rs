@@ -16,15 +16,15 @@ use std::sync::Arc;
 
 use mwu_grammar::WordClasses;
 use mwu_index_core::scan::{MARGIN, Scan};
-use mwu_index_core::{Index, Snapshot, TagId, WordId};
-use mwu_runtime::{Job, Result, disk};
+use mwu_index_core::{Snapshot, TagId, WordId};
+use mwu_runtime::{Job, Message, Opt, Result, disk};
 use serde::{Deserialize, Serialize};
 
 use self::bonds::{Bonds, Thresholds};
 use self::stopwords::Stopwords;
-use crate::ExtractOptions;
 use crate::listing::Listing;
 use crate::rows::Sorted;
+use crate::{AffinityOptions, ExtractOptions};
 
 pub(crate) const COLUMNS: &[&str] = &["unit", "tags", "freq", "score"];
 
@@ -33,29 +33,33 @@ type Pair = (WordId, WordId);
 
 pub(crate) fn extract(
     job: &Job,
-    index: &Index,
-    (listing, classes): (Arc<Listing>, &WordClasses),
+    listing: Arc<Listing>,
+    classes: &WordClasses,
+    own: &AffinityOptions,
     options: &ExtractOptions,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Message>,
 ) -> Result<Vec<Sorted>> {
-    let snapshot = index.snapshot();
+    let snapshot = &listing.snapshot.clone();
     snapshot.verify_vocabulary(job)?;
     let (tokens, memory) = (snapshot.size(true), job.workspace().memory as u64);
-    disk::require_space(job.workspace().folder(), tokens, "--temp-dir")?;
+    disk::require_space(job.workspace().folder(), tokens, Opt::TempDir)?;
     // Enough to keep the workers busy, to sort each in one pass, and to hold a partition's words in a
     // quarter of a task's memory.
-    let for_words = 4 * index.info()?.vocabulary * size_of::<windows::WordCounts>() as u64;
+    let for_words = 4 * snapshot.vocabulary() * size_of::<windows::WordCounts>() as u64;
     let partitions = (tokens >> 17).min(64).max(tokens.max(for_words).div_ceil(memory)).max(1);
     let plan = Arc::new(Plan {
         snapshot: snapshot.clone(),
-        window: options.window.unwrap_or(2),
+        window: own.window,
         keep_punctuation: options.keep_punctuation,
         thresholds: Thresholds {
-            freq: options.min_freq.unwrap_or(5),
-            log_likelihood: options.min_log_likelihood.unwrap_or(30.0),
-            t_score: options.min_t_score.unwrap_or(1.65),
+            freq: own.min_freq,
+            log_likelihood: own.min_log_likelihood,
+            t_score: own.min_t_score,
         },
-        stopwords: Stopwords::choose(snapshot, classes, options)?,
+        stopwords: match &own.stopwords {
+            Some(path) => Stopwords::read(snapshot, path, options.encoding_of_lists())?,
+            None => Stopwords::usual(snapshot, classes)?,
+        },
         piece_len: memory as usize / 128,
         partitions: partitions as u32,
     });
@@ -65,7 +69,9 @@ pub(crate) fn extract(
     let (sorted, long_texts): (_, Vec<u64>) =
         job.run(&units::ListUnits(plan.clone(), listing), &plan.partition_sizes())?.into_iter().unzip();
     if let overlong @ 1.. = long_runs.iter().chain(&long_texts).sum::<u64>() {
-        notes.push(format!("Runs of more than 10,000 words or 512 KiB are no units. Left out: {overlong}."));
+        notes.push(
+            format!("Runs of more than 10,000 words or 512 KiB are no units. Left out: {overlong}.").into(),
+        );
     }
     Ok(sorted)
 }

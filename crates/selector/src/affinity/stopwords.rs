@@ -6,10 +6,9 @@ use std::path::Path;
 use mwu_corpus::{Encoding, Input, Lines, Normaliser};
 use mwu_grammar::WordClasses;
 use mwu_index_core::{Snapshot, TagId, WordId};
-use mwu_runtime::{Error, Result};
+use mwu_runtime::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::ExtractOptions;
 use crate::grammar::function_words;
 
 #[derive(Serialize, Deserialize)]
@@ -22,10 +21,8 @@ pub(super) enum Stopwords {
 }
 
 impl Stopwords {
-    pub fn choose(snapshot: &Snapshot, classes: &WordClasses, options: &ExtractOptions) -> Result<Self> {
-        if let Some(path) = &options.stopwords {
-            return Self::read(snapshot, path, options.parsed_list_encoding()?);
-        }
+    /// The corpus's function words.
+    pub fn usual(snapshot: &Snapshot, classes: &WordClasses) -> Result<Self> {
         if classes.name().is_some() {
             let of_tags = classes.by_index().iter().map(|classes| classes.is_closed());
             return Ok(Self::Closed([false].into_iter().chain(of_tags).collect()));
@@ -33,11 +30,10 @@ impl Stopwords {
         Ok(Self::Listed(function_words(snapshot)?.into_iter().flatten().map(|(word, _)| word).collect()))
     }
 
-    fn read(snapshot: &Snapshot, path: &Path, encoding: Encoding) -> Result<Self> {
-        let of_list = |error| Error::from(error).with_encoding_flag("--list-encoding");
-        let mut lines = Lines::open(Input::Path(path.to_owned()), encoding).map_err(of_list)?;
+    pub fn read(snapshot: &Snapshot, path: &Path, encoding: Encoding) -> Result<Self> {
+        let mut lines = Lines::open(Input::Path(path.to_owned()), encoding)?;
         let (mut normaliser, mut ids) = (Normaliser::new(snapshot.keeps_case()), BTreeSet::new());
-        while let Some(line) = lines.next_line().map_err(of_list)? {
+        while let Some(line) = lines.next_line()? {
             for word in line.split_whitespace() {
                 ids.extend(snapshot.word_id(normaliser.normalise(word))?);
             }

@@ -12,7 +12,7 @@ use super::Plan;
 use crate::Value;
 use crate::batches::Texts;
 use crate::listing::Listing;
-use crate::row_writer::{RowWriter, Unit};
+use crate::row_writer::{Listed, RowWriter};
 use crate::rows::Sorted;
 
 const RUNS: &str = "runs";
@@ -119,7 +119,7 @@ struct Group {
     freq: u64,
 }
 
-impl Unit for Group {
+impl Listed for Group {
     fn words(&self) -> &[WordId] {
         &self.best.words
     }

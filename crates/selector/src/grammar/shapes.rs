@@ -1,6 +1,5 @@
 //! The table of shapes: how likely a sequence of roles is to be a unit, and of which kind.
 
-use std::str::FromStr;
 use std::sync::LazyLock;
 
 use mwu_grammar::{Matcher, Pattern, WordClasses};
@@ -10,7 +9,19 @@ use serde::{Deserialize, Serialize};
 use super::{Role, Roles};
 
 /// What a unit does in a sentence.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Kind {
     Name,
     /// A compound noun.
@@ -25,29 +36,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 8] = [
-        Self::Name,
-        Self::Compound,
-        Self::Verbal,
-        Self::Adverbial,
-        Self::Adjectival,
-        Self::Prepositional,
-        Self::Determiner,
-        Self::Frame,
-    ];
-
     pub fn name(self) -> &'static str {
-        ["name", "compound", "verbal", "adverbial", "adjectival", "prepositional", "determiner", "frame"]
-            [self as usize]
-    }
-}
-
-impl FromStr for Kind {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let found = Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(name.trim()));
-        found.ok_or_else(|| format!("the kinds are {}", Self::ALL.map(Self::name).join(", ")))
+        self.into()
     }
 }
 

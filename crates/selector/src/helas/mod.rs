@@ -23,31 +23,42 @@ use self::masks::Role;
 use crate::batches::Texts;
 use crate::listing::Listing;
 use crate::measures::log_combined;
-use crate::row_writer::{RowWriter, Unit};
+use crate::row_writer::{Listed, RowWriter};
 use crate::rows::Sorted;
-use crate::{ExtractOptions, Value};
+use crate::{HelasOptions, Value};
 
 pub(crate) const COLUMNS: &[&str] = &["unit", "tags", "freq", "score", "me_words", "me_tags"];
 
-pub(crate) fn extract(job: &Job, listing: Arc<Listing>, options: &ExtractOptions) -> Result<Vec<Sorted>> {
-    let list = List(elect(job, &listing.snapshot, options, &[options.alpha.unwrap_or(0.5)])?, listing);
+pub(crate) fn extract(
+    job: &Job,
+    listing: Arc<Listing>,
+    options: &HelasOptions,
+    keep_punctuation: bool,
+) -> Result<Vec<Sorted>> {
+    let list = List(elect(job, &listing.snapshot, options, keep_punctuation, &[options.alpha])?, listing);
     job.run(&list, &list.0.table.sizes())
 }
 
 /// Holds an election for each of `alphas`, from one count.
-fn elect(job: &Job, snapshot: &Arc<Snapshot>, options: &ExtractOptions, alphas: &[f64]) -> Result<Election> {
-    let window = options.window.unwrap_or(7);
+fn elect(
+    job: &Job,
+    snapshot: &Arc<Snapshot>,
+    options: &HelasOptions,
+    keep_punctuation: bool,
+    alphas: &[f64],
+) -> Result<Election> {
+    let window = options.window;
     let rules = Arc::new(Rules {
         snapshot: snapshot.clone(),
         alphas: alphas.iter().map(|&alpha| if snapshot.is_tagged() { alpha } else { 1.0 }).collect(),
         window,
-        keep_punctuation: options.keep_punctuation,
+        keep_punctuation,
         roles: masks::roles(window, options.gaps),
     });
     let scope = Scope {
         masks: Mask::all(window).filter(|&mask| rules.role(mask) != Role::Unused).collect(),
-        min_freq: options.min_freq.unwrap_or(2),
-        keep_punctuation: options.keep_punctuation,
+        min_freq: options.min_freq,
+        keep_punctuation,
         stretch_size: None,
     };
     let count = Count { partitions: Partitions::write(job, snapshot, scope)?, rules: rules.clone() };
@@ -116,7 +127,7 @@ struct Elected {
     log_expectations: [f64; 2],
 }
 
-impl Unit for Elected {
+impl Listed for Elected {
     fn words(&self) -> &[WordId] {
         &self.ngram.words[..self.ngram.mask.span()]
     }

@@ -2,11 +2,12 @@
 
 use mwu_index_core::Index;
 use mwu_runtime::bytes::Take;
-use mwu_runtime::{Error, Result, Stage, Workspace};
+use mwu_runtime::{Error, Opt, Result, Stage, Workspace, message};
+use mwu_values::{RowSink, Value};
 use serde::{Deserialize, Serialize};
 
 use super::election::Election;
-use crate::{ExtractOptions, Method};
+use crate::{HelasOptions, Method};
 
 /// An election keeps a bit for each.
 const MAX_ALPHAS: usize = u32::BITS as usize;
@@ -16,12 +17,12 @@ const FREQUENCY_BANDS: [u64; 9] = [1, 2, 3, 4, 5, 6, 11, 101, 1001];
 const MAX_TASKS: usize = 256;
 
 /// What to compare. All but `alphas` mean what they do for [`Method::Helas`].
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct SweepOptions {
     /// Up to 32 distinct values from 0 to 1. The default is 0, 0.1 … 1.
     pub alphas: Vec<f64>,
-    pub window: Option<usize>,
-    pub min_freq: Option<u64>,
+    pub window: usize,
+    pub min_freq: u64,
     pub gaps: bool,
     pub keep_punctuation: bool,
 }
@@ -29,38 +30,36 @@ pub struct SweepOptions {
 impl Default for SweepOptions {
     fn default() -> Self {
         let alphas = (0..=10).map(|tenths| f64::from(tenths) / 10.0).collect();
-        Self { alphas, window: None, min_freq: None, gaps: false, keep_punctuation: false }
+        let HelasOptions { window, min_freq, gaps, .. } = HelasOptions::default();
+        Self { alphas, window, min_freq, gaps, keep_punctuation: false }
     }
 }
 
 impl SweepOptions {
     /// Refuses values that mean nothing, as [`sweep`] does, before an index is built.
     pub fn validate(&self) -> Result<()> {
-        let refuse = |problem: String| Err(Error::Usage(problem));
+        let refuse = |problem| Err(Error::Usage(problem));
         if !(1..=MAX_ALPHAS).contains(&self.alphas.len()) {
-            return refuse(format!("--alphas takes 1 to {MAX_ALPHAS} values, not {}", self.alphas.len()));
+            return refuse(message!(
+                "{} takes 1 to {MAX_ALPHAS} values, not {}",
+                Opt::Alphas,
+                self.alphas.len()
+            ));
         }
         for (place, alpha) in self.alphas.iter().enumerate() {
             if !(0.0..=1.0).contains(alpha) {
-                return refuse(format!("--alphas must each be from 0 to 1, not {alpha}"));
+                return refuse(message!("{} must each be from 0 to 1, not {alpha}", Opt::Alphas));
             }
             if self.alphas[..place].contains(alpha) {
-                return refuse(format!("--alphas has {alpha} twice; give each value once"));
+                return refuse(message!("{} has {alpha} twice; give each value once", Opt::Alphas));
             }
         }
-        self.for_election().validate()
+        Method::Helas(self.for_election()).validate()
     }
 
-    fn for_election(&self) -> ExtractOptions {
-        let Self { window, min_freq, gaps, keep_punctuation, .. } = *self;
-        ExtractOptions {
-            method: Method::Helas,
-            window,
-            min_freq,
-            gaps,
-            keep_punctuation,
-            ..Default::default()
-        }
+    fn for_election(&self) -> HelasOptions {
+        let Self { window, min_freq, gaps, .. } = *self;
+        HelasOptions { window, min_freq, gaps, ..HelasOptions::default() }
     }
 }
 
@@ -90,30 +89,57 @@ pub struct Sweep {
     pub identical_ratios: Vec<Vec<Option<f64>>>,
 }
 
+impl Band {
+    /// Not `6-10`, which a spreadsheet would read as a date.
+    fn label(&self) -> String {
+        match self.most {
+            Some(most) if most == self.least => most.to_string(),
+            Some(most) => format!("{} to {most}", self.least),
+            None => format!("{}+", self.least),
+        }
+    }
+}
+
+impl Sweep {
+    /// Writes it as a table with a column for each α.
+    pub fn write(&self, sink: &mut impl RowSink) -> Result<()> {
+        let alphas: Vec<String> = self.alphas.iter().map(f64::to_string).collect();
+        sink.header(&[&["statistic".into(), "group".into()], &alphas[..]].concat())?;
+        let mut row = |statistic: &str, group: &str, cells: Vec<Value>| {
+            sink.row([Value::Text(statistic), Value::Text(group)].into_iter().chain(cells))
+        };
+        let counts = |units: &[u64]| units.iter().copied().map(Value::Count).collect();
+        row("units", "all", counts(&self.units))?;
+        for (statistic, bands) in [("by_length", &self.by_length), ("by_freq", &self.by_frequency)] {
+            bands.iter().try_for_each(|band| row(statistic, &band.label(), counts(&band.units)))?;
+        }
+        let mut ratios = alphas.iter().zip(&self.identical_ratios);
+        ratios.try_for_each(|(alpha, ratios)| {
+            row("identical_ratio", alpha, ratios.iter().map(|&ratio| ratio.into()).collect())
+        })
+    }
+}
+
 /// Compares the units that each of several values of α elects, for little more than the cost of one
 /// extraction and within the same memory. The corpus must be tagged.
-///
-/// ```
-/// use mwu_corpus::Input;
-/// use mwu_index_core::{BuildOptions, Index};
-/// use mwu_runtime::Resources;
-/// use mwu_selector::{SweepOptions, sweep};
-///
-/// let text = Input::Stream("example".into(), Box::new(&b"green/JJ tea/NN\nmore/JJR green/JJ tea/NN\n"[..]));
-/// let (index, _) = Index::temporary(vec![text], &std::env::temp_dir(), &BuildOptions::default(), &Resources::default())?;
-///
-/// assert_eq!(sweep(&index, &SweepOptions { alphas: vec![0.0, 1.0], ..Default::default() })?.units, [1, 1]);
-/// # Ok::<(), mwu_runtime::Error>(())
-/// ```
 pub fn sweep(index: &Index, options: &SweepOptions) -> Result<Sweep> {
     options.validate()?;
     if !index.snapshot().is_tagged() {
-        let problem = "the corpus has no tags, so α, which weighs words against tags, changes nothing; \
-                       sweep a tagged corpus, or use `extract --method helas`";
-        return Err(Error::Input(problem.into()));
+        let problem = message!(
+            "the corpus has no tags, so α, which weighs words against tags, changes nothing; \
+                       sweep a tagged corpus, or use `extract {}`",
+            Opt::Method.set_to("helas")
+        );
+        return Err(Error::input(problem));
     }
     let job = index.job()?;
-    let election = super::elect(&job, index.snapshot(), &options.for_election(), &options.alphas)?;
+    let election = super::elect(
+        &job,
+        index.snapshot(),
+        &options.for_election(),
+        options.keep_punctuation,
+        &options.alphas,
+    )?;
     let mut sizes = vec![0; election.table.chunks().min(MAX_TASKS)];
     election.table.sizes().iter().enumerate().for_each(|(chunk, size)| sizes[chunk % MAX_TASKS] += size);
     let mut sum = Counts::new(&election);

@@ -6,6 +6,7 @@ use mwu_index_core::{Index, Query, TagId, Tagset, WordId};
 use mwu_lists::Decision;
 use mwu_runtime::bytes::{Put, descending};
 use mwu_runtime::{Job, Resources, Result, Sorter};
+use mwu_values::Unit;
 
 use super::census::Census;
 use super::forms::Form;
@@ -15,21 +16,21 @@ use crate::listing::{Filter, Listing};
 use crate::measures::Contingency;
 use crate::ranked::keyness;
 use crate::reference;
-use crate::row_writer::{join, sort_key};
+use crate::row_writer::sort_key;
 use crate::rows::Sorted;
 use crate::{ExtractOptions, Value};
 
 /// The most words in the queries that are counted at once.
 const WORDS_AT_ONCE: usize = 16 << 10;
 
-struct Unit {
+struct Added {
     form: Form,
     census: Census,
     decision: Decision,
     kind: Option<Kind>,
 }
 
-impl Unit {
+impl Added {
     /// The two parts at each place where it can be split.
     fn splits(&self) -> impl Iterator<Item = [Query; 2]> {
         let part = |words: &[Option<String>]| {
@@ -56,7 +57,7 @@ pub(super) struct Adder<'a> {
     tagset: Tagset,
     roles: Roles,
     shapes: Shapes,
-    pending: Vec<Unit>,
+    pending: Vec<Added>,
     pending_words: usize,
     sorter: Sorter,
     rows: u64,
@@ -66,7 +67,8 @@ pub(super) struct Adder<'a> {
 impl<'a> Adder<'a> {
     pub fn new(
         job: &Job,
-        (listing, classes): (&'a Listing, &WordClasses),
+        listing: &'a Listing,
+        classes: &WordClasses,
         lexicon: &'a Lexicon,
         reference: Option<&Index>,
         options: &ExtractOptions,
@@ -106,7 +108,7 @@ impl<'a> Adder<'a> {
         let kind = (self.shapes.kind(&self.roles, &words, &census.tags))
             .filter(|&kind| kind == Kind::Frame || self.roles.knowledge == Knowledge::Tags);
         self.pending_words += words.len() * words.len() + 8;
-        self.pending.push(Unit { form, census, decision, kind });
+        self.pending.push(Added { form, census, decision, kind });
         if self.pending_words >= WORDS_AT_ONCE { self.flush() } else { Ok(()) }
     }
 
@@ -131,7 +133,7 @@ impl<'a> Adder<'a> {
     }
 
     /// For each unit of two words or more, its parts where they are least associated, if any column needs them.
-    fn weakest_splits(&self, units: &[Unit]) -> Result<Vec<Option<Contingency>>> {
+    fn weakest_splits(&self, units: &[Added]) -> Result<Vec<Option<Contingency>>> {
         let mut weakest: Vec<Option<Contingency>> = vec![None; units.len()];
         let measured = units.iter().enumerate().filter(|_| self.columns.contains(&"npmi"));
         let mut splits = measured.flat_map(|(at, unit)| unit.splits().map(move |parts| (at, parts)));
@@ -155,22 +157,21 @@ impl<'a> Adder<'a> {
         }
     }
 
-    fn write(&mut self, unit: &Unit, split: Option<Contingency>, in_reference: Option<u64>) -> Result<()> {
-        let (Unit { form, census, .. }, snapshot) = (unit, &self.listing.snapshot);
-        let (mut words, mut tags) = (String::new(), String::new());
-        join(form.words(), &mut words);
+    fn write(&mut self, unit: &Added, split: Option<Contingency>, in_reference: Option<u64>) -> Result<()> {
+        let (Added { form, census, .. }, snapshot) = (unit, &self.listing.snapshot);
+        let words = Unit::from_words(form.words());
         let tag_ids = census.tags.iter().filter(|_| snapshot.is_tagged());
-        join(tag_ids.map(|&tag| (tag != TagId::NONE).then(|| self.tagset.name(tag))), &mut tags);
+        let tags = Unit::from_words(tag_ids.map(|&tag| (tag != TagId::NONE).then(|| self.tagset.name(tag))));
         let fillers: Vec<_> =
             census.fillers.iter().map(|(words, count)| format!("{words} ({count})")).collect();
         let fillers = fillers.join(", ");
         let measure = |of: fn(Contingency) -> f64| split.map(|split| Value::Number(of(split)));
         let cell = |name: &&str| match *name {
-            "unit" => Some(Value::Tokens(&words)),
-            "tags" => Some(Value::Tokens(&tags)),
+            "unit" => Some(Value::Unit(words.as_ref())),
+            "tags" => Some(Value::Unit(tags.as_ref())),
             "freq" => Some(Value::Count(census.freq)),
             "kind" => unit.kind.map(|kind| Value::Text(kind.name())),
-            "spelling" => Some(Value::Tokens(&census.spelling)),
+            "spelling" => Some(Value::Unit(census.spelling.as_ref())),
             "documents" => Some(Value::Count(census.documents)),
             "npmi" => measure(Contingency::npmi),
             "log_likelihood" => measure(Contingency::log_likelihood),

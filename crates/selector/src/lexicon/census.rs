@@ -12,7 +12,7 @@ use mwu_runtime::{Job, Merge, Resources, Result, Run, Sorter, Spill, Stage, Work
 use serde::{Deserialize, Serialize};
 
 use super::forms::Form;
-use crate::row_writer::join;
+use mwu_values::Unit;
 
 const COUNTS: &str = "census";
 /// How many of a gap's commonest fillers are kept.
@@ -32,8 +32,8 @@ pub(super) struct Census {
     pub freq: u64,
     /// The commonest tagging.
     pub tags: Vec<TagId>,
-    /// The commonest spelling, as the content of a [`Value::Tokens`](crate::Value::Tokens).
-    pub spelling: String,
+    /// The commonest way to write it.
+    pub spelling: Unit,
     /// Documents are told apart by their names.
     pub documents: u64,
     /// The commonest first, with their counts.
@@ -55,7 +55,7 @@ impl Census {
                 }
             }
             Aspect::Spelling if count > self.spelling_freq => {
-                (self.spelling, self.spelling_freq) = (text(), count)
+                (self.spelling, self.spelling_freq) = (Unit::parse(&text()), count)
             }
             Aspect::Spelling => {}
             Aspect::Document => self.documents += 1,
@@ -154,7 +154,7 @@ impl Stage for CountUnlisted {
         let memory = workspace.memory / 8;
         let mut counts = Counts { sorter, pending: HashMap::new(), held: 0, memory, key: Vec::new() };
         let (mut passage, mut tags, mut text, mut units) =
-            (Passage::default(), Vec::new(), String::new(), 0..);
+            (Passage::default(), Vec::new(), Unit::default(), 0..);
         index.view_shard(shard, |view| {
             self.forms.read_records(0, |record| {
                 let (form, unit) = (Form::take(record), units.next().expect("the range has no end"));
@@ -170,8 +170,8 @@ impl Stage for CountUnlisted {
                     occurrence.read(0, &mut passage)?;
                     counts.add(unit, Aspect::Document, passage.document.as_bytes())?;
                     let slots = || form.words().zip(&passage.node);
-                    join(slots().map(|(word, token)| word.and(Some(&*token.spelling))), &mut text);
-                    counts.add(unit, Aspect::Spelling, text.as_bytes())?;
+                    text.set(slots().map(|(word, token)| word.and(Some(&*token.spelling))));
+                    counts.add(unit, Aspect::Spelling, text.to_string().as_bytes())?;
                     let filler: Vec<&str> =
                         slots().filter(|(word, _)| word.is_none()).map(|(_, token)| &*token.word).collect();
                     if !filler.is_empty() {

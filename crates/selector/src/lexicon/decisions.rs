@@ -19,7 +19,7 @@ pub(crate) struct Key {
 }
 
 impl Key {
-    pub fn new<'a>(words: impl Iterator<Item = Option<&'a str>>, normaliser: &mut Normaliser) -> Self {
+    pub fn new(words: impl Iterator<Item = Option<impl AsRef<str>>>, normaliser: &mut Normaliser) -> Self {
         let key = unit_key(words, normaliser);
         let ends = match key.contains(is_unspaced) {
             true => {

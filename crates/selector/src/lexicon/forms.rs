@@ -5,6 +5,7 @@ use mwu_corpus::{Normaliser, is_unspaced, split_prose};
 use mwu_index_core::{Flow, Index, Passage, Query};
 use mwu_runtime::Result;
 use mwu_runtime::bytes::{Put, Take};
+use mwu_values::Unit;
 
 /// Normalised words. `None` is a gap.
 type Words = Vec<Option<String>>;
@@ -26,8 +27,8 @@ pub(super) struct Form {
 }
 
 impl Form {
-    pub fn typed(words: &[Option<String>], normaliser: &mut Normaliser) -> Self {
-        let words = words.iter().map(|word| Some(normaliser.normalise(word.as_ref()?).to_owned())).collect();
+    pub fn typed(unit: &Unit, normaliser: &mut Normaliser) -> Self {
+        let words = unit.words().map(|word| Some(normaliser.normalise(&word?).to_owned())).collect();
         Self { words, occurs: false, keep_punctuation: false }
     }
 
@@ -46,7 +47,7 @@ impl Form {
 
     /// Its start, for a message.
     pub fn quoted(&self) -> String {
-        let text = self.words().map(|word| word.unwrap_or("_")).collect::<Vec<_>>().join(" ");
+        let text = Unit::from_words(self.words()).to_string();
         let end = text.floor_char_boundary(60);
         format!("{:?}{}", &text[..end], if end < text.len() { "…" } else { "" })
     }
@@ -149,7 +150,7 @@ fn segmented(index: &Index, words: &Words) -> Result<Words> {
     for run in words.split(Option::is_none) {
         let text: String = run.iter().flatten().map(String::as_str).collect();
         if !text.is_empty() {
-            let escaped = text.replace('\\', "\\\\").replace('/', "\\/").replace('_', "\\_");
+            let escaped = Unit::from_words([Some(text.replace(char::is_whitespace, ""))]).to_query();
             all.extend(index.parse_query(&escaped, true)?.slots().map(|(word, _)| word.map(String::from)));
         }
         all.push(None);

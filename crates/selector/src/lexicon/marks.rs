@@ -6,13 +6,14 @@ use mwu_corpus::Normaliser;
 use mwu_lists::Decision;
 use mwu_runtime::bytes::{Put, Take};
 use mwu_runtime::{Job, Merge, Result, Sorter, Stage, Workspace};
+use mwu_values::Cells;
 use serde::{Deserialize, Serialize};
 
 use super::{Key, Lexicon};
 use crate::listing::Listing;
-use crate::row_writer::{ROWS, split};
+use crate::row_writer::ROWS;
 use crate::rows::{Sorted, key_len};
-use crate::{ExtractOptions, Only, Row, Value};
+use crate::{ExtractOptions, Only, Value};
 
 const MARKED: &str = "marked";
 /// The place in the lexicon of each decided row.
@@ -85,16 +86,16 @@ impl Stage for Mark {
         let mut met = workspace.exchange(MET, task, 1)?;
         let (mut normaliser, mut rows) = (Normaliser::new(self.keep_case), 0);
         while let Some(record) = merge.next_record()? {
-            let mut row = Row::new(&record[self.key_len..]);
-            let Some(Value::Tokens(unit)) = row.next() else { unreachable!("a row starts with its unit") };
-            let found = self.lexicon.find(&Key::new(split(unit), &mut normaliser));
+            let mut row = Cells::new(&record[self.key_len..]);
+            let Some(Value::Unit(unit)) = row.next() else { unreachable!("a row starts with its unit") };
+            let found = self.lexicon.find(&Key::new(unit.words(), &mut normaliser));
             if let Some((place, _)) = found {
                 met.put(0, |record| record.put_var(place as u64))?;
             }
             let decision = found.map_or(Decision::Undecided, |(_, decision)| decision);
             if is_kept(self.only, decision) {
                 row.nth(self.column - 2);
-                let (before, after) = record.split_at(record.len() - row.bytes_left());
+                let (before, after) = record.split_at(record.len() - row.as_bytes().len());
                 rows += 1;
                 sorter.push(|record| {
                     record.extend_from_slice(before);

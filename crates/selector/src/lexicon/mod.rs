@@ -18,7 +18,7 @@ use mwu_corpus::Normaliser;
 use mwu_grammar::WordClasses;
 use mwu_index_core::Index;
 use mwu_lists::{Decision, ListReader};
-use mwu_runtime::{Error, Job, Resources, Result, Spill};
+use mwu_runtime::{Error, Job, Message, Opt, Resources, Result, Spill, message};
 
 use self::added::Adder;
 use self::decisions::UNIT_MEMORY;
@@ -50,7 +50,7 @@ fn within_a_quarter(index: &Index) -> Index {
 impl Review {
     /// The hashes take up to half of the budget for data, the index a quarter, and a batch of entries an eighth.
     pub fn read(path: &Path, index: &Index, options: &ExtractOptions) -> Result<Self> {
-        let mut list = ListReader::open(path, options.parsed_list_encoding()?)?;
+        let mut list = ListReader::open(path, options.encoding_of_lists())?;
         let (job, memory) = (index.job()?, index.resources().data_memory());
         job.begin("Reading the lexicon", None, "units");
         let (index, forms) = (within_a_quarter(index), job.workspace().spill("forms", 0));
@@ -63,7 +63,7 @@ impl Review {
                 match list.next_entry()? {
                     Some(entry) if entry.reviewed() == Decision::Undecided => {}
                     Some(entry) => {
-                        let form = Form::typed(&entry.words, &mut normaliser);
+                        let form = Form::typed(&entry.unit, &mut normaliser);
                         held += form.memory();
                         batch.push(form);
                         decisions.push(entry.decision);
@@ -73,9 +73,10 @@ impl Review {
             }
             let most = memory / 2 / UNIT_MEMORY;
             if (keys.len() + batch.len()) as u64 > most {
-                return Err(Error::Capacity(format!(
-                    "{}: this memory budget holds a lexicon of {most} units; raise --memory",
-                    list.name()
+                return Err(Error::capacity(message!(
+                    "{}: this memory budget holds a lexicon of {most} units; raise {}",
+                    list.name(),
+                    Opt::Memory
                 )));
             }
             forms::resolve(&index, &mut batch, options.keep_punctuation)?;
@@ -88,7 +89,7 @@ impl Review {
         }
         writer.finish()?;
         if keys.is_empty() {
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "{}: the lexicon has no accepted or rejected unit; write one a line, or fill in its column of \
                  decisions",
                 list.name()
@@ -97,19 +98,20 @@ impl Review {
         Ok(Self { lexicon: Arc::new(Lexicon::new(keys, has_gaps)), forms, _job: job })
     }
 
-    /// Turns the rows of a method into those of the list. Adds to `notes` which accepted units have none.
+    /// Turns the rows of a method into those of the list. The notes say which accepted units have none.
     pub fn apply(
         &self,
         job: &Job,
-        (listing, classes): (&Arc<Listing>, &WordClasses),
+        listing: &Arc<Listing>,
+        classes: &WordClasses,
         reference: Option<&Index>,
         options: &ExtractOptions,
         rows: Vec<Sorted>,
-        notes: &mut Vec<String>,
-    ) -> Result<Vec<Sorted>> {
+    ) -> Result<(Vec<Sorted>, Vec<Message>)> {
+        let mut notes = Vec::new();
         let (mut rows, mut has_row) = marks::mark(job, &self.lexicon, listing, options, rows)?;
         if options.only == Some(Only::New) {
-            return Ok(rows);
+            return Ok((rows, notes));
         }
         let unlisted = job.workspace().spill("unlisted", 0);
         let (mut writer, mut count) = (unlisted.create(1, 64 << 10)?, 0);
@@ -137,20 +139,26 @@ impl Review {
         if absent > 0 {
             let more = if absent > NAMED { format!(" and {} more", absent - NAMED) } else { String::new() };
             let named = named.join(", ");
-            notes.push(format!("Accepted but not in the corpus ({absent} of {accepted}): {named}{more}."));
+            notes.push(
+                format!("Accepted but not in the corpus ({absent} of {accepted}): {named}{more}.").into(),
+            );
         }
         if count > 0 {
-            let mut adder = Adder::new(job, (listing, classes), &self.lexicon, reference, options)?;
+            let mut adder = Adder::new(job, listing, classes, &self.lexicon, reference, options)?;
             census::take(job, &listing.snapshot, unlisted, |form, census| adder.push(form, census))?;
             let (added, filtered) = adder.finish()?;
             rows.push(added);
             if filtered > 0 {
-                notes.push(format!(
-                    "Accepted but left out by --pattern, --kind, --min-length or --max-length: {filtered} of \
-                     {accepted}."
+                notes.push(message!(
+                    "Accepted but left out by {}, {}, {} or {}: {filtered} of \
+                     {accepted}.",
+                    Opt::Pattern,
+                    Opt::Kind,
+                    Opt::MinLength,
+                    Opt::MaxLength
                 ));
             }
         }
-        Ok(rows)
+        Ok((rows, notes))
     }
 }

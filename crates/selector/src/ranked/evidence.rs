@@ -70,7 +70,7 @@ impl Evidence {
 
     pub fn take(mask: Mask, record: &mut &[u8]) -> Self {
         let [prior, nesting, free] = std::array::from_fn(|_| f32::from_bits(record.take_u32()));
-        let kind = Kind::ALL.get(usize::from(record.take_u8())).copied();
+        let kind = <Kind as strum::VariantArray>::VARIANTS.get(usize::from(record.take_u8())).copied();
         let [needs_decision, is_unlikely] = record.take_array().map(|byte| byte == 1);
         let (stretches, documents) = (record.take_var(), record.take_var());
         let sides = std::array::from_fn(|_| {

@@ -18,7 +18,7 @@ use super::regression::{Belief, dot, fit};
 use crate::batches::{Batches, Texts};
 use crate::grammar::Role;
 use crate::lexicon::{Examples, Key, Lexicon};
-use crate::row_writer::Unit;
+use crate::row_writer::Listed;
 
 const SAMPLES: &str = "samples";
 /// The most examples of each kind: accepted, rejected and other.
@@ -78,7 +78,7 @@ fn with_kin(mut features: Features, kin: [usize; 2]) -> Features {
     features
 }
 
-pub(super) fn key_of(unit: &impl Unit, texts: &Texts, plan: &Plan) -> Key {
+pub(super) fn key_of(unit: &impl Listed, texts: &Texts, plan: &Plan) -> Key {
     let mut normaliser = Normaliser::new(plan.listing.snapshot.keeps_case());
     Key::new(unit.words().iter().map(|&word| texts.word(word)), &mut normaliser)
 }

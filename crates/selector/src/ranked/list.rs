@@ -6,6 +6,7 @@ use std::sync::Arc;
 use mwu_index_core::{Index, Snapshot, SpellingId, TagId, WordId};
 use mwu_lists::Decision;
 use mwu_runtime::{Resources, Result, Stage, Workspace};
+use mwu_values::Unit;
 use serde::{Deserialize, Serialize};
 
 use super::candidates::{Candidate, Candidates};
@@ -13,14 +14,14 @@ use super::learner::{Model, key_of};
 use super::score;
 use super::tag_strength::TagStrength;
 use crate::batches::{Batches, Texts};
-use crate::row_writer::{RowSorter, Unit, join};
+use crate::row_writer::{Listed, RowSorter};
 use crate::rows::Sorted;
-use crate::{ExtractOptions, Only, Value, reference};
+use crate::{Only, RankedOptions, Value, reference};
 
 /// The most queries to a reference at once. Each takes some hundreds of bytes.
 const QUERIES: usize = 4096;
 
-pub(crate) fn columns(options: &ExtractOptions) -> Vec<&'static str> {
+pub(crate) fn columns(options: &RankedOptions) -> Vec<&'static str> {
     let always = [
         "unit",
         "tags",
@@ -78,7 +79,7 @@ fn text_or_empty(text: &str) -> Value<'_> {
     if text.is_empty() { Value::Empty } else { Value::Text(text) }
 }
 
-impl Unit for Scored {
+impl Listed for Scored {
     fn words(&self) -> &[WordId] {
         &self.candidate.ngram.words[..self.candidate.ngram.mask.span()]
     }
@@ -101,14 +102,13 @@ impl Unit for Scored {
 
     fn cells(&self, texts: &Texts, mut put: impl FnMut(Value)) {
         let (Candidate { evidence, split, .. }, mut text) = (&self.candidate, String::new());
-        join(
+        let spelling = Unit::from_words(
             self.words().iter().zip(self.spellings()).map(|(&word, &id)| texts.spelling(word, id)),
-            &mut text,
         );
         put(Value::Count(split.both));
         put(Value::Number(self.score));
         put(evidence.kind.map_or(Value::Empty, |kind| Value::Text(kind.name())));
-        put(Value::Tokens(&text));
+        put(Value::Unit(spelling.as_ref()));
         put(Value::Count(evidence.documents));
         for measure in [split.npmi(), split.log_likelihood(), split.t_score(), split.log_dice()] {
             put(Value::Number(measure));

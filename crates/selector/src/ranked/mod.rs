@@ -15,8 +15,8 @@ mod tag_strength;
 use std::sync::Arc;
 
 use mwu_grammar::WordClasses;
-use mwu_index_core::{Index, MAX_WINDOW};
-use mwu_runtime::{Job, Result};
+use mwu_index_core::Index;
+use mwu_runtime::{Job, Message, Opt, Result, message};
 use serde::{Deserialize, Serialize};
 
 use self::candidates::Candidates;
@@ -29,10 +29,15 @@ use crate::grammar::{Knowledge, Roles};
 use crate::lexicon::Lexicon;
 use crate::listing::Listing;
 use crate::rows::Sorted;
-use crate::{ExtractOptions, Only};
+use crate::{ExtractOptions, Only, RankedOptions};
 
-/// A window also holds the word after the unit.
-pub(crate) const MAX_LENGTH: usize = MAX_WINDOW - 1;
+/// What the ranking works from, beside its options.
+pub(crate) struct Inputs<'a> {
+    pub listing: Arc<Listing>,
+    pub classes: &'a WordClasses,
+    pub lexicon: Option<Arc<Lexicon>>,
+    pub reference: Option<&'a Index>,
+}
 
 /// What all stages agree on.
 #[derive(Serialize, Deserialize)]
@@ -58,35 +63,35 @@ impl Plan {
 /// Adds to `notes` what a user should know about the list.
 pub(crate) fn extract(
     job: &Job,
-    (listing, classes): (Arc<Listing>, &WordClasses),
-    lexicon: Option<Arc<Lexicon>>,
-    reference: Option<&Index>,
+    Inputs { listing, classes, lexicon, reference }: Inputs,
+    own: &RankedOptions,
     options: &ExtractOptions,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Message>,
 ) -> Result<Vec<Sorted>> {
     let snapshot = listing.snapshot.clone();
     let plan = Plan {
         listing,
         roles: Roles::new(&snapshot, classes)?,
-        window: options.window.unwrap_or(MAX_LENGTH),
-        min_freq: options.min_freq.unwrap_or(2),
-        gaps: options.gaps,
-        counts_frames: options.gaps || lexicon.as_ref().is_some_and(|lexicon| lexicon.has_gaps),
+        window: own.window,
+        min_freq: own.min_freq,
+        gaps: own.gaps,
+        counts_frames: own.gaps || lexicon.as_ref().is_some_and(|lexicon| lexicon.has_gaps),
         keep_punctuation: options.keep_punctuation,
         has_lexicon: lexicon.is_some(),
         only: options.only,
     };
     let (is_tagged, knowledge) = (snapshot.is_tagged(), plan.roles.knowledge);
     if is_tagged && knowledge != Knowledge::Tags {
-        notes.push(
-            "The tags are of no known tagset. With --tagset FILE the ranking can use their classes.".into(),
-        );
+        notes.push(message!(
+            "The tags are of no known tagset. With {} the ranking can use their classes.",
+            Opt::Tagset
+        ));
     }
     let candidates = Arc::new(Candidates::find(job, Arc::new(plan))?);
     let learns_tags = is_tagged && knowledge != Knowledge::Tags;
     let tag_strength = learns_tags.then(|| TagStrength::learn(job, &candidates)).transpose()?;
     let model = lexicon.map(|lexicon| Model::learn(job, &candidates, lexicon)).transpose()?;
-    notes.extend(model.as_ref().map(Model::summary));
+    notes.extend(model.as_ref().map(|model| model.summary().into()));
     let sizes = candidates.sizes();
     let reference_snapshot = reference.map(|index| index.snapshot().clone());
     job.run(&List { candidates, tag_strength, model, reference: reference_snapshot }, &sizes)

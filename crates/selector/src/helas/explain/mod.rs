@@ -3,6 +3,7 @@
 //! A frequent sequence has thousands of longer competitors, and scoring each takes several queries. They are
 //! therefore scored in the order of a bound on their scores, until none that is left can be the strongest.
 
+mod row;
 mod sequence;
 mod survey;
 
@@ -10,12 +11,13 @@ use std::cmp::Reverse;
 
 use mwu_index_core::{Index, Query, TagId};
 use mwu_runtime::bytes::Take;
-use mwu_runtime::{Error, Merge, Result, Sorter, Spill};
+use mwu_runtime::{Error, Merge, Message, Opt, Result, Sorter, Spill, message};
 
+pub use self::row::{Explanation, Rival};
 use self::sequence::{Pattern, Scorer, Scores, Sequence};
 use self::survey::{Extension, Survey};
 use crate::measures::{log_combined, mutual_expectation, part_beats_whole};
-use crate::{ExtractOptions, Method, Value};
+use crate::{HelasOptions, Method};
 
 /// Far more than rounding and the tolerance for ties, so that a bound hides no tie.
 const MARGIN: f64 = 1e-9;
@@ -34,20 +36,16 @@ pub struct ExplainOptions {
 
 impl Default for ExplainOptions {
     fn default() -> Self {
-        Self { alpha: 0.5, window: 7, min_freq: 2, top: None }
+        let HelasOptions { alpha, window, min_freq, .. } = HelasOptions::default();
+        Self { alpha, window, min_freq, top: None }
     }
 }
 
 impl ExplainOptions {
-    pub fn columns(&self) -> Vec<&'static str> {
-        let own =
-            ["unit", "tags", "freq", "elected", "score", "me_words", "me_tags", "freq_words", "freq_tags"];
-        [&own[..], &["competitor", "competitor_tags", "competitor_score", "reason"]].concat()
-    }
-
+    /// Refuses values that mean nothing.
     pub fn validate(&self) -> Result<()> {
-        let (alpha, window, min_freq) = (Some(self.alpha), Some(self.window), Some(self.min_freq));
-        ExtractOptions { method: Method::Helas, alpha, window, min_freq, ..Default::default() }.validate()
+        let Self { alpha, window, min_freq, .. } = *self;
+        Method::Helas(HelasOptions { alpha, window, min_freq, gaps: true }).validate()
     }
 }
 
@@ -69,17 +67,17 @@ struct Case {
 
 impl Case {
     /// Why it takes no part in the election.
-    fn obstacle(&self, options: &ExplainOptions) -> Option<&'static str> {
+    fn obstacle(&self, options: &ExplainOptions) -> Option<Message> {
         let words = &self.sequence.words;
-        match () {
-            () if self.freq == 0 && self.scores.words.count > 0 => Some("it does not occur with these tags"),
-            () if self.freq == 0 => Some("it does not occur"),
-            () if words.0.len() == 1 => Some("a single word is no unit"),
-            () if words.0.len() > options.window => Some("it is longer than --window"),
-            () if !words.competes(options.window) => Some("its mask is not valid in this window"),
-            () if self.freq < options.min_freq => Some("it is rarer than --min-freq"),
-            () => None,
-        }
+        Some(match () {
+            () if self.freq == 0 && self.scores.words.count > 0 => "it does not occur with these tags".into(),
+            () if self.freq == 0 => "it does not occur".into(),
+            () if words.0.len() == 1 => "a single word is no unit".into(),
+            () if words.0.len() > options.window => message!("it is longer than {}", Opt::Window),
+            () if !words.competes(options.window) => "its mask is not valid in this window".into(),
+            () if self.freq < options.min_freq => message!("it is rarer than {}", Opt::MinFreq),
+            () => return None,
+        })
     }
 
     fn meet(&mut self, rivals: Vec<Sequence>, is_part: bool, scorer: &mut Scorer) -> Result<()> {
@@ -125,39 +123,36 @@ impl Case {
         log_combined(words, tags, scorer.alpha)
     }
 
-    fn emit(&self, options: &ExplainOptions, each: &mut impl FnMut(&[Value]) -> Result<()>) -> Result<()> {
+    fn verdict(&self, options: &ExplainOptions) -> Explanation {
         let (obstacle, rival) = (self.obstacle(options), self.competitor.as_ref());
         let is_tie = |log: f64| self.scores.log.is_some_and(|own| !part_beats_whole(log, own));
-        let reason = obstacle.unwrap_or(match rival {
+        let reason = match rival {
             None => "it has no competitor",
             Some(Competitor { wins: false, .. }) => "no competitor beats it",
             Some(Competitor { is_part: true, .. }) => "a part of it scores higher",
             Some(whole) if is_tie(whole.log) => "it ties with a sequence of one more word, which wins a tie",
             Some(_) => "a sequence of one more word scores higher",
-        });
-        let is_elected = obstacle.is_none() && rival.is_none_or(|rival| !rival.wins);
-        let texts = |Sequence { words, tags }: &Sequence| {
-            [words.text(), tags.as_ref().map(Pattern::text).unwrap_or_default()]
         };
-        let ([unit, tags], rival_texts) = (texts(&self.sequence), rival.map(|rival| texts(&rival.sequence)));
-        let number = |log: Option<f64>| log.map_or(Value::Empty, |log| Value::Number(log.exp()));
-        let rival_text =
-            |layer: usize| rival_texts.as_ref().map_or(Value::Empty, |texts| Value::Tokens(&texts[layer]));
-        each(&[
-            Value::Tokens(&unit),
-            Value::Tokens(&tags),
-            Value::Count(self.freq),
-            Value::Text(if is_elected { "yes" } else { "no" }),
-            number(self.scores.log),
-            number(self.scores.words.log_me),
-            number(self.scores.tags.and_then(|tags| tags.log_me)),
-            Value::Count(self.scores.words.count),
-            self.scores.tags.map_or(Value::Empty, |tags| Value::Count(tags.count)),
-            rival_text(0),
-            rival_text(1),
-            number(rival.map(|rival| rival.log)),
-            Value::Text(reason),
-        ])
+        let units = |Sequence { words, tags }: &Sequence| {
+            (words.unit(), tags.as_ref().map(Pattern::unit).unwrap_or_default())
+        };
+        let (unit, tags) = units(&self.sequence);
+        Explanation {
+            unit,
+            tags,
+            freq: self.freq,
+            is_elected: obstacle.is_none() && rival.is_none_or(|rival| !rival.wins),
+            score: self.scores.log.map(f64::exp),
+            me_words: self.scores.words.log_me.map(f64::exp),
+            me_tags: self.scores.tags.and_then(|tags| tags.log_me).map(f64::exp),
+            freq_words: self.scores.words.count,
+            freq_tags: self.scores.tags.map(|tags| tags.count),
+            competitor: rival.map(|rival| {
+                let (unit, tags) = units(&rival.sequence);
+                Rival { unit, tags, score: rival.log.exp() }
+            }),
+            reason: obstacle.unwrap_or(reason.into()),
+        }
     }
 }
 
@@ -170,7 +165,7 @@ fn words_of(query: &Query) -> Result<Pattern> {
         (Some(Some(_)), Some(Some(_))) => return Ok(words),
         _ => "a unit starts and ends with a word; leave out the outer gaps",
     };
-    Err(Error::Usage(problem.into()))
+    Err(Error::usage(problem))
 }
 
 /// The taggings that fit the query, the commonest first, each with its place in the survey.
@@ -224,7 +219,7 @@ pub fn explain(
     index: &Index,
     query: &Query,
     options: &ExplainOptions,
-    mut each: impl FnMut(&[Value]) -> Result<()>,
+    mut each: impl FnMut(Explanation) -> Result<()>,
 ) -> Result<u64> {
     options.validate()?;
     let (words, job) = (words_of(query)?, index.query_job()?);
@@ -233,7 +228,7 @@ pub fn explain(
     let taggings = fitting(index, query, &words, &survey)?;
     let total = taggings.len() as u64;
     if total == 0 {
-        return absent(query, words, &mut scorer)?.emit(options, &mut each).map(|()| 0);
+        return each(absent(query, words, &mut scorer)?.verdict(options)).map(|()| 0);
     }
     let (mut cases, mut ranks) = (Vec::new(), vec![None; survey.taggings.len()]);
     for (place, sequence) in taggings.into_iter().take(options.top.unwrap_or(total) as usize) {
@@ -256,6 +251,6 @@ pub fn explain(
         }
     })?;
     meet_extensions(sorter.into_merge(workspace)?, &mut cases, index, &mut scorer)?;
-    cases.iter().try_for_each(|case| case.emit(options, &mut each))?;
+    cases.iter().try_for_each(|case| each(case.verdict(options)))?;
     Ok(total)
 }

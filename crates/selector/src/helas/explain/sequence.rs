@@ -3,10 +3,10 @@
 use hashbrown::HashMap;
 use mwu_index_core::{Index, MAX_WINDOW, Mask, Query};
 use mwu_runtime::Result;
+use mwu_values::Unit;
 
 use crate::helas::masks;
 use crate::measures::{log_combined, mutual_expectation};
-use crate::row_writer::join;
 
 /// The counts that are kept from one batch for the next.
 const MAX_KNOWN: usize = 2048;
@@ -50,11 +50,8 @@ impl Pattern {
         self.filled().filter(|_| self.is_scored()).map(|offset| self.without(offset))
     }
 
-    /// The content of a [`Value::Tokens`](crate::Value::Tokens).
-    pub fn text(&self) -> String {
-        let mut text = String::new();
-        join(self.0.iter().map(Option::as_deref), &mut text);
-        text
+    pub fn unit(&self) -> Unit {
+        Unit::from_words(self.0.iter().map(Option::as_deref))
     }
 }
 

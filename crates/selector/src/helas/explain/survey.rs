@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use mwu_index_core::{Flow, Index, Query, TagId, WordId};
 use mwu_runtime::bytes::{Put, Take, descending};
-use mwu_runtime::{Error, Job, Result, Tally};
+use mwu_runtime::{Error, Job, Opt, Result, Tally, message};
 
 use super::sequence::Pattern;
 
@@ -83,8 +83,9 @@ impl Survey {
                 survey.taggings.len() as u32 - 1
             });
             if survey.taggings.len() > most {
-                return Err(Error::Capacity(format!(
-                    "these words have more than {most} taggings, too many for this budget; raise --memory"
+                return Err(Error::capacity(message!(
+                    "these words have more than {most} taggings, too many for this budget; raise {}",
+                    Opt::Memory
                 )));
             }
             survey.taggings[tagging as usize].1 += 1;

@@ -1,21 +1,33 @@
 //! Aligned columns for people.
 
-use indicatif::HumanCount;
-use mwu_selector::Value;
 use unicode_width::UnicodeWidthStr;
 
-use super::cells::{put_number, put_plain};
+use crate::Value;
+use crate::cells::{put_number, put_plain};
 
 /// Rows that are aligned together. A longer table is written in pieces, whose columns only ever widen.
 const PAGE: usize = 1000;
 /// A longer cell pushes its own row out of line, not all the others.
 const MAX_WIDTH: usize = 60;
 
+/// With a comma between groups of three digits.
+fn grouped(count: u64) -> String {
+    match count {
+        ..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}
+
+/// "1 document", "2,000 documents".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
 /// A cell as people read it.
 pub fn readable(value: Value) -> String {
     let mut text = Vec::new();
     match value {
-        Value::Count(count) => text.extend(HumanCount(count).to_string().bytes()),
+        Value::Count(count) => text.extend(grouped(count).bytes()),
         Value::Number(number) => put_number(number, 4, &mut text),
         _ => put_plain(value, true, &mut text),
     }
@@ -23,13 +35,13 @@ pub fn readable(value: Value) -> String {
 }
 
 #[derive(Default)]
-pub(super) struct Table {
+pub(super) struct Aligned {
     rows: Vec<Vec<String>>,
     /// The width of each column, and whether it is aligned on the right.
     columns: Vec<(usize, bool)>,
 }
 
-impl Table {
+impl Aligned {
     pub fn row<'a>(&mut self, values: impl Iterator<Item = Value<'a>>, out: &mut Vec<u8>) {
         let cell = |(index, value): (usize, Value)| {
             let text = readable(value);

@@ -1,11 +1,7 @@
 //! A concordance for people: lines aligned on their nodes, and cut to the width of the screen.
 
-use mwu_evidence::running_text;
-use mwu_runtime::Result;
-use mwu_selector::Value;
+use mwu::{ConcordanceLine, Result, TableFile, printable, running_text};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
-
-use super::{Output, printable};
 
 /// The rows that set the widths of the columns.
 const MEASURED: usize = 40;
@@ -43,22 +39,20 @@ fn keep_end(text: &str, width: usize) -> String {
 }
 
 impl Kwic {
-    pub fn new(output: &Output) -> Self {
-        let terminal = terminal_size::terminal_size_of(std::io::stdout()).filter(|_| output.is_terminal());
+    pub fn new(is_terminal: bool) -> Self {
+        let terminal = terminal_size::terminal_size_of(std::io::stdout()).filter(|_| is_terminal);
         let screen =
             terminal.map(|(width, _)| width.0.into()).or_else(|| std::env::var("COLUMNS").ok()?.parse().ok());
         let is_plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
             || std::env::var_os("TERM").is_some_and(|name| name == "dumb");
-        let (screen, is_bold) = (screen.unwrap_or(120).max(24), output.is_terminal() && !is_plain);
+        let (screen, is_bold) = (screen.unwrap_or(120).max(24), is_terminal && !is_plain);
         Self { screen, is_bold, waiting: Vec::new(), widths: None }
     }
 
-    pub fn row(&mut self, row: &[Value], output: &mut Output) -> Result<()> {
-        self.waiting.push(std::array::from_fn(|column| match row[column] {
-            Value::Tokens(tokens) => printable(&running_text(tokens.split('\t'))).into(),
-            Value::Text(text) => printable(text).into(),
-            _ => String::new(),
-        }));
+    pub fn row(&mut self, line: ConcordanceLine, output: &mut TableFile) -> Result<()> {
+        let [left, node, right] =
+            [line.left, line.node, line.right].map(|tokens| running_text(tokens.iter()));
+        self.waiting.push([line.document, &left, &node, &right].map(|text| printable(text).into()));
         if self.widths.is_some() || self.waiting.len() == MEASURED { self.flush(output) } else { Ok(()) }
     }
 
@@ -69,7 +63,7 @@ impl Kwic {
         [document, contexts / 2, node, contexts - contexts / 2]
     }
 
-    pub fn flush(&mut self, output: &mut Output) -> Result<()> {
+    pub fn flush(&mut self, output: &mut TableFile) -> Result<()> {
         let widths = self.widths.unwrap_or_else(|| self.measure());
         self.widths = Some(widths);
         let (bold, plain) = if self.is_bold { ("\x1b[1m", "\x1b[0m") } else { ("", "") };

@@ -1,25 +1,14 @@
-//! All that differs between operating systems.
+//! Linux, macOS and other Unix systems.
 
 use std::fs::{self, File, Metadata, Permissions};
 use std::io;
 use std::os::fd::AsFd;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+/// Reading at an offset, from any number of threads at once.
+pub use std::os::unix::fs::FileExt as ReadAt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
-/// What a file is, under whatever name or link it is reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FileId {
-    device: u64,
-    number: u64,
-}
-
-/// What one look at a file tells.
-pub struct Status {
-    pub id: FileId,
-    /// Whether it has several names: hard links.
-    pub has_other_names: bool,
-    pub metadata: Metadata,
-}
+use super::{FileId, Status};
 
 impl Status {
     /// Follows links, and never waits for a pipe.
@@ -33,7 +22,12 @@ impl Status {
 
     fn new(metadata: Metadata) -> Self {
         let id = FileId { device: metadata.dev(), number: metadata.ino() };
-        Self { id, has_other_names: !metadata.is_dir() && metadata.nlink() > 1, metadata }
+        Self {
+            id,
+            is_regular: metadata.is_file(),
+            has_other_names: !metadata.is_dir() && metadata.nlink() > 1,
+            metadata,
+        }
     }
 }
 
@@ -47,9 +41,29 @@ pub fn lists_open_files(folder: &Path) -> bool {
     folder == Path::new("/dev/fd") || (folder.starts_with("/proc") && folder.ends_with("fd"))
 }
 
-/// Has `builder` make a file that is as open as the user's other new files.
-pub(crate) fn make_ordinary(builder: &mut tempfile::Builder) {
-    builder.permissions(Permissions::from_mode(0o666));
+/// Whether a path names a device that has no [`Status`]. Here every device has one.
+pub fn is_reserved_name(_path: &Path) -> bool {
+    false
+}
+
+/// Whether a file could not be opened because another program has it open. Here that never stands in the way.
+pub fn is_in_use(_error: &io::Error) -> bool {
+    false
+}
+
+/// Makes a file that only its owner can read, or else one as open as the user's other new files.
+pub(crate) fn create_new(path: &Path, is_private: bool) -> io::Result<File> {
+    File::options().write(true).create_new(true).mode(if is_private { 0o600 } else { 0o666 }).open(path)
+}
+
+/// Renames an open file, in place of any other of that name.
+pub(crate) fn replace(_file: &File, from: &Path, to: &Path) -> io::Result<()> {
+    fs::rename(from, to)
+}
+
+/// Makes the names in a folder survive a power cut.
+pub(crate) fn sync_folder(path: &Path) -> io::Result<()> {
+    File::open(path)?.sync_all()
 }
 
 /// Has `builder` make a folder that only its owner can enter.
@@ -89,16 +103,4 @@ pub fn on_request_to_end(stop: fn(i32)) -> io::Result<()> {
         }
     });
     Ok(())
-}
-
-/// The memory of the machine, or the limit of this process's control group where that is less, as it is in a
-/// container and under Slurm or systemd.
-pub(crate) fn usable_memory() -> Option<u64> {
-    use sysinfo::{MemoryRefreshKind, Pid, ProcessRefreshKind, ProcessesToUpdate, System};
-    let (mut system, own) = (System::new().ok()?, Pid::from_u32(std::process::id()));
-    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    let nothing = ProcessRefreshKind::nothing().without_tasks();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, nothing);
-    let limits = system.process(own).and_then(|process| process.cgroup_limits());
-    Some(limits.map_or(u64::MAX, |limits| limits.total_memory).min(system.total_memory()))
 }

@@ -1,15 +1,20 @@
 //! A list of units as TBX-Basic: version 2 (ISO 30042:2008), or version 3 (ISO 30042:2019) in the DCA style.
 
-use mwu_corpus::is_unspaced;
-use mwu_selector::Value;
+use crate::cells::{printable, put_plain};
+use crate::script::is_unspaced;
+use crate::{Unit, Value};
 
-use super::cells::{printable, put_plain};
-
-pub(super) struct Tbx {
+/// What TBX must know of a list beside its rows.
+#[derive(Clone, Debug)]
+pub struct Terms {
     /// A BCP 47 tag.
     pub language: String,
     /// Whether units are lemmas. They are the better term for a verb, and the commonest spelling for the rest.
-    pub has_lemmas: bool,
+    pub are_lemmas: bool,
+}
+
+pub(super) struct Tbx {
+    pub terms: Terms,
     entries: u64,
     is_version_3: bool,
 }
@@ -21,15 +26,11 @@ fn escaped(text: &str) -> String {
 
 /// Tokens as they are written: with an ellipsis for a gap, and no spaces in scripts that have none. Korean
 /// has them, also around words in Chinese characters.
-fn term(tokens: &str, language: &str) -> String {
+fn term(unit: Unit<&str>, language: &str) -> String {
     let is_korean = language.split('-').next().is_some_and(|code| code.eq_ignore_ascii_case("ko"))
-        || tokens.contains(|c| ('\u{ac00}'..='\u{d7a3}').contains(&c));
-    tokens.split('\t').fold(String::new(), |mut term, token| {
-        let token = match token {
-            "_" => "…",
-            "\\_" => "_",
-            token => token,
-        };
+        || unit.words().flatten().any(|word| word.contains(|c| ('\u{ac00}'..='\u{d7a3}').contains(&c)));
+    unit.words().fold(String::new(), |mut term, word| {
+        let token = word.as_deref().unwrap_or("…");
         let is_joined = term.is_empty()
             || (!is_korean && (term.ends_with(is_unspaced) || token.starts_with(is_unspaced)));
         term.extend((!is_joined).then_some(' '));
@@ -49,11 +50,11 @@ fn part_of_speech(kind: &str) -> &'static str {
 
 impl Tbx {
     pub fn new(is_version_3: bool) -> Self {
-        Self { language: "und".into(), has_lemmas: false, entries: 0, is_version_3 }
+        Self { terms: Terms { language: "und".into(), are_lemmas: false }, entries: 0, is_version_3 }
     }
 
     pub fn header(&self, out: &mut Vec<u8>) {
-        let (language, version) = (escaped(&self.language), env!("CARGO_PKG_VERSION"));
+        let (language, version) = (escaped(&self.terms.language), env!("CARGO_PKG_VERSION"));
         let (root, attributes, encoding) = match self.is_version_3 {
             true => ("tbx", r#"xmlns="urn:iso:std:iso:30042:ed-2" type="TBX-Basic" style="dca""#, ""),
             false => (
@@ -84,14 +85,14 @@ impl Tbx {
         values: impl Iterator<Item = Value<'a>>,
         out: &mut Vec<u8>,
     ) {
-        let (mut tokens, mut kind, mut note) = ("", None, Vec::new());
+        let (mut tokens, mut kind, mut note) = (Unit::default(), None, Vec::new());
         for (column, value) in columns.iter().zip(values) {
             match (column.as_str(), value) {
-                ("unit", Value::Tokens(text)) => tokens = text,
-                ("spelling", Value::Tokens(text)) if !(self.has_lemmas && kind == Some("verb")) => {
-                    tokens = text
+                ("unit", Value::Unit(unit)) => tokens = unit,
+                ("spelling", Value::Unit(unit)) if !(self.terms.are_lemmas && kind == Some("verb")) => {
+                    tokens = unit
                 }
-                (_, Value::Empty | Value::Tokens("")) => {}
+                (_, Value::Empty | Value::Unit(Unit(""))) => {}
                 (name, value) => {
                     if let ("kind", Value::Text(text)) = (name, value) {
                         kind = Some(part_of_speech(text));
@@ -105,7 +106,7 @@ impl Tbx {
         out.extend(if self.entries == 0 { "    <body>\n" } else { "" }.bytes());
         self.entries += 1;
         let (id, language, term) =
-            (self.entries, escaped(&self.language), escaped(&term(tokens, &self.language)));
+            (self.entries, escaped(&self.terms.language), escaped(&term(tokens, &self.terms.language)));
         let [entry, section, group] = if self.is_version_3 {
             ["conceptEntry", "langSec", "termSec"]
         } else {

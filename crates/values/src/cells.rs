@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use mwu_selector::Value;
+use crate::{Tokens, Value};
 
 /// Text with every character that could steer a terminal written as an escape.
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -59,10 +59,13 @@ pub(super) fn put_plain(value: Value, is_terminal: bool, out: &mut Vec<u8>) {
         Value::Empty => {}
         Value::Count(count) => out.extend_from_slice(itoa::Buffer::new().format(count).as_bytes()),
         Value::Number(number) => put_number(number, 9, out),
-        Value::Text(text) | Value::Tokens(text) if is_terminal => {
+        Value::Flag(flag) => out.extend_from_slice(if flag { b"yes" } else { b"no" }),
+        Value::Unit(unit) if is_terminal => out.extend(printable(&unit.to_string()).as_bytes()),
+        Value::Unit(unit) => unit.print(out),
+        Value::Text(text) | Value::Tokens(Tokens(text)) if is_terminal => {
             out.extend(printable(&text.replace('\t', " ")).as_bytes())
         }
-        Value::Text(text) | Value::Tokens(text) => out
+        Value::Text(text) | Value::Tokens(Tokens(text)) => out
             .extend(text.bytes().map(|byte| if matches!(byte, b'\t' | b'\n' | b'\r') { b' ' } else { byte })),
     }
 }
@@ -81,7 +84,7 @@ pub(super) fn csv_row<'a>(values: impl Iterator<Item = Value<'a>>, is_terminal: 
     for value in values {
         cell.clear();
         put_plain(value, is_terminal, &mut cell);
-        let is_text = matches!(value, Value::Text(_) | Value::Tokens(_));
+        let is_text = matches!(value, Value::Text(_) | Value::Unit(_) | Value::Tokens(_));
         // A spreadsheet would run such a cell as a formula. It may also split at a semicolon outside quotes.
         let is_formula =
             is_text && matches!(cell.trim_ascii_start().first(), Some(b'=' | b'+' | b'-' | b'@'));
@@ -97,17 +100,21 @@ pub(super) fn csv_row<'a>(values: impl Iterator<Item = Value<'a>>, is_terminal: 
 pub(super) fn json_row<'a>(columns: &[String], values: impl Iterator<Item = Value<'a>>, out: &mut Vec<u8>) {
     for (index, (column, value)) in columns.iter().zip(values).enumerate() {
         out.push(if index == 0 { b'{' } else { b',' });
-        serde_json::to_writer(&mut *out, column).expect("memory takes any text");
+        let text = |out: &mut Vec<u8>, text: &str| serde_json::to_writer(out, text);
+        text(out, column).expect("memory takes any text");
         out.push(b':');
-        match value {
-            Value::Empty => out.extend(b"null"),
-            Value::Count(_) | Value::Number(_) => put_plain(value, false, out),
-            Value::Text(text) => serde_json::to_writer(&mut *out, text).expect("memory takes any text"),
-            Value::Tokens(text) => {
-                let tokens: Vec<&str> = text.split_terminator('\t').collect();
-                serde_json::to_writer(&mut *out, &tokens).expect("memory takes any text");
+        let written = match value {
+            Value::Empty => serde_json::to_writer(&mut *out, &()),
+            Value::Count(_) | Value::Number(_) => {
+                put_plain(value, false, out);
+                Ok(())
             }
-        }
+            Value::Flag(flag) => text(out, if flag { "yes" } else { "no" }),
+            Value::Text(cell) => text(out, cell),
+            Value::Unit(unit) => serde_json::to_writer(&mut *out, &unit.elements().collect::<Vec<_>>()),
+            Value::Tokens(tokens) => serde_json::to_writer(&mut *out, &tokens.iter().collect::<Vec<_>>()),
+        };
+        written.expect("memory takes any text");
     }
     out.extend(b"}\n");
 }
@@ -137,7 +144,7 @@ mod tests {
     fn no_cell_becomes_a_formula() {
         let mut out = Vec::new();
         csv_row(
-            [Value::Tokens("=SUM(A1)\t\"x\""), Value::Text("a;=b"), Value::Number(-1.0)].into_iter(),
+            [Value::Tokens(Tokens("=SUM(A1)\t\"x\"")), Value::Text("a;=b"), Value::Number(-1.0)].into_iter(),
             false,
             &mut out,
         );
