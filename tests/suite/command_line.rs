@@ -7,6 +7,7 @@ use crate::common::{Sandbox, column};
 
 const TEA: &str = "Green/JJ tea/NN is/VBZ hot/JJ ./.\nI/PRP like/VBP green/JJ tea/NN\n";
 
+#[cfg(unix)]
 #[test]
 fn a_corpus_an_index_and_standard_input_give_one_list() {
     let sandbox = Sandbox::new();
@@ -125,6 +126,7 @@ fn a_closed_pipe_ends_the_command_quietly() {
     assert!(sandbox.list("").is_empty());
 }
 
+#[cfg(unix)]
 #[test]
 fn open_files_stay_few_however_many_shards_there_are() {
     let sandbox = Sandbox::new();

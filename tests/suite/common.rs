@@ -54,6 +54,7 @@ impl Sandbox {
     }
 
     /// The standard output of a shell script that succeeds, with the command on its path.
+    #[cfg(unix)]
     pub fn shell(&self, script: &str) -> String {
         let path =
             format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());

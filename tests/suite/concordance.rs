@@ -254,6 +254,7 @@ fn hostile_text_stays_text() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn chinese_is_aligned_on_the_node_and_fits_the_screen() {
     let sandbox = Sandbox::new();

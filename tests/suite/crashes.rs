@@ -89,6 +89,7 @@ fn start_waiting(sandbox: &Sandbox, line: &str, generation: &str) -> Child {
     child
 }
 
+#[cfg(unix)]
 #[test]
 fn an_interrupt_leaves_nothing() {
     for (line, generation) in
@@ -115,6 +116,7 @@ fn a_second_writer_is_refused_and_readers_are_not() {
     assert_eq!(state(&sandbox).unwrap(), "0 2");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_limit_on_file_size_is_an_ordinary_failure() {
     let sandbox = Sandbox::new();
@@ -124,6 +126,7 @@ fn a_limit_on_file_size_is_an_ordinary_failure() {
     assert_eq!(sandbox.list(""), [""; 0]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_build_under_nohup_outlives_a_hangup() {
     let sandbox = Sandbox::new();

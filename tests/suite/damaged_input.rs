@@ -56,7 +56,7 @@ fn damaged_and_random_bytes_never_panic() {
             _ => writings[random.usize(..writings.len())].1.clone().into_bytes(),
         };
         damage(&mut bytes, random);
-        for format in Format::ALL.map(|(_, format)| Some(format)).into_iter().chain([None]) {
+        for format in <Format as strum::VariantArray>::VARIANTS.iter().copied().map(Some).chain([None]) {
             let result =
                 transcribe(&bytes, ReadOptions { format, skip_errors: random.bool(), ..Default::default() });
             assert!(result.as_ref().err().is_none_or(|error| error.to_string().starts_with("input")));

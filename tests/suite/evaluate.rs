@@ -88,6 +88,7 @@ fn spaces_are_ignored_only_in_unspaced_scripts() {
     assert_eq!(rows(&found, "top"), ["2 2 2 1 5 0.4 0.4 0.4", "all 5 2 0.4 5 0.4 0.6 0.4"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn every_output_of_extract_scores_alike_in_any_budget() {
     let sandbox = Sandbox::new();

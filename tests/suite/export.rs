@@ -2,7 +2,7 @@
 
 use roxmltree::{Document, NS_XML_URI, Node};
 
-use crate::common::Sandbox;
+use crate::common::{Sandbox, column};
 
 fn named<'a>(document: &'a Document, name: &'a str) -> impl Iterator<Item = Node<'a, 'a>> {
     document.descendants().filter(move |node| node.has_tag_name(name))
@@ -86,6 +86,7 @@ fn corpus_text_stays_text_in_every_format() {
     assert!(!sandbox.ok("extract i --output-format table").contains(['\u{1b}', '\u{1}']));
 }
 
+#[cfg(unix)]
 #[test]
 fn bash_completes_commands_and_flags() {
     let sandbox = Sandbox::new();
@@ -102,4 +103,24 @@ fn bash_completes_commands_and_flags() {
     assert_eq!(complete("extract --lex"), "--lexicon\n");
     assert_eq!(complete("extract --method aff"), "affinity\n");
     assert!(sandbox.ok("completions zsh").starts_with("#compdef mwu-index"));
+}
+
+#[test]
+fn a_printed_unit_means_the_same_in_a_query_and_in_a_list() {
+    let sandbox = Sandbox::new();
+    let pairs = [["học sinh", "Hà Nội"], [r"a\_b", r"end\"], ["1/2", "x_y"], ["10\u{a0}000", r"c\/d"]];
+    let sentence = |[first, second]: [&str; 2]| format!("{first}\tNN\n{second}\tNN\n\n");
+    sandbox.write("c.vrt", pairs.map(sentence).concat().repeat(2)).ok("build c.vrt --columns word,tag -o i");
+    for format in ["tsv", "csv", "jsonl"] {
+        sandbox.ok(&format!("extract i --method helas -o units.{format}"));
+        let again = sandbox.ok(&format!("extract i --lexicon units.{format} --only accepted"));
+        assert_eq!(column(&again, "freq"), ["2"; 4], "{format}");
+        assert!(
+            sandbox.succeed(&format!("annotate --units units.{format} c.vrt")).1.contains("Marked 8 units")
+        );
+    }
+    let list = sandbox.read("units.tsv");
+    assert!(column(&list, "unit").contains(&r"học\ sinh hà\ nội"), "{list}");
+    sandbox.write("queries", column(&list, "unit").join("\n"));
+    assert_eq!(column(&sandbox.ok("count i --queries queries"), "freq"), ["2"; 4]);
 }

@@ -116,6 +116,7 @@ fn every_decided_unit_that_occurs_has_a_row_and_no_other_row_is_lost() {
     assert!(added > 300, "only {added} added rows were checked");
 }
 
+#[cfg(unix)]
 #[test]
 fn decisions_remove_no_candidate_whatever_the_tags() {
     let sandbox = Sandbox::new();

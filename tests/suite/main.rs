@@ -9,6 +9,7 @@ mod common;
 mod concordance;
 mod crashes;
 mod damaged_input;
+#[cfg(unix)]
 mod docs;
 mod evaluate;
 mod explain;

@@ -87,6 +87,7 @@ fn assert_a_good_top(list: &str) {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn units_come_first_with_known_unknown_or_no_tags() {
     let sandbox = harbour();

@@ -67,6 +67,7 @@ fn a_row_of_helas_has_the_examples_of_its_tagging() {
     assert_eq!(block(&page, "about")[0]["sweep"]["units"][10], units.len());
 }
 
+#[cfg(unix)]
 #[test]
 fn neither_resources_nor_the_place_of_the_index_change_a_byte() {
     let sandbox = Sandbox::new();
@@ -90,6 +91,7 @@ fn corpora_with_the_same_counts_keep_their_decisions_apart() {
     assert_eq!(corpus("a.txt"), corpus("./a.txt --method helas --title Other"));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_piped_lexicon_both_ranks_and_marks() {
     let sandbox = Sandbox::new();

@@ -96,6 +96,7 @@ fn an_append_leaves_the_old_shards_alone() {
 }
 
 /// Each released format version keeps a small index in tests/stored, which must open in every later release.
+#[cfg(unix)]
 #[test]
 fn the_stored_index_of_version_1_is_whole() {
     let sandbox = Sandbox::new();
