@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use mwu_corpus::{Input, ReadOptions};
 use mwu_index_core::{BuildOptions, Index};
-use mwu_runtime::cluster::{Cluster, Outcome, Plan};
+use mwu_runtime::cluster::{Cluster, LoadedStage, Outcome};
 use mwu_runtime::{Resources, Result};
 use mwu_selector::{
     AffinityOptions, ExtractOptions, Method, MethodChoices, MethodName, RankedOptions, SweepOptions, sweep,
@@ -21,12 +21,11 @@ impl Cluster for Twice {
         2
     }
 
-    fn run(&self, _: &str, plan: &Path, sizes: &[u64]) -> Result<Vec<Outcome>> {
-        let plan = Plan::open(plan)?;
-        let first: Vec<_> =
-            (0..sizes.len()).rev().map(|task| serde_json::to_string(&plan.run(task)).unwrap()).collect();
-        (0..sizes.len()).for_each(|task| _ = plan.run(task));
-        Ok(first.iter().rev().map(|json| serde_json::from_str(json).unwrap()).collect())
+    fn run(&self, _: &str, file: &Path, sizes: &[u64]) -> Result<Vec<Outcome>> {
+        let stage = LoadedStage::open(file)?;
+        let first: Vec<_> = (0..sizes.len()).rev().map(|task| stage.run(task).to_bytes()).collect();
+        (0..sizes.len()).for_each(|task| _ = stage.run(task));
+        first.iter().rev().map(|bytes| Outcome::from_bytes(bytes)).collect()
     }
 }
 
@@ -101,12 +100,12 @@ impl Cluster for Watch {
         2
     }
 
-    fn run(&self, step: &str, plan: &Path, sizes: &[u64]) -> Result<Vec<Outcome>> {
+    fn run(&self, step: &str, file: &Path, sizes: &[u64]) -> Result<Vec<Outcome>> {
         if ["Finding candidates", "Counting ngrams"].contains(&step) {
             self.0.lock().unwrap().push(sizes.to_vec());
         }
-        let plan = Plan::open(plan)?;
-        Ok((0..sizes.len()).map(|task| plan.run(task)).collect())
+        let stage = LoadedStage::open(file)?;
+        Ok((0..sizes.len()).map(|task| stage.run(task)).collect())
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use mwu_index_core::Index;
-use mwu_runtime::cluster::{Cluster, Outcome, Plan};
+use mwu_runtime::cluster::{Cluster, LoadedStage, Outcome};
 use mwu_runtime::{Resources, Result};
 use mwu_selector::{ExtractOptions, MethodChoices, MethodName, Only};
 
@@ -25,9 +25,9 @@ impl Cluster for Repeating {
         3
     }
 
-    fn run(&self, _: &str, plan: &Path, sizes: &[u64]) -> Result<Vec<Outcome>> {
-        let plan = Plan::open(plan)?;
-        Ok((0..sizes.len()).map(|task| (plan.run(task), plan.run(task)).0).collect())
+    fn run(&self, _: &str, file: &Path, sizes: &[u64]) -> Result<Vec<Outcome>> {
+        let stage = LoadedStage::open(file)?;
+        Ok((0..sizes.len()).map(|task| (stage.run(task), stage.run(task)).0).collect())
     }
 }
 

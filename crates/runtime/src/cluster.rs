@@ -1,79 +1,84 @@
 //! Runs the tasks of a stage in other processes, which share the scratch folder's file system.
 //!
-//! The planner writes the stage to a file. A [`Cluster`] has its executors call [`Plan::run`] with that file and
-//! some task numbers, and hands back the [`Outcome`]s.
+//! The planner writes the stage to a file. A [`Cluster`] has its executors call [`LoadedStage::run`] with that file
+//! and some task numbers, and hands back the [`Outcome`]s.
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 
 use crate::disk::NewFile;
 use crate::os::limit_freed_memory;
-use crate::{Error, IoContext, Message, Result, Stage, Workspace};
+use crate::{Error, Message, Result, Stage, Workspace, wire};
 
 /// Many machines, or whatever else runs tasks elsewhere.
 pub trait Cluster: Send + Sync {
     /// How many tasks run at once.
     fn slots(&self) -> usize;
 
-    /// Has every task of `plan` run at least once, and returns one outcome for each, in order. `sizes` are the
-    /// tasks' shares of the work.
-    fn run(&self, step: &str, plan: &Path, sizes: &[u64]) -> Result<Vec<Outcome>>;
+    /// Has every task of the stage in `file` run at least once, and returns one outcome for each, in order.
+    /// `sizes` are the tasks' shares of the work.
+    fn run(&self, step: &str, file: &Path, sizes: &[u64]) -> Result<Vec<Outcome>>;
 }
 
 /// Something that an executor can run by its name. Only [`register!`](crate::register) implements it.
-pub trait Registered {}
+pub trait Registered {
+    /// The path of the type, which no other stage can have.
+    const NAME: &'static str;
+}
 
 /// Makes a [`Stage`] known to executors.
 #[macro_export]
 macro_rules! register {
-    ($stage:ty) => {
-        impl $crate::cluster::Registered for $stage {}
-        $crate::cluster::inventory::submit! { $crate::cluster::Entry::of::<$stage>() }
+    ($stage:ident) => {
+        impl $crate::cluster::Registered for $stage {
+            const NAME: &'static str = concat!(module_path!(), "::", stringify!($stage));
+        }
+        $crate::cluster::inventory::submit! { $crate::cluster::Registration::of::<$stage>() }
     };
 }
 
 #[doc(hidden)]
 pub use inventory;
 
-/// Runs one task of a stage, and returns its report as JSON.
-type Runner = Box<dyn Fn(usize, &Workspace) -> Result<Box<RawValue>> + Send + Sync>;
+/// Runs one task of a stage, and returns the bytes of its report.
+type Runner = Box<dyn Fn(usize, &Workspace) -> Result<Vec<u8>> + Send + Sync>;
 
 #[doc(hidden)]
-pub struct Entry {
-    step: &'static str,
-    load: fn(&RawValue) -> serde_json::Result<Runner>,
+pub struct Registration {
+    name: &'static str,
+    load: fn(&[u8]) -> Result<Runner>,
 }
 
-inventory::collect!(Entry);
+inventory::collect!(Registration);
 
-impl Entry {
+impl Registration {
     pub const fn of<S: Stage + Send + 'static>() -> Self {
         Self {
-            step: S::STEP,
-            load: |json| {
-                let stage: S = serde_json::from_str(json.get())?;
-                Ok(Box::new(move |task, workspace| to_json(&stage.run(task, workspace)?)))
+            name: S::NAME,
+            load: |bytes| {
+                let stage: S = wire::from_bytes(bytes)?;
+                Ok(Box::new(move |task, workspace| wire::to_bytes(&stage.run(task, workspace)?)))
             },
         }
     }
-}
 
-/// What is sent to executors, or back.
-pub fn to_json(value: &impl Serialize) -> Result<Box<RawValue>> {
-    // Only a path can fail to be JSON.
-    serde_json::value::to_raw_value(value)
-        .map_err(|error| Error::input(format!("{error}; on a cluster, give every file a name in UTF-8")))
+    fn find(name: &str) -> Option<&'static Self> {
+        let mut named = inventory::iter::<Self>.into_iter().filter(|stage| stage.name == name);
+        let found = named.next();
+        // Types declared in two functions of one module would have the same path.
+        assert!(named.next().is_none(), "two stages are named {name}");
+        found
+    }
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StageFile {
     version: String,
-    step: String,
+    name: String,
     workspace: Workspace,
-    stage: Box<RawValue>,
+    stage: Vec<u8>,
 }
 
 /// An [`Error`] on its way from an executor.
@@ -83,7 +88,7 @@ enum Failure {
     Input(Message),
     Capacity(Message),
     Damaged(PathBuf, String),
-    /// With the operating system's number, or else the message.
+    /// The cause is the operating system's error number if there is one, and otherwise its message.
     Io(PathBuf, Result<i32, String>),
     Cancelled,
 }
@@ -117,15 +122,23 @@ impl From<Failure> for Error {
     }
 }
 
-/// How one task ended. It is small, and travels as JSON.
+/// How one task ended. It is small.
 #[derive(Serialize, Deserialize)]
 pub struct Outcome {
-    result: Result<Box<RawValue>, Failure>,
+    result: Result<Vec<u8>, Failure>,
     pub seconds: f64,
 }
 
 impl Outcome {
-    /// Of a task that could not start.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        wire::to_bytes(self).unwrap_or_else(|error| Self::of_error(error).to_bytes())
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        wire::from_bytes(bytes)
+    }
+
+    /// The outcome of a task that could not start.
     pub fn of_error(error: Error) -> Self {
         Self { result: Err(error.into()), seconds: 0.0 }
     }
@@ -137,27 +150,23 @@ impl Outcome {
 }
 
 /// A stage, as an executor holds it.
-pub struct Plan {
+pub struct LoadedStage {
     workspace: Workspace,
     runner: Runner,
     /// A file with the number of a task that has failed for good.
     failed: PathBuf,
 }
 
-impl Plan {
+impl LoadedStage {
     pub fn open(path: &Path) -> Result<Self> {
         let unshared = |error| {
             let remedy =
                 "put the index and temp_dir on a file system that all machines mount at the same path";
             Error::input(format!("{}: an executor cannot read this file ({error}); {remedy}", path.display()))
         };
-        let mismatch =
-            || Error::input("an executor has another version of mwu_index; install the driver's on all");
-        let bytes = std::fs::read(path).map_err(unshared)?;
-        let stored: Stored = serde_json::from_slice(&bytes).map_err(|_| mismatch())?;
-        let entry = inventory::iter::<Entry>.into_iter().find(|entry| entry.step == stored.step);
-        let entry = entry.filter(|_| stored.version == env!("CARGO_PKG_VERSION")).ok_or_else(mismatch)?;
-        let runner = (entry.load)(&stored.stage).map_err(|_| mismatch())?;
+        let stored: StageFile = wire::from_bytes(&std::fs::read(path).map_err(unshared)?)?;
+        let known = Registration::find(&stored.name).filter(|_| stored.version == env!("CARGO_PKG_VERSION"));
+        let runner = (known.ok_or_else(wire::other_version)?.load)(&stored.stage)?;
         Ok(Self { workspace: stored.workspace, runner, failed: path.with_extension("failed") })
     }
 
@@ -192,17 +201,16 @@ pub(crate) fn run<S: Stage>(
     workspace: &Workspace,
 ) -> Result<Vec<S::Report>> {
     workspace.check()?;
-    let path = workspace.folder().join(format!("stage-{:016x}.json", fastrand::u64(..)));
-    let stored = Stored {
+    let path = workspace.folder().join(format!("stage-{:016x}", fastrand::u64(..)));
+    let stored = StageFile {
         version: env!("CARGO_PKG_VERSION").into(),
-        step: S::STEP.into(),
+        name: S::NAME.into(),
         workspace: workspace.clone(),
-        stage: to_json(stage)?,
+        stage: wire::to_bytes(stage)?,
     };
-    write(&path, to_json(&stored)?.get().as_bytes())?;
+    write(&path, &wire::to_bytes(&stored)?)?;
     let outcomes = cluster.run(S::STEP, &path, sizes)?;
     assert_eq!(outcomes.len(), sizes.len(), "a cluster reports on every task");
     workspace.advance(sizes.iter().sum());
-    let report = |outcome: Outcome| serde_json::from_str(outcome.result?.get()).at(&path);
-    outcomes.into_iter().map(report).collect()
+    outcomes.into_iter().map(|outcome| wire::from_bytes(&outcome.result?)).collect()
 }

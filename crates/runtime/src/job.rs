@@ -30,7 +30,7 @@ pub trait Progress: Send + Sync {
 /// A set of tasks that only read the files of earlier stages and write files of their own. They may run
 /// in any order, in any process, and more than once.
 pub trait Stage: Registered + Serialize + DeserializeOwned + Sync {
-    /// What the stage does, for progress reports. No two stages share it.
+    /// What the stage does, for progress reports.
     const STEP: &'static str;
     /// What the sizes of its tasks count.
     const UNIT: &'static str;

@@ -13,6 +13,7 @@ mod scratch;
 mod sort;
 mod spill;
 mod tally;
+pub mod wire;
 
 pub use budget::{MIN_MEMORY, Resources, format_size, parse_size};
 pub use error::{Error, IoContext, Result};

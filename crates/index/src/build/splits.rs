@@ -1,7 +1,7 @@
 //! Builds shards on a cluster: each task reads a split of the input files by itself.
 
 use mwu_corpus::{ReadOptions, Reader, Skipped, Split, Survey};
-use mwu_runtime::{IoContext, Job, Resources, Result, Stage, Workspace, cluster};
+use mwu_runtime::{Job, Resources, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::collector::{Collector, Target};
@@ -57,18 +57,18 @@ pub(super) fn build(
 fn write_splits(reader: &mut Reader, size: u64, workspace: &Workspace) -> Result<Vec<u64>> {
     let (mut output, mut sizes) = (workspace.exchange(SPLITS, 0, 0)?, Vec::new());
     reader.split(size, |split| {
-        let (stream, json) = (output.add_stream(), cluster::to_json(&split)?);
+        let (stream, bytes) = (output.add_stream(), mwu_runtime::wire::to_bytes(&split)?);
         sizes.push(split.size());
-        output.put(stream, |record| record.extend_from_slice(json.get().as_bytes()))?;
+        output.put(stream, |record| record.extend_from_slice(&bytes))?;
         output.close(stream)
     })?;
     output.finish().map(|()| sizes)
 }
 
 fn read_split(task: usize, workspace: &Workspace) -> Result<Split> {
-    let mut json = Vec::new();
-    workspace.spill(SPLITS, 0).append_to(task, &mut json)?;
-    serde_json::from_slice(&json).at(workspace.folder())
+    let mut bytes = Vec::new();
+    workspace.spill(SPLITS, 0).append_to(task, &mut bytes)?;
+    mwu_runtime::wire::from_bytes(&bytes)
 }
 
 mwu_runtime::register!(BuildSplits);
