@@ -63,12 +63,15 @@ pub(crate) struct Origin {
     pub is_tagged: bool,
     pub lemmas: bool,
     pub skip_errors: bool,
+    pub max_record: usize,
 }
 
 /// Text from one input, cut where no token is split.
 pub struct Block {
     pub(crate) origin: Arc<Origin>,
     pub(crate) text: String,
+    /// What it holds instead of text, if it came from memory.
+    pub(crate) batch: Option<crate::Batch>,
     pub(crate) first_line: u64,
     pub(crate) starts_input: bool,
     pub(crate) ends_input: bool,
@@ -80,7 +83,12 @@ pub struct Block {
 
 impl Block {
     pub fn text(&self) -> &str {
-        &self.text
+        self.batch.as_ref().map_or(&self.text, |batch| &batch.text)
+    }
+
+    /// The bytes that it holds.
+    pub fn memory(&self) -> usize {
+        self.batch.as_ref().map_or(self.text.len(), crate::Batch::len)
     }
 
     /// The name of its input, if it is the first block of that.
@@ -158,6 +166,11 @@ impl<S: Sink> Output<'_, S> {
         Ok(())
     }
 
+    /// A fault of the whole input.
+    pub fn error(&self, problem: &str) -> Error {
+        Error::in_file(&self.block.origin.name, problem)
+    }
+
     /// Reports a fault at `place`, a part of the block's text.
     #[cold]
     pub fn malformed(&mut self, place: &str, problem: impl Into<Message>) -> Result<()> {
@@ -167,8 +180,8 @@ impl<S: Sink> Output<'_, S> {
             self.skipped.errors += 1;
             return Ok(());
         }
-        let offset = place.as_ptr().addr() - self.block.text.as_ptr().addr();
-        let line = self.block.first_line + count_lines(&self.block.text[..offset]);
+        let offset = place.as_ptr().addr() - self.block.text().as_ptr().addr();
+        let line = self.block.first_line + count_lines(&self.block.text()[..offset]);
         Err(Error::at_line(
             &self.block.origin.name,
             line,

@@ -144,13 +144,29 @@ impl Detector {
                 }
             }
         };
+        self.with_lemmas_checked(name, dialect)
+    }
+
+    /// Batches say what they hold, so `sample` is their rows of CoNLL-U, or else their prose.
+    pub fn dialect_of_batches(&mut self, name: &str, format: Format, sample: &str) -> Result<Dialect> {
+        let dialect = match format {
+            Format::Conllu => Dialect::Conllu(conllu::Layout::new(sample, false).expect("it has a FORM")),
+            _ => Dialect::Jsonl { field: String::new(), segmenter: self.segmenter(name, sample)? },
+        };
+        self.with_lemmas_checked(name, dialect)
+    }
+
+    fn with_lemmas_checked(&self, name: &str, dialect: Dialect) -> Result<Dialect> {
         if self.options.lemmas && !dialect.has_lemmas() {
-            return Err(refuse(message!(
-                "read as {}, it has no lemmas; leave out {}, or check {}",
-                dialect.describe(),
-                Opt::Lemmas,
-                Opt::Columns
-            )));
+            return Err(Error::in_file(
+                name,
+                message!(
+                    "read as {}, it has no lemmas; leave out {}, or check {}",
+                    dialect.describe(),
+                    Opt::Lemmas,
+                    Opt::Columns
+                ),
+            ));
         }
         Ok(dialect)
     }

@@ -11,11 +11,18 @@ pub struct Error {
     pub line: Option<u64>,
     /// The fault and its remedy.
     pub problem: Message,
+    /// The error of the caller's own iterator, which the caller gets back.
+    pub(crate) cause: Option<Box<mwu_runtime::Error>>,
 }
 
 impl Error {
     pub fn in_file(file: &str, problem: impl Into<Message>) -> Self {
-        Self { file: file.to_owned(), line: None, problem: problem.into() }
+        Self { file: file.to_owned(), line: None, problem: problem.into(), cause: None }
+    }
+
+    pub(crate) fn passed_on(file: &str, cause: mwu_runtime::Error) -> Self {
+        let error = Self::in_file(file, cause.message());
+        Self { cause: Some(Box::new(cause)), ..error }
     }
 
     pub fn at_line(file: &str, line: u64, problem: impl Into<Message>) -> Self {
@@ -34,6 +41,9 @@ impl Error {
 
 impl From<Error> for mwu_runtime::Error {
     fn from(error: Error) -> Self {
-        Self::Input(error.message())
+        match error.cause {
+            Some(cause) => *cause,
+            None => Self::Input(error.message()),
+        }
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use mwu_runtime::os;
 
 use crate::decompress::Bytes;
-use crate::{Error, Result};
+use crate::{Batches, Error, Result};
 
 /// Something to read.
 pub enum Input {
@@ -16,6 +16,8 @@ pub enum Input {
     Stdin,
     /// Bytes from elsewhere, and their name in messages.
     Stream(String, Box<dyn Read + Send>),
+    /// Raw prose or tokens from memory, and their name in messages. The options on formats do not apply.
+    Batches(String, Batches),
 }
 
 impl Input {
@@ -23,7 +25,7 @@ impl Input {
         match self {
             Self::Path(path) => os::portable_name(path),
             Self::Stdin => "standard input".into(),
-            Self::Stream(name, _) => name.clone(),
+            Self::Stream(name, _) | Self::Batches(name, _) => name.clone(),
         }
     }
 
@@ -36,6 +38,9 @@ impl Input {
             Self::Stdin if io::stdin().is_terminal() => return Ok(Box::new(io::stdin())),
             Self::Stdin => os::duplicate(io::stdin()),
             Self::Stream(_, bytes) => return Ok(bytes),
+            Self::Batches(..) => {
+                return Err(Error::in_file(&name, "batches can only be a corpus; give a file"));
+            }
         };
         file.and_then(watched).map_err(|error| Error::unopened(&name, &error))
     }

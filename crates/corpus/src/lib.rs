@@ -3,6 +3,7 @@
 //! A [`Reader`] turns inputs into [`Block`]s of text, one after another. Blocks are then parsed
 //! independently, on any thread, into calls on a [`Sink`].
 
+mod batch;
 mod block;
 mod decompress;
 mod detect;
@@ -19,6 +20,7 @@ mod splits;
 mod text;
 mod walk;
 
+pub use batch::{Batch, Batches};
 pub use block::{Block, Sink, Skipped, Token};
 pub use error::{Error, Result};
 pub use input::Input;

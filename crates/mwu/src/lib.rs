@@ -45,7 +45,9 @@ mod sources;
 mod table_file;
 
 pub use mwu_annotate::{Match, MatchOptions, OutputFormat as Markup, Units as Annotator, undo};
-pub use mwu_corpus::{Columns, Encoding, Format, Input, Language, Named, ReadOptions, Skipped, Survey};
+pub use mwu_corpus::{
+    Batch, Batches, Columns, Encoding, Format, Input, Language, Named, ReadOptions, Skipped, Survey,
+};
 pub use mwu_evidence::{
     Collocate, CollocateOptions, CollocateTotals, ConcordanceLine, ConcordanceOptions, Side, running_text,
 };

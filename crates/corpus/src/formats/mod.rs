@@ -1,5 +1,6 @@
 //! A parser for each format.
 
+mod batch;
 pub(crate) mod conllu;
 pub(crate) mod jsonl;
 pub(crate) mod pku;
@@ -102,6 +103,9 @@ pub(crate) fn lines(mut text: &str) -> impl Iterator<Item = &str> + Clone {
 }
 
 pub(crate) fn parse(block: &Block, output: &mut Output<impl Sink>) -> Result<()> {
+    if let Some(batch) = &block.batch {
+        return batch::parse(batch, &block.origin.dialect, block.origin.max_record, output);
+    }
     let text = &block.text;
     match &block.origin.dialect {
         Dialect::Text(segmenter) => text::parse(text, None, segmenter, output),

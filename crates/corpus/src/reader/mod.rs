@@ -1,5 +1,6 @@
 //! All the inputs, as one sequence of blocks.
 
+mod batches;
 mod cut;
 mod split;
 mod survey;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 use mwu_runtime::{Opt, message};
 
+use self::batches::BatchSource;
 use self::cut::find_cut;
 pub use self::survey::{Named, Survey};
 use crate::block::Origin;
@@ -30,9 +32,15 @@ const LARGE: u64 = 64 << 20;
 /// What the Chinese model must leave for the process and one worker.
 const LEAST_FOR_WORK: u64 = 38 << 20;
 
+enum Supply {
+    Text(Source),
+    /// With the number of the next line of their text.
+    Batches(BatchSource, u64),
+}
+
 /// The input that is being read.
 struct Open {
-    source: Source,
+    supply: Supply,
     origin: Arc<Origin>,
     /// The document of the last PKU line.
     document: String,
@@ -152,10 +160,33 @@ impl Reader {
         if self.current.is_none() {
             self.current = self.open_next()?;
         }
-        let Some(Open { source, origin, document, is_started, is_last }) = &mut self.current else {
+        let Some(Open { supply, origin, document, is_started, is_last }) = &mut self.current else {
             return Ok(None);
         };
         let starts_input = !std::mem::replace(is_started, true);
+        let source = match supply {
+            Supply::Text(source) => source,
+            Supply::Batches(batches, line) => {
+                let (batch, first_line) = (batches.next()?, *line);
+                let (origin, ends_input, batch) =
+                    (origin.clone(), batch.is_none(), batch.unwrap_or_default());
+                *line += crate::source::count_lines(&batch.text);
+                self.consumed += batch.text.len() as u64;
+                self.current.take_if(|_| ends_input);
+                let (text, previous_document, dropped) = Default::default();
+                let batch = Some(batch);
+                return Ok(Some(Block {
+                    origin,
+                    text,
+                    batch,
+                    first_line,
+                    starts_input,
+                    ends_input,
+                    previous_document,
+                    dropped,
+                }));
+            }
+        };
         let (cut, dropped) = find_cut(source, origin, max_record)?;
         let (first_line, ends_input) = (source.line, source.ended && cut == source.text.len());
         let (text, previous_document) = (source.take(cut), document.clone());
@@ -165,6 +196,7 @@ impl Reader {
         let block = Block {
             origin: origin.clone(),
             text,
+            batch: None,
             first_line,
             starts_input,
             ends_input: ends_input && *is_last,
@@ -187,6 +219,7 @@ impl Reader {
                     Some(Next::File(Found { path, is_named, .. })) => {
                         self.open(mwu_runtime::os::portable_name(&path), Input::Path(path).open()?, is_named)?
                     }
+                    Some(Next::Stream(Input::Batches(name, batches))) => self.open_batches(name, batches)?,
                     Some(Next::Stream(input)) => self.open(input.name(), input.open()?, true)?,
                     None => return Ok(None),
                 },
@@ -224,6 +257,17 @@ impl Reader {
             return Ok(None);
         }
         let dialect = self.detector.dialect(&name, &source.text)?;
+        self.admit(name, dialect, Supply::Text(source)).map(Some)
+    }
+
+    fn open_batches(&mut self, name: String, batches: crate::Batches) -> Result<Option<Open>> {
+        let mut source = BatchSource::new(name.clone(), batches);
+        let Some((format, sample)) = source.sample()? else { return Ok(None) };
+        let dialect = self.detector.dialect_of_batches(&name, format, &sample)?;
+        self.admit(name, dialect, Supply::Batches(source, 1)).map(Some)
+    }
+
+    fn admit(&mut self, name: String, dialect: Dialect, supply: Supply) -> Result<Open> {
         let (is_tagged, described) = (dialect.is_tagged(), format!("{name} ({})", dialect.describe()));
         let (tagged, model) = self.model.get_or_insert_with(|| (is_tagged, described.clone()));
         if *tagged != is_tagged {
@@ -237,8 +281,9 @@ impl Reader {
             return Err(Error::in_file(without, problem));
         }
         let ReadOptions { lemmas, skip_errors, .. } = self.detector.options;
-        let origin = Arc::new(Origin { name, dialect, is_tagged, lemmas, skip_errors });
-        Ok(Some(Open { source, origin, document: String::new(), is_started: false, is_last: true }))
+        let origin =
+            Arc::new(Origin { name, dialect, is_tagged, lemmas, skip_errors, max_record: self.max_record() });
+        Ok(Open { supply, origin, document: String::new(), is_started: false, is_last: true })
     }
 
     fn next_file(&mut self) -> Result<Option<Next>> {

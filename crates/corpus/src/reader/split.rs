@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::ops::Range;
 
-use super::{Next, Open, Reader};
+use super::{Next, Open, Reader, Supply};
 use crate::formats::Dialect;
 use crate::splits::{Part, Split};
 use crate::{Error, ReadOptions, Result};
@@ -38,7 +38,7 @@ impl Reader {
                 let open = self.open(rest.name.clone(), rest.open_at(0)?, rest.is_named)?;
                 self.survey = survey;
                 is_divisible = open.is_some_and(|open| {
-                    open.source.can_restart()
+                    matches!(&open.supply, Supply::Text(source) if source.can_restart())
                         && !matches!(open.origin.dialect, Dialect::Text(_) | Dialect::Pku)
                 });
             }
@@ -63,9 +63,11 @@ impl Reader {
         let Some(mut open) = self.open(part.name.clone(), part.open_at(0)?, part.is_named)? else {
             return Ok(None);
         };
-        if !part.is_whole() {
+        if let Supply::Text(source) = &mut open.supply
+            && !part.is_whole()
+        {
             let Range { start, end } = part.bytes;
-            open.source.restart(Box::new(part.open_at(start)?.take(end - start)));
+            source.restart(Box::new(part.open_at(start)?.take(end - start)));
             (open.is_started, open.is_last) = (start > 0, end == part.len);
         }
         Ok(Some(open))

@@ -57,10 +57,18 @@ pub fn split_prose(text: &str) -> Vec<String> {
         fn end_sentence(&mut self) {}
     }
     let dialect = Dialect::Text(Segmenter::Dictionary);
-    let origin = Origin { name: String::new(), dialect, is_tagged: false, lemmas: false, skip_errors: true };
+    let origin = Origin {
+        name: String::new(),
+        dialect,
+        is_tagged: false,
+        lemmas: false,
+        skip_errors: true,
+        max_record: 0,
+    };
     let block = Block {
         origin: Arc::new(origin),
         text: text.to_owned(),
+        batch: None,
         first_line: 1,
         starts_input: false,
         ends_input: false,

@@ -60,7 +60,7 @@ impl Source<'_> {
             self.closed = true;
             job.workspace().check()?;
             if let Some(block) = self.reader.next_block()? {
-                text += block.text().len() as u64;
+                text += block.memory() as u64;
                 blocks.push(block);
                 self.closed = false;
             }

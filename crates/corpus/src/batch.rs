@@ -1,0 +1,143 @@
+//! A corpus that a program holds in memory, handed over a batch at a time.
+
+use std::borrow::Cow;
+
+use crate::MAX_RECORD;
+
+/// The columns in which a batch lays out its tokens.
+pub(crate) const COLUMNS: &str = "# global.columns = ID FORM UPOS LEMMA\n";
+pub(crate) const ROW_START: &str = "1\t";
+pub(crate) const DOCUMENT_START: &str = "# newdoc id = ";
+
+/// The batches of one input, in order. The first error ends the reading, and is returned as it is.
+pub type Batches = Box<dyn Iterator<Item = mwu_runtime::Result<Batch>> + Send>;
+
+/// One call on a batch, with the lengths of what it added to the text.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Item {
+    Document { name: u32 },
+    Text { len: u32 },
+    Token { form: u32, tag: u32, lemma: u32 },
+    EndSentence,
+}
+
+/// The name and the fields of a document, as they were given.
+#[derive(Clone, Debug)]
+pub(crate) struct Heading {
+    pub name: String,
+    pub fields: Vec<(String, String)>,
+}
+
+/// Some of a corpus that is in memory, for [`Input::Batches`](crate::Input::Batches).
+///
+/// One input holds either raw prose or tokens. A sentence or a document may go on in the next batch, so a batch can
+/// be handed over after any call. About [`Batch::FULL`] bytes is the best size. A NUL is read as U+FFFD.
+///
+/// ```
+/// let mut batch = mwu_corpus::Batch::default();
+/// batch.document("letter", &[("year", "1961")]);
+/// batch.token("green", "ADJ", "");
+/// batch.token("teas", "NOUN", "tea");
+/// batch.end_sentence();
+/// let input = mwu_corpus::Input::Batches("letters".into(), Box::new([Ok(batch)].into_iter()));
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Batch {
+    /// Tokens lie here as rows of CoNLL-U, which is how `annotate` writes them back. The items say where
+    /// everything is, so the rows are never parsed.
+    pub(crate) text: String,
+    pub(crate) items: Vec<Item>,
+    pub(crate) headings: Vec<Heading>,
+    headings_len: usize,
+}
+
+impl Batch {
+    /// The [`len`](Self::len) at which a batch is best handed over.
+    pub const FULL: usize = 256 << 10;
+
+    /// Starts a document. With an empty name, it has that of the input.
+    pub fn document(&mut self, name: &str, fields: &[(&str, &str)]) {
+        self.text.push_str(DOCUMENT_START);
+        let len = self.push_words(name);
+        self.text.push('\n');
+        self.items.push(Item::Document { name: len });
+        self.headings_len += size_of::<Heading>() + name.len();
+        self.headings_len += fields.iter().map(|(name, value)| 48 + name.len() + value.len()).sum::<usize>();
+        let fields = fields.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+        self.headings.push(Heading { name: name.to_owned(), fields });
+    }
+
+    /// Adds raw prose, which will be split into sentences and tokens. No sentence runs out of it.
+    pub fn text(&mut self, text: &str) {
+        let text = without_nul(text);
+        self.text.push_str(&text);
+        self.items.push(Item::Text { len: text.len() as u32 });
+    }
+
+    /// Adds a token. A tag or a lemma that is empty or `_` is none. White space inside any of the three becomes one
+    /// space, and a token whose form is blank is dropped.
+    #[inline]
+    pub fn token(&mut self, form: &str, tag: &str, lemma: &str) {
+        let start = self.text.len();
+        self.text.push_str(ROW_START);
+        let form = self.push_words(form);
+        if form == 0 {
+            return self.text.truncate(start);
+        }
+        let [tag, lemma] = [tag, lemma].map(|field| {
+            self.text.push('\t');
+            let len = if field.is_empty() { 0 } else { self.push_words(field) };
+            if len == 0 {
+                self.text.push('_');
+            }
+            len.max(1)
+        });
+        self.text.push('\n');
+        self.items.push(Item::Token { form, tag, lemma });
+    }
+
+    /// Ends the sentence of the tokens before.
+    #[inline]
+    pub fn end_sentence(&mut self) {
+        self.text.push('\n');
+        self.items.push(Item::EndSentence);
+    }
+
+    /// The bytes that it holds.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.text.len() + self.items.len() * size_of::<Item>() + self.headings_len
+    }
+
+    /// Whether nothing was added.
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+
+    /// Appends the words of `text` with one space between them, and returns their length.
+    #[inline]
+    fn push_words(&mut self, text: &str) -> u32 {
+        let start = self.text.len();
+        if text.len() <= MAX_RECORD && text.bytes().all(|byte| byte.is_ascii_graphic()) {
+            self.text.push_str(text);
+        } else {
+            self.push_collapsed(text);
+        }
+        (self.text.len() - start) as u32
+    }
+
+    fn push_collapsed(&mut self, text: &str) {
+        // Python takes the four separators of ASCII for white space too.
+        let is_space = |c: char| c.is_whitespace() || ('\x1c'..='\x1f').contains(&c);
+        for (number, word) in without_nul(text).split(is_space).filter(|word| !word.is_empty()).enumerate() {
+            self.text.extend((number > 0).then_some(' '));
+            self.text.push_str(word);
+        }
+    }
+}
+
+/// Text past the longest record is cut off, so that lengths fit 32 bits. What is left is still too long to be read.
+fn without_nul(text: &str) -> Cow<'_, str> {
+    let text = &text[..text.ceil_char_boundary(MAX_RECORD + 1)];
+    if text.contains('\0') { text.replace('\0', "\u{fffd}").into() } else { text.into() }
+}
