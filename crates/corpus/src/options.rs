@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
     Deserialize,
     strum::Display,
     strum::EnumString,
+    strum::VariantArray,
     strum::VariantNames,
 )]
 #[serde(rename_all = "lowercase")]

@@ -58,9 +58,9 @@ pub fn lists_open_files(_folder: &Path) -> bool {
 
 /// Such as `NUL`, `CON` or a named pipe.
 pub fn is_reserved_name(path: &Path) -> bool {
-    let is_device =
-        |part| matches!(part, Component::Prefix(prefix) if matches!(prefix.kind(), Prefix::DeviceNS(_)));
-    std::path::absolute(path).is_ok_and(|path| path.components().next().is_some_and(is_device))
+    std::path::absolute(path).is_ok_and(|path| {
+matches!(path.components().next(), Some(Component::Prefix(prefix)) if matches!(prefix.kind(), Prefix::DeviceNS(_)))
+})
 }
 
 /// As when a spreadsheet program shows the file.
