@@ -17,7 +17,7 @@ from .errors import (
     UsageError,
 )
 from .index import Index
-from .lists import annotate, evaluate
+from .lists import annotate, evaluate, extract
 from .table import Row, Table
 
 __all__ = [
@@ -37,4 +37,5 @@ __all__ = [
     "__version__",
     "annotate",
     "evaluate",
+    "extract",
 ]

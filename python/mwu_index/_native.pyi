@@ -1,59 +1,88 @@
-from collections.abc import Callable, Sequence
+"""Each `given` holds keyword arguments, and for a long call also a `progress` function and perhaps a `cluster`."""
+
+from collections.abc import Sequence
 from os import PathLike
-from typing import final
+from typing import Any, TypeAlias, final
 
 from typing_extensions import Self
 
-__all__ = ["Index", "Table", "Units", "__version__", "main", "run", "run_tasks"]
+from ._inputs import Stream
+
+__all__ = [
+    "DEFAULT_JOINER",
+    "Annotator",
+    "Index",
+    "Table",
+    "__version__",
+    "annotate",
+    "build",
+    "evaluate",
+    "extract",
+    "main",
+    "run_tasks",
+]
 __version__: str
+DEFAULT_JOINER: str
+
+_Path: TypeAlias = str | PathLike[str]
+_Given: TypeAlias = dict[str, Any]
+_Corpus: TypeAlias = list[str] | Stream
 
 @final
 class Index:
-    def __new__(cls, path: PathLike[str], memory: str | None) -> Self: ...
+    def __new__(cls, path: _Path, given: _Given) -> Self: ...
     def count(self, queries: Sequence[str], keep_punctuation: bool) -> tuple[list[int], list[str]]:
         """The counts, and why some queries may not mean what their author thinks."""
 
+    def extract(self, given: _Given) -> Table: ...
+    def sweep(self, given: _Given) -> Table: ...
+    def concordance(self, query: str, given: _Given) -> Table: ...
+    def collocates(self, query: str, given: _Given) -> Table: ...
+    def explain(self, query: str, given: _Given) -> Table: ...
+    def report(self, output: _Path, given: _Given) -> Table: ...
+    def info(self, given: _Given) -> Table: ...
+    def tags(self, given: _Given) -> Table: ...
+    def documents(self, given: _Given) -> Table: ...
+    def verify(self, given: _Given) -> Table: ...
+
 @final
 class Table:
+    """The notes of a call, and its rows if it gives any."""
+
     @property
     def columns(self) -> list[str]: ...
+    @property
+    def notes(self) -> list[str]: ...
     def __len__(self) -> int: ...
     def page(self, start: int, most: int) -> list[tuple[str | int | float | None, ...]]:
         """The row `start`, and some that follow it."""
 
-    def save(
-        self,
-        path: str | PathLike[str],
-        format: str | None,
-        force: bool,
-        units_of: Index | None,
-        language: str | None,
-    ) -> None: ...
+    def load(self, places: Sequence[int], packed: bool) -> list[Any]:
+        """Columns as lists. If `packed`, one of numbers is instead its type, its cells and Arrow's validity bits."""
+
+    def save(self, path: _Path, given: _Given) -> None: ...
 
 @final
-class Units:
-    """The options are `keep_case`, `keep_punctuation` and `top`."""
-
-    def __new__(cls, lines: Sequence[str], options: tuple[bool, bool, int | None]) -> Self: ...
+class Annotator:
+    def __new__(cls, lines: Sequence[str], given: _Given) -> Self: ...
     @staticmethod
-    def read(path: str, encoding: str | None, options: tuple[bool, bool, int | None]) -> Units: ...
+    def read(path: _Path, given: _Given) -> Annotator: ...
     def __len__(self) -> int: ...
     def lines(self) -> list[str]: ...
-    def join(self, tokens: Sequence[str], joiner: str) -> list[str]: ...
-    def find(self, tokens: Sequence[str]) -> list[tuple[int, int, str, int]]: ...
+    def join(self, sentence: list[Any], joiner: str) -> list[str]: ...
+    def find(self, sentence: list[Any]) -> list[tuple[int, int, str, int]]: ...
+    def join_text(self, text: str, joiner: str) -> str: ...
+    def words(self, text: str, joiner: str) -> list[str]: ...
+    def find_in_text(self, text: str) -> list[tuple[int, int, str, int]]: ...
 
 def main(arguments: Sequence[str]) -> int:
     """The whole command line, with its output and its exit status."""
 
-def run(
-    arguments: Sequence[str],
-    index: Index | None,
-    folder: str | PathLike[str],
-    progress: Callable[[str, int, int | None, str], object],
-    stream: Callable[[], bytes] | None,
-    cluster: tuple[int, Callable[[str, str, list[int]], list[str]]] | None,
-) -> tuple[Table, list[str]]:
-    """A command's rows, which wait in `folder`, and its notes. `stream` feeds the input `-`."""
+def build(corpus: _Corpus, path: _Path, given: _Given) -> Table: ...
+def extract(corpus: _Corpus, folder: _Path, given: _Given) -> Table:
+    """The index and the rows lie in `folder`, unless a `temp_dir` is given."""
 
-def run_tasks(plan: str, tasks: Sequence[int]) -> list[tuple[str, float, bool]]:
+def annotate(corpus: _Corpus, units: _Path, output: _Path, given: _Given) -> Table: ...
+def evaluate(units: _Path, gold: _Path, index: Index | None, given: _Given) -> Table: ...
+def run_tasks(stage: str, tasks: Sequence[int]) -> list[tuple[bytes, float, bool]]:
     """On an executor: each task's outcome, its seconds, and whether a retry may mend its failure."""

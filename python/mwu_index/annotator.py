@@ -1,17 +1,17 @@
-"""Applies a list of units to lists of tokens."""
+"""Applies a list of units to tokens and to raw text."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, overload
 
-from . import _command, _native
+from . import _call, _frames, _inputs, _mistakes, _native
 from .options import UnitList
 
 
 class Match(NamedTuple):
-    """`tokens[start:end]` is an occurrence of `unit`, which has this `rank` in the list, from 1."""
+    """`tokens[start:end]` or `text[start:end]` is an occurrence of `unit`, which has this `rank`, from 1."""
 
     start: int
     end: int
@@ -24,6 +24,8 @@ class Annotator:
 
     >>> Annotator(["new york"])[["I", "love", "New", "York"]]
     ['I', 'love', 'New_York']
+    >>> Annotator(["new york"])["I love New York!"]
+    'I love New_York!'
 
     Where matches overlap, the longest wins, then the better rank.
     """
@@ -32,15 +34,22 @@ class Annotator:
         self,
         units: UnitList,
         *,
-        joiner: str = "_",
+        joiner: str = _native.DEFAULT_JOINER,
         top: int | None = None,
         keep_case: bool = False,
         keep_punctuation: bool = False,
         encoding: str | None = None,
+        language: str | None = None,
     ) -> None:
-        self.joiner, self._options = joiner, (keep_case, keep_punctuation, top)
-        with _command.list_file(units) as path:
-            self._units = _native.Units.read(path, encoding, self._options)
+        self.joiner = joiner
+        self._options = {
+            "keep_case": keep_case,
+            "keep_punctuation": keep_punctuation,
+            "top": top,
+            "language": language,
+        }
+        with _call.list_file(units) as path:
+            self._units = _native.Annotator.read(path, {**self._options, "encoding": encoding})
 
     def __len__(self) -> int:
         return len(self._units)
@@ -48,47 +57,89 @@ class Annotator:
     def __repr__(self) -> str:
         return f"<Annotator of {len(self):,} units>"
 
-    def __call__(self, tokens: Sequence[str]) -> list[str]:
-        """One sentence, with each unit as one token."""
-        return self._units.join(_tokens(tokens), self.joiner)
+    def find(self, sentence: str | Iterable[str]) -> list[Match]:
+        """The units of a list of tokens, or of raw text, from left to right."""
+        if isinstance(sentence, str):
+            return [Match(*found) for found in self._units.find_in_text(sentence)]
+        return [Match(*found) for found in self._units.find(list(sentence))]
 
-    def find(self, tokens: Sequence[str]) -> list[Match]:
-        """The units of one sentence, from left to right."""
-        return [Match(*found) for found in self._units.find(_tokens(tokens))]
+    def words(self, text: str) -> list[str]:
+        """The tokens of raw text, with each unit as one."""
+        return self._units.words(text, self.joiner)
+
+    def _one(self, item: Any) -> Any:
+        if type(item) is list:
+            return self._units.join(item, self.joiner)
+        if isinstance(item, str):
+            return self._units.join_text(item, self.joiner)
+        if _frames.is_missing(item):
+            return item
+        if isinstance(item, Mapping) or _frames.is_frame(item):
+            raise TypeError("give the annotator one column, or Texts(rows, column=...)")
+        return self._units.join(list(item), self.joiner)
 
     @overload
-    def __getitem__(self, tokens: list[str] | tuple[str, ...]) -> list[str]: ...  # type: ignore[overload-overlap]
+    def __getitem__(self, given: str) -> str: ...
     @overload
-    def __getitem__(self, tokens: Iterable[Sequence[str]]) -> Iterable[list[str]]: ...
-    def __getitem__(self, tokens: Any) -> Any:
-        """One sentence, or a corpus of them. That is joined lazily, each time that it is read."""
-        if isinstance(tokens, Iterator):
+    def __getitem__(self, given: list[str] | tuple[str, ...]) -> list[str]: ...
+    @overload
+    def __getitem__(self, given: Any) -> Any: ...
+    def __getitem__(self, given: Any) -> Any:
+        """Joins the units of raw text or of a list of tokens, or of each of many.
+
+        A series gives a series, a dictionary a dictionary, and `Texts` a list. Any other corpus is joined lazily,
+        each time that it is read.
+        """
+        if type(given) is list and given and type(given[0]) is str and " " not in given[0]:
+            return self._units.join(given, self.joiner)
+        if isinstance(given, str) or _frames.is_missing(given) or _frames.is_frame(given):
+            return self._one(given)
+        if isinstance(given, _inputs.Texts):
+            return [self._one(document.text) for document in _inputs.texts(given)]
+        if isinstance(given, Mapping):
+            return {name: self._one(item) for name, item in given.items()}
+        if _frames.is_series(given):
+            return _frames.like(given, [self._one(item) for item in _frames.values(given)])
+        if isinstance(given, Iterator):
             # As a generator, it tells gensim and others that it can be read only once.
-            return (self(sentence) for sentence in tokens)
-        is_sentence = hasattr(tokens, "__len__") and all(map(_is_token, islice(tokens, 1)))
-        return self(tokens) if is_sentence else _Joined(self, tokens)
+            return (item for item in _Joined(self, given))
+        if not hasattr(given, "__len__"):
+            return _Joined(self, given)
+        sample, _ = _inputs.peek(given)
+        if sample and not _is_token(sample[0]):
+            _mistakes.check_sentences(sample)
+            return _Joined(self, given)
+        is_prose = _mistakes.most(map(_mistakes.is_prose, sample))
+        is_ordered = isinstance(given, Sequence) or _frames.library(given) in ("numpy", "spacy")
+        if not is_ordered or (is_prose and not isinstance(given, list | tuple)):
+            return [self._one(item) for item in given]
+        if is_prose:
+            advice = "a list of strings is one sentence of tokens; for raw texts, give Texts(strings)"
+            warnings.warn(advice, stacklevel=2)
+        return self._one(given)
+
+    def __call__(self, given: Any) -> Any:
+        """As `annotator[given]`, but an iterator is the tokens of one sentence."""
+        return self._one(given) if isinstance(given, Iterator) else self[given]
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self.joiner, self._options, self._units.lines()
+        return self.joiner, tuple(self._options.values()), self._units.lines()
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self.joiner, self._options, lines = state
-        self._units = _native.Units(lines, self._options)
+        self.joiner, values, lines = state
+        self._options = dict(zip(("keep_case", "keep_punctuation", "top", "language"), values, strict=False))
+        self._units = _native.Annotator(lines, self._options)
 
 
 def _is_token(item: object) -> bool:
     return isinstance(item, str) or type(item).__module__ == "spacy.tokens.token"
 
 
-def _tokens(tokens: Iterable[Any]) -> Sequence[str]:
-    if isinstance(tokens, str):
-        raise TypeError("give a list of tokens, not a string; mwu_index.annotate reads raw text")
-    return tokens if isinstance(tokens, list) else [getattr(token, "text", token) for token in tokens]
-
-
 class _Joined:
-    def __init__(self, annotator: Annotator, sentences: Iterable[Sequence[str]]) -> None:
-        self._annotator, self._sentences = annotator, sentences
+    def __init__(self, annotator: Annotator, items: Iterable[Any]) -> None:
+        self._annotator, self._items = annotator, items
 
-    def __iter__(self) -> Iterator[list[str]]:
-        return map(self._annotator, self._sentences)
+    def __iter__(self) -> Iterator[Any]:
+        sample, items = _inputs.peek(self._items)
+        _mistakes.check_sentences(sample)
+        return map(self._annotator._one, items)

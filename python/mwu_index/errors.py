@@ -1,4 +1,4 @@
-"""What the engine raises. Each message names the place and the remedy, with options spelled as flags."""
+"""What the engine raises. Each message names the place and the remedy."""
 
 
 class Error(Exception):

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
-from . import _command, _inputs, _native, lists
+from . import _call, _inputs, _native, lists
 from . import options as o
 from .table import Table
 
@@ -53,8 +53,7 @@ class Index:
         """What `build` took the input for, and what it skipped."""
         self._cluster = _cluster(spark)
         self._resources = _resources(o.checked(resources, o.Resources), self._cluster)
-        memory = self._resources.get("memory")
-        self._index = _native.Index(self.path, None if memory is None else str(memory))
+        self._index = _native.Index(self.path, self._resources)
 
     @classmethod
     def open(
@@ -66,32 +65,32 @@ class Index:
     @classmethod
     def build(
         cls,
-        inputs: o.Path | Iterable[Any] | _inputs.Texts,
+        inputs: o.Corpus,
         path: o.Path,
         *,
         spark: SparkSession | Cluster | None = None,
-        column: str | None = None,
-        id_column: str | None = None,
+        column: Any = None,
+        id_column: Any = None,
         **options: Unpack[o.Build],
     ) -> Index:
         """Indexes a corpus in the folder `path`. If anything fails, what was there is still there.
 
         `inputs` is streamed. It is a path or several; sentences, each a list of words, of (word, tag) or of
-        (word, tag, lemma); spaCy documents; `Texts`; or a Spark DataFrame, whose `column` holds the text.
+        (word, tag, lemma); spaCy documents; `Texts`; a series or a dictionary of texts; or a pandas, Polars or
+        Spark frame or rows as dictionaries, whose `column` holds the text.
         """
-        flags, path = o.checked(options, o.Build), Path(path).absolute()
+        given, path = o.checked(options, o.Build), Path(path).absolute()
         frame_session = getattr(inputs, "sparkSession", None)
         cluster = _cluster(frame_session if spark is None else spark)
-        resources = _resources(flags, cluster)
+        resources = _resources(given, cluster)
         with ExitStack() as stack:
             if cluster and frame_session:
-                folder = Path(flags.get("temp_dir") or path.parent).absolute()
-                files = cluster.column_files(inputs, column, id_column, flags.get("format"), folder)
-                inputs, flags["format"] = stack.enter_context(files)
-            elif column or id_column:
-                raise TypeError("column and id_column can only be given with a Spark DataFrame")
-            flags |= {**resources, "output": path}
-            notes = _command.run("build", _inputs.corpus(inputs), flags, cluster=cluster).notes
+                folder = Path(given.get("temp_dir") or path.parent).absolute()
+                files = cluster.column_files(inputs, column, id_column, given.get("format"), folder)
+                inputs, given["format"] = stack.enter_context(files)
+                column = id_column = None
+            given |= {**resources, "cluster": cluster}
+            notes = _call.run(_native.build, _inputs.corpus(inputs, column, id_column), path, options=given).notes
         index = cls(path, spark=cluster, **resources)
         index.notes = notes
         return index
@@ -107,21 +106,12 @@ class Index:
         kept = {name: value for name, value in self._resources.items() if not callable(value)}
         return partial(Index, **kept), (self.path,)
 
-    def _run(self, command: str, options: Mapping[str, Any], *operands: str) -> Table:
-        cluster = self._cluster if command in ("extract", "sweep", "report") else None
-        flags = {**options, **self._resources, **_resources(options, None)}
-        return _command.run(
-            command,
-            [str(self.path), *operands],
-            flags,
-            index=self._index,
-            folder=self.path.parent,
-            cluster=cluster,
-        )
+    def _run(self, native: Callable[..., _native.Table], options: Mapping[str, Any], *operands: Any) -> Table:
+        return _call.run(native, *operands, options={**options, **self._resources, **_resources(options, None)})
 
     def extract(self, **options: Unpack[o.Extract]) -> Table:
         """The multiword units, best first."""
-        return self._run("extract", o.checked(options, o.Extract))
+        return self._run(self._index.extract, o.checked(options, o.Extract) | {"cluster": self._cluster})
 
     @overload
     def count(self, query: str, *, keep_punctuation: bool = False) -> int: ...  # type: ignore[overload-overlap]
@@ -134,38 +124,38 @@ class Index:
             found, caveats = self._index.count(batch, keep_punctuation)
             counts += found
             for caveat in caveats:
-                _command.log.log(logging.INFO if all(found) else logging.WARNING, "%s", caveat)
+                _call.log.log(logging.INFO if all(found) else logging.WARNING, "%s", caveat)
         return counts[0] if isinstance(query, str) else counts
 
     def concordance(self, query: str, **options: Unpack[o.Concordance]) -> Table:
         """A row for each occurrence, in its context."""
-        return self._run("concordance", o.checked(options, o.Concordance), query)
+        return self._run(self._index.concordance, o.checked(options, o.Concordance), query)
 
     def collocates(self, query: str, **options: Unpack[o.Collocates]) -> Table:
         """The words around a query, or the fillers of its gaps."""
-        return self._run("collocates", o.checked(options, o.Collocates), query)
+        return self._run(self._index.collocates, o.checked(options, o.Collocates), query)
 
     def explain(self, query: str, **options: Unpack[o.Explain]) -> Table:
         """Why `helas` does or does not choose a sequence."""
-        return self._run("explain", o.checked(options, o.Explain), query)
+        return self._run(self._index.explain, o.checked(options, o.Explain), query)
 
     def sweep(self, **options: Unpack[o.Sweep]) -> Table:
         """How the list of `helas` changes with α."""
-        return self._run("sweep", o.checked(options, o.Sweep))
+        return self._run(self._index.sweep, o.checked(options, o.Sweep) | {"cluster": self._cluster})
 
     def report(self, output: o.Path, **options: Unpack[o.Report]) -> Path:
         """Writes the review page, and returns its path."""
-        self._run("report", {**o.checked(options, o.Report), "output": output})
+        self._run(self._index.report, o.checked(options, o.Report) | {"cluster": self._cluster}, output)
         return Path(output)
 
     def evaluate(self, units: o.UnitList, gold: o.UnitList, **options: Unpack[o.Evaluate]) -> Table:
         """As `mwu_index.evaluate`, with recall measured on the gold units that occur in this corpus."""
-        flags: Any = {**self._resources, "index": self, **options}
-        return lists.evaluate(units, gold, **flags)
+        given: Any = {**self._resources, "index": self, **options}
+        return lists.evaluate(units, gold, **given)
 
     def annotate(
         self,
-        inputs: o.Path | Iterable[Any] | _inputs.Texts,
+        inputs: o.Corpus,
         output: o.Path,
         *,
         units: o.UnitList | None = None,
@@ -173,21 +163,21 @@ class Index:
     ) -> Path:
         """As `mwu_index.annotate`, matching as this corpus does. `units` default to those of `extract`."""
         info = self.info()
-        flags: Any = {**self._resources, "keep_case": info["keep_case"], "lemmas": info["lemmas"], **options}
-        return lists.annotate(inputs, output, units=self.extract() if units is None else units, **flags)
+        given: Any = {**self._resources, "keep_case": info["keep_case"], "lemmas": info["lemmas"], **options}
+        return lists.annotate(inputs, output, units=self.extract() if units is None else units, **given)
 
     def info(self) -> dict[str, Any]:
         """Sizes and totals."""
-        return {name: {"yes": True, "no": False}.get(value, value) for name, value in self._run("info", {})}
+        return {name: value for name, value in self._run(self._index.info, {})}
 
     def tags(self) -> Table:
         """Each tag with its frequency."""
-        return self._run("info", {"tags": True})
+        return self._run(self._index.tags, {})
 
     def documents(self) -> Table:
         """Each document with its number of tokens."""
-        return self._run("info", {"documents": True})
+        return self._run(self._index.documents, {})
 
     def verify(self, **resources: Unpack[o.Resources]) -> None:
         """Reads every byte, and raises `DamagedIndexError` with the name of a file that has changed."""
-        self._run("verify", o.checked(resources, o.Resources))
+        self._run(self._index.verify, o.checked(resources, o.Resources))

@@ -1,14 +1,19 @@
-"""The keyword arguments of each command: the flags of `mwu-index COMMAND --help`, with `_` for `-`."""
+"""The keyword arguments of each command: the flags of `mwu-index COMMAND --help`, with `_` for `-`.
+
+crates/python/src/options.rs reads them.
+"""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
+from ._inputs import Texts
 from ._progress import Callback
 
 Path = str | os.PathLike[str]
+Corpus = Path | Texts | Iterable[Any]
 UnitList = Path | Iterable[Any]
-"""A file, a `Table`, a pandas frame with a column `unit`, or units as strings or as sequences of words."""
+"""A file, a `Table`, a frame with a column `unit`, or units as strings or as sequences of words."""
 
 
 class Resources(TypedDict, total=False):
@@ -62,6 +67,10 @@ class Extract(Counting, total=False):
     min_log_likelihood: float | None
     min_t_score: float | None
     stopwords: Path | Iterable[str] | None
+
+
+class ExtractFromTexts(Extract, Reading, total=False):
+    dedupe: bool
 
 
 class Report(Extract, total=False):

@@ -6,6 +6,7 @@ The driver plans each stage and hears a small report from each task. Spark sched
 from __future__ import annotations
 
 import heapq
+import json
 import os
 import tempfile
 import time
@@ -18,13 +19,13 @@ from typing import Any
 
 from pyspark import TaskContext
 from pyspark.sql import SparkSession
-from pyspark.sql.functions import lit
+from pyspark.sql.functions import col, lit
 from pyspark.sql.types import ArrayType, StringType
 
 from . import _inputs, _native
-from .errors import Error, FileError, UsageError
+from .errors import Error, FileError, InputError, UsageError
 
-Outcome = tuple[str, float, bool]
+Outcome = tuple[bytes, float, bool]
 Runner = Callable[[str, Sequence[int]], list[Outcome]]
 
 # Enough Spark tasks that a slow or a lost one costs little, and few enough that their overhead does.
@@ -58,41 +59,66 @@ def _balance(sizes: Sequence[int], count: int) -> list[list[int]]:
 def _attempt(runner: Runner, plan: str, last_attempt: int, tasks: list[int]) -> list[Outcome]:
     """Bad input comes back as the engine's own error. A failed write is Spark's to retry."""
     outcomes, context = runner(plan, tasks), TaskContext.get()
-    for outcome, _, is_worth_a_retry in outcomes:
+    for _, _, is_worth_a_retry in outcomes:
         if is_worth_a_retry and context and context.attemptNumber() < last_attempt:
-            raise FileError(outcome)
+            raise FileError("a read or a write failed, so the task is tried again")
     return outcomes
 
 
 def _write_partition(folder: Path, kind: str, number: int, rows: Iterable[Any]) -> list[Error]:
     """Each row is a name or nothing, and a value."""
+    lines: Iterator[str]
     if kind == "jsonl":
-        texts = ((f"{number}-{at}" if name is None else name, text) for at, (name, text) in enumerate(rows))
-        stream = _inputs.corpus(_inputs.Texts(texts))
-        assert isinstance(stream, _inputs.Stream)
-        chunks = stream.chunks
+        lines = (_record(f"{number}-{at}" if name is None else name, text) for at, (name, text) in enumerate(rows))
     elif kind == "conllu":
-        chunks = _inputs.sentences(_named_sentences(number, rows)).chunks
+        lines = _conllu(number, rows)
     else:
-        chunks = (f"{line}\n".encode() for _, line in rows if line is not None)
+        lines = (f"{line}\n" for _, line in rows if line is not None)
     # A file appears whole under its name, however often its task runs. The engine skips unfinished ones.
     unfinished = folder / f".mwu-partial-{os.urandom(8).hex()}"
     try:
-        with unfinished.open("wb") as file:
-            file.writelines(chunks)
+        with unfinished.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            file.writelines(lines)
     except Error as error:
         return [type(error)(f"partition {number}: {error}")]
     unfinished.replace(folder / f"partition-{number:08}")
     return []
 
 
-def _named_sentences(partition: int, rows: Iterable[Any]) -> Iterator[Any]:
-    previous = None
-    for name, sentence in rows:
+def _without_nul(text: str) -> str:
+    """To the engine, a NUL marks a binary file."""
+    return text.replace("\0", "\ufffd")
+
+
+def _record(name: object, text: str | None) -> str:
+    return json.dumps({"id": str(name), "text": _without_nul(text or "")}, ensure_ascii=False) + "\n"
+
+
+def _cell(text: str) -> str:
+    return " ".join(_without_nul(text).split())
+
+
+def _conllu(partition: int, rows: Iterable[Any]) -> Iterator[str]:
+    """CoNLL-U Plus, in which a word may hold spaces, slashes or anything else."""
+    yield "# global.columns = ID FORM UPOS LEMMA\n"
+    previous, is_tagged = None, None
+    for number, (name, sentence) in enumerate(rows, 1):
         name = f"partition {partition}" if name is None else name
         if sentence and name != previous:
-            yield _inputs.NewDocument(previous := name)
-        yield sentence or []
+            yield f"# newdoc id = {_cell(str(previous := name))}\n"
+        for token in sentence or []:
+            word, tag, lemma = map(_cell, _inputs.Stream.parts(token, number))
+            if word:
+                is_tagged = bool(tag) if is_tagged is None else is_tagged
+                if tag and not is_tagged:
+                    raise InputError(f"sentence {number} has tags, but the first has none; tag all, or none")
+                yield f"1\t{word}\t{tag or '_'}\t{lemma or '_'}\n"
+        yield "\n"
+
+
+def _column(name: str) -> Any:
+    """Quoted, since Spark takes a dot for a step into a struct."""
+    return col(f"`{name.replace('`', '``')}`")
 
 
 class Cluster:
@@ -102,6 +128,11 @@ class Cluster:
     """
 
     def __init__(self, spark: SparkSession, runner: Runner = run_tasks) -> None:
+        if type(spark).__module__.startswith("pyspark.sql.connect"):
+            raise UsageError(
+                "Spark Connect cannot run the engine's tasks; run the job with spark-submit and a classic session, "
+                "or for data that fits one machine, give Index.build(frame.toPandas(), path)"
+            )
         self._context, self._runner = spark.sparkContext, runner
         self.stages: list[StageRecord] = []
 
@@ -109,7 +140,7 @@ class Cluster:
     def slots(self) -> int:
         return int(self._context.defaultParallelism)
 
-    def run_stage(self, step: str, plan: str, sizes: list[int]) -> list[str]:
+    def run_stage(self, step: str, plan: str, sizes: list[int]) -> list[bytes]:
         context, start = self._context, time.perf_counter()
         groups = _balance(sizes, max(_LEAST_TASKS, _TASKS_FOR_EACH_SLOT * self.slots))
         # A master of threads does not retry.
@@ -156,7 +187,7 @@ class Cluster:
                 f"column {column!r} is {data_type.simpleString()}; give arrays of tokens, or strings in the "
                 "format text, tokens, tagged or pku"
             )
-        rows = frame.select(frame[id_column] if id_column else lit(None), frame[column]).rdd
+        rows = frame.select(_column(id_column) if id_column else lit(None), _column(column)).rdd
         with tempfile.TemporaryDirectory(prefix=".mwu-column-", dir=parent) as folder:
             for error in rows.mapPartitionsWithIndex(partial(_write_partition, Path(folder), kind)).collect():
                 raise error

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, overload
 
 from . import _native
@@ -64,23 +64,19 @@ def _shown(cell: object) -> str:
 class Table(Sequence[Row]):
     """Rows that wait on disk and are read as they are needed. Tokens are joined by spaces, as in a TSV."""
 
-    def __init__(self, rows: _native.Table, notes: list[str], units_of: _native.Index | None) -> None:
-        self._rows, self._units_of = rows, units_of
+    def __init__(self, rows: _native.Table) -> None:
+        self._rows = rows
         self.columns = tuple(rows.columns)
-        self.notes = notes
+        self.notes = rows.notes
         """The summary and the warnings that the command line would print."""
 
     def __len__(self) -> int:
         return len(self._rows)
 
-    def _pages(self, start: int, stop: int) -> Iterator[list[tuple[Any, ...]]]:
+    def _between(self, start: int, stop: int) -> Iterator[Row]:
         while start < stop:
             page = self._rows.page(start, stop - start)
             start += len(page)
-            yield page
-
-    def _between(self, start: int, stop: int) -> Iterator[Row]:
-        for page in self._pages(start, stop):
             yield from map(_row_type(self.columns), page)
 
     def __iter__(self) -> Iterator[Row]:
@@ -105,26 +101,42 @@ class Table(Sequence[Row]):
     def column(self, name: str) -> list[Any]:
         if name not in self.columns:
             raise KeyError(f"no column {name!r} among {', '.join(self.columns)}")
-        place = self.columns.index(name)
-        return [cells[place] for page in self._pages(0, len(self)) for cells in page]
+        cells: list[Any] = self._rows.load([self.columns.index(name)], False)[0]
+        return cells
+
+    def _load(self, unpack: Callable[[str, bytearray, bytes | None], Any] | None = None) -> dict[str, Any]:
+        """Every column. With `unpack`, numbers never become Python objects."""
+        loaded = self._rows.load(range(len(self.columns)), unpack is not None)
+        return {
+            name: unpack(*cells) if unpack and isinstance(cells, tuple) else cells
+            for name, cells in zip(self.columns, loaded, strict=True)
+        }
 
     def to_dict(self) -> dict[str, list[Any]]:
         """Every column, in memory."""
-        columns: list[list[Any]] = [[] for _ in self.columns]
-        for page in self._pages(0, len(self)):
-            for column, cells in zip(columns, zip(*page, strict=True), strict=True):
-                column += cells
-        return dict(zip(self.columns, columns, strict=True))
+        return self._load()
 
     def to_pandas(self) -> pandas.DataFrame:
+        import numpy
         import pandas
 
-        return pandas.DataFrame(self.to_dict())
+        def unpack(kind: str, cells: bytearray, validity: bytes | None) -> Any:
+            array = numpy.frombuffer(cells, kind)
+            if validity is None:
+                return array
+            is_valid = numpy.unpackbits(numpy.frombuffer(validity, "uint8"), count=len(self), bitorder="little")
+            return numpy.where(is_valid, array, numpy.nan)
+
+        return pandas.DataFrame(self._load(unpack))
 
     def to_arrow(self) -> pyarrow.Table:
         import pyarrow
 
-        return pyarrow.table(self.to_dict())
+        def unpack(kind: str, cells: bytearray, validity: bytes | None) -> Any:
+            buffers = [validity and pyarrow.py_buffer(validity), pyarrow.py_buffer(cells)]
+            return pyarrow.Array.from_buffers(pyarrow.type_for_alias(kind), len(self), buffers)
+
+        return pyarrow.table(self._load(unpack))
 
     def save(
         self,
@@ -134,8 +146,11 @@ class Table(Sequence[Row]):
         term_language: str | None = None,
         force: bool = False,
     ) -> None:
-        """Writes the bytes that `-o` would: TSV, or by the extension CSV, JSON Lines or TBX."""
-        self._rows.save(path, output_format, force, self._units_of, term_language)
+        """Writes the bytes that `-o` would: TSV, or by the extension CSV, JSON Lines or TBX.
+
+        It never replaces what the call read. Only with `force` does it replace a list that holds decisions.
+        """
+        self._rows.save(path, {"output_format": output_format, "term_language": term_language, "force": force})
 
     def _summary(self) -> str:
         rows = f"{len(self):,} row{'' if len(self) == 1 else 's'}"

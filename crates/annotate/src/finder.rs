@@ -32,7 +32,7 @@ impl Match {
 struct Word {
     id: Option<NodeId>,
     fills_gap: bool,
-    /// Where its text lies in `Finder::spelled`, if it is matched by its characters or holds a space.
+    /// Where its text lies in `Buffers::spelled`, if it is matched by its characters or holds a space.
     spelled: (usize, usize),
 }
 
@@ -43,10 +43,25 @@ struct Path {
     gaps: u128,
 }
 
-/// Holds the buffers that one sentence leaves to the next.
-pub(crate) struct Finder<'a> {
-    units: &'a Units,
-    normaliser: Normaliser,
+/// What [`Units::find_with`] keeps from one sentence to the next, so that it need not allocate.
+#[derive(Default)]
+pub struct MatchBuffers {
+    buffers: Buffers,
+    matches: Vec<Match>,
+}
+
+impl MatchBuffers {
+    pub(crate) fn find<'t>(&mut self, units: &Units, tokens: impl Iterator<Item = &'t str>) -> &[Match] {
+        let mut finder = Finder { buffers: std::mem::take(&mut self.buffers), ..Finder::new(units) };
+        self.matches.clear();
+        finder.find(tokens, 0, true, &mut self.matches);
+        self.buffers = finder.buffers;
+        &self.matches
+    }
+}
+
+#[derive(Default)]
+struct Buffers {
     words: Vec<Word>,
     spelled: String,
     paths: Vec<Path>,
@@ -54,18 +69,16 @@ pub(crate) struct Finder<'a> {
     is_taken: Vec<bool>,
 }
 
+/// Finds the units of one sentence after another.
+pub(crate) struct Finder<'a> {
+    units: &'a Units,
+    normaliser: Normaliser,
+    buffers: Buffers,
+}
+
 impl<'a> Finder<'a> {
     pub fn new(units: &'a Units) -> Self {
-        let (words, spelled, paths, candidates, is_taken) = Default::default();
-        Self {
-            units,
-            normaliser: Normaliser::new(units.options.keep_case),
-            words,
-            spelled,
-            paths,
-            candidates,
-            is_taken,
-        }
+        Self { units, normaliser: Normaliser::new(units.options.keep_case), buffers: Buffers::default() }
     }
 
     /// Appends the matches of a sentence whose first token has the index `first`. Returns how many tokens are
@@ -79,16 +92,16 @@ impl<'a> Finder<'a> {
         matches: &mut Vec<Match>,
     ) -> usize {
         self.look_up(tokens);
-        self.candidates.clear();
-        (0..self.words.len()).for_each(|start| self.collect(start));
+        self.buffers.candidates.clear();
+        (0..self.buffers.words.len()).for_each(|start| self.collect(start));
 
         let unsettled = if is_whole { 0 } else { self.units.trie.longest.max(2) - 1 };
-        let mut horizon = self.words.len().saturating_sub(unsettled);
-        self.is_taken.clear();
-        self.is_taken.resize(self.words.len(), false);
+        let mut horizon = self.buffers.words.len().saturating_sub(unsettled);
+        self.buffers.is_taken.clear();
+        self.buffers.is_taken.resize(self.buffers.words.len(), false);
         let moved = |found: &Match| Match { start: first + found.start, end: first + found.end, ..*found };
         // Only a chain of candidates that overlap needs sorting, and most chains are of one.
-        let mut rest = &mut self.candidates[..];
+        let mut rest = &mut self.buffers.candidates[..];
         while let Some(&Match { mut end, .. }) = rest.first() {
             let (mut len, earlier) = (1, matches.len());
             while len < rest.len() && rest[len].start < end {
@@ -103,14 +116,14 @@ impl<'a> Finder<'a> {
             chain.sort_unstable_by_key(|found| (Reverse(found.end - found.start), found.rank, found.start));
             for found in chain {
                 // What was taken is no shorter, so it cannot lie strictly inside.
-                if self.is_taken[found.start] || self.is_taken[found.end - 1] {
+                if self.buffers.is_taken[found.start] || self.buffers.is_taken[found.end - 1] {
                     continue;
                 }
                 if found.end > horizon {
                     // It may yet lose, so all that it would beat is in doubt too.
                     horizon = horizon.min(found.start);
                 } else {
-                    self.is_taken[found.start..found.end].fill(true);
+                    self.buffers.is_taken[found.start..found.end].fill(true);
                     matches.push(moved(found));
                 }
             }
@@ -122,27 +135,31 @@ impl<'a> Finder<'a> {
     fn look_up<'t>(&mut self, tokens: impl Iterator<Item = &'t str>) {
         let Units { trie, options, .. } = self.units;
         let has_letters = trie.node(LETTERS).goes_on;
-        self.words.clear();
-        self.spelled.clear();
+        self.buffers.words.clear();
+        self.buffers.spelled.clear();
         for token in tokens {
             let fills_gap = trie.has_gaps && (options.keep_punctuation || !is_punctuation(token));
             if !has_letters
                 && let Some(word) = Short::new(token).and_then(|word| word.normalised(options.keep_case))
             {
-                self.words.push(Word { id: trie.short_word(word), fills_gap, spelled: (0, 0) });
+                self.buffers.words.push(Word { id: trie.short_word(word), fills_gap, spelled: (0, 0) });
                 continue;
             }
-            let (word, start) = (self.normaliser.normalise(token), self.spelled.len());
+            let (word, start) = (self.normaliser.normalise(token), self.buffers.spelled.len());
             if has_letters || word.contains(' ') {
-                self.spelled.push_str(word);
+                self.buffers.spelled.push_str(word);
             }
-            self.words.push(Word { id: trie.word(word), fills_gap, spelled: (start, self.spelled.len()) });
+            self.buffers.words.push(Word {
+                id: trie.word(word),
+                fills_gap,
+                spelled: (start, self.buffers.spelled.len()),
+            });
         }
     }
 
     #[inline]
     fn text(&self, word: Word) -> Option<&str> {
-        (word.spelled.0 < word.spelled.1).then(|| &self.spelled[word.spelled.0..word.spelled.1])
+        (word.spelled.0 < word.spelled.1).then(|| &self.buffers.spelled[word.spelled.0..word.spelled.1])
     }
 
     /// Where `word` leads from a node, or from the start of a unit.
@@ -167,7 +184,8 @@ impl<'a> Finder<'a> {
     /// Gathers the best unit of each length that starts at a token.
     #[inline]
     fn collect(&mut self, start: usize) {
-        let (trie, word, earlier) = (&self.units.trie, self.words[start], self.candidates.len());
+        let (trie, word, earlier) =
+            (&self.units.trie, self.buffers.words[start], self.buffers.candidates.len());
         if let Some(node) = self.follow_word(None, word) {
             self.walk(start, Path { node, next: start + 1, gaps: 0 }, false, earlier);
         }
@@ -187,18 +205,22 @@ impl<'a> Finder<'a> {
             let node = trie.node(id);
             if node.rank != 0 {
                 let found = Match { start, end: next, rank: node.rank as usize, gaps };
-                match self.candidates[earlier..].iter_mut().find(|other| other.end == next) {
+                match self.buffers.candidates[earlier..].iter_mut().find(|other| other.end == next) {
                     Some(other) if found.rank < other.rank => *other = found,
                     Some(_) => {}
-                    None => self.candidates.push(found),
+                    None => self.buffers.candidates.push(found),
                 }
             }
             if node.goes_on
-                && let Some(&word) = self.words.get(next)
+                && let Some(&word) = self.buffers.words.get(next)
             {
                 if node.has_gap && word.fills_gap {
                     let gaps = gaps | 1 << (next - start);
-                    self.paths.extend(trie.follow(id, GAP).map(|node| Path { node, next: next + 1, gaps }));
+                    self.buffers.paths.extend(trie.follow(id, GAP).map(|node| Path {
+                        node,
+                        next: next + 1,
+                        gaps,
+                    }));
                 }
                 let node = if by_letters {
                     self.text(word).and_then(|text| trie.follow_letters(id, text)).filter(|&node| node != id)
@@ -207,7 +229,7 @@ impl<'a> Finder<'a> {
                 };
                 onward = node.map(|node| Path { node, next: next + 1, gaps });
             }
-            match onward.or_else(|| self.paths.pop()) {
+            match onward.or_else(|| self.buffers.paths.pop()) {
                 Some(other) => path = other,
                 None => return,
             }

@@ -6,6 +6,7 @@ mod finder;
 mod joins;
 mod options;
 mod pipeline;
+mod prose;
 mod recorder;
 mod sheet;
 mod short;
@@ -13,8 +14,9 @@ mod trie;
 mod units;
 mod write;
 
-pub use finder::Match;
+pub use finder::{Match, MatchBuffers};
 pub use joins::undo;
 pub use options::{AnnotateOptions, MatchOptions, OutputFormat};
 pub use pipeline::{Summary, annotate};
+pub use prose::MarkedProse;
 pub use units::Units;

@@ -8,9 +8,8 @@ use mwu_runtime::{Error, Opt, Resources, Result, message};
 
 use mwu_values::Unit;
 
-use crate::finder::Finder;
 use crate::trie::Trie;
-use crate::{Match, MatchOptions};
+use crate::{Match, MatchBuffers, MatchOptions};
 
 /// The most words in a unit, or characters in a script without spaces. It bounds the candidates at a token.
 const MAX_LENGTH: usize = 100;
@@ -177,20 +176,31 @@ impl Units {
 
     /// The units of one sentence, from left to right. No two overlap.
     pub fn find(&self, tokens: &[&str]) -> Vec<Match> {
-        let mut matches = Vec::new();
-        Finder::new(self).find(tokens.iter().copied(), 0, true, &mut matches);
-        matches
+        self.find_with(tokens.iter().copied(), &mut MatchBuffers::default()).to_vec()
+    }
+
+    /// As [`find`](Self::find), for many sentences in turn, which share the `buffers`.
+    pub fn find_with<'t, 'b>(
+        &self,
+        tokens: impl Iterator<Item = &'t str>,
+        buffers: &'b mut MatchBuffers,
+    ) -> &'b [Match] {
+        buffers.find(self, tokens)
     }
 
     /// One sentence with each unit as one token, the fillers of its gaps included.
     pub fn join(&self, tokens: &[&str], joiner: &str) -> Vec<String> {
-        let (mut joined, mut next) = (Vec::with_capacity(tokens.len()), 0);
-        for found in self.find(tokens) {
-            joined.extend(tokens[next..found.start].iter().map(|&token| token.to_owned()));
-            joined.push(tokens[found.start..found.end].join(joiner));
-            next = found.end;
-        }
-        joined.extend(tokens[next..].iter().map(|&token| token.to_owned()));
-        joined
+        join(tokens, &self.find(tokens), joiner)
     }
+}
+
+pub(crate) fn join(tokens: &[&str], matches: &[Match], joiner: &str) -> Vec<String> {
+    let (mut joined, mut next) = (Vec::with_capacity(tokens.len()), 0);
+    for found in matches {
+        joined.extend(tokens[next..found.start].iter().map(|&token| token.to_owned()));
+        joined.push(tokens[found.start..found.end].join(joiner));
+        next = found.end;
+    }
+    joined.extend(tokens[next..].iter().map(|&token| token.to_owned()));
+    joined
 }

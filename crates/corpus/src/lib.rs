@@ -29,7 +29,7 @@ pub use normalise::{Normaliser, is_punctuation};
 pub use options::{Columns, Encoding, Format, Language, ReadOptions};
 pub use reader::{Named, Reader, Survey};
 pub use splits::Split;
-pub use text::{is_unspaced, locate, split_prose};
+pub use text::{is_unspaced, locate, prose_sentences, split_prose};
 pub use walk::{Overlap, overlap};
 
 /// The most bytes in a token.

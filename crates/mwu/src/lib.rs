@@ -44,7 +44,12 @@ mod report;
 mod sources;
 mod table_file;
 
-pub use mwu_annotate::{Match, MatchOptions, OutputFormat as Markup, Units as Annotator, undo};
+#[doc(hidden)]
+pub use mwu_runtime::os::ReadAt;
+
+pub use mwu_annotate::{
+    MarkedProse, Match, MatchBuffers, MatchOptions, OutputFormat as Markup, Units as Annotator, undo,
+};
 pub use mwu_corpus::{
     Batch, Batches, Columns, Encoding, Format, Input, Language, Named, ReadOptions, Skipped, Survey,
 };

@@ -1,46 +1,159 @@
-//! An open index. Counts go straight to it, since they take microseconds.
+//! An open index, with a method for each call of the library.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use mwu_runtime::{Resources, Result, parse_size};
+use mwu::{
+    ConcordanceLine, Counter, Destination, Explanation, ExtractOptions, Query, Result, RowSink, SWEEP_NOTE,
+    Target, collocates_note, concordance_note, message,
+};
 use pyo3::prelude::*;
 
-use crate::errors::raise;
+use crate::errors::{raise, spelled};
+use crate::keywords::Keywords;
+use crate::table::Table;
+use crate::{call, options};
 
 #[pyclass(frozen, module = "mwu_index._native")]
 pub struct Index {
-    pub path: PathBuf,
-    pub index: mwu_index_core::Index,
+    path: PathBuf,
+    pub index: mwu::Index,
+}
+
+/// Fills a table with the units of an index.
+pub fn extract_into(table: &mut Table, index: &mwu::Index, options: &ExtractOptions) -> Result<()> {
+    let mut units = index.extract(options)?;
+    index.resources().progress.iter().for_each(|to| to.begin("Writing", Some(units.len()), "rows"));
+    table.protect(options.paths());
+    table.terms = Some(index.terms()?);
+    table.note(units.notes().iter().chain([&units.summary()]));
+    units.write(table)
+}
+
+impl Index {
+    fn table(
+        &self,
+        given: Keywords,
+        fill: impl FnOnce(&mwu::Index, &mut Table) -> Result<()> + Send,
+    ) -> PyResult<Table> {
+        call::run(given, |resources, _| {
+            let (index, beside) = (self.index.with_resources(resources), self.path.parent());
+            Table::filled(beside.unwrap_or(Path::new(".")), index.sources(), resources, |table| {
+                fill(&index, table)
+            })
+        })
+    }
+
+    fn table_for_query(
+        &self,
+        text: &str,
+        given: Keywords,
+        fill: impl FnOnce(&mwu::Index, &Query, &mut Table) -> Result<()> + Send,
+    ) -> PyResult<Table> {
+        let keep_punctuation = given.switch("keep_punctuation")?;
+        self.table(given, |index, table| {
+            let query = index.query(text, keep_punctuation)?;
+            table.note(&query.caveat().map(|caveat| message!("note: {}", *caveat)));
+            fill(index, &query, table)
+        })
+    }
 }
 
 #[pymethods]
 impl Index {
     #[new]
-    fn new(py: Python, path: PathBuf, memory: Option<&str>) -> PyResult<Self> {
-        let open = || {
-            let default = Resources::default();
-            let memory = memory.map_or(Ok(default.memory), parse_size)?;
-            mwu_index_core::Index::open(&path, &Resources { memory, ..default })
-        };
-        let index = py.detach(open).map_err(raise)?;
+    fn new(py: Python, path: PathBuf, given: Keywords) -> PyResult<Self> {
+        let resources = options::resources(&given)?;
+        let index = py.detach(|| mwu::Index::open(&path, &resources)).map_err(raise)?;
         Ok(Self { path, index })
     }
 
+    /// Counts take microseconds, so they need no thread.
     fn count(
         &self,
         py: Python,
         queries: Vec<String>,
         keep_punctuation: bool,
     ) -> PyResult<(Vec<u64>, Vec<String>)> {
-        let count = || {
-            let parse = |text: &String| self.index.parse_query(text, keep_punctuation);
-            let parsed = queries.iter().map(parse).collect::<Result<Vec<_>>>()?;
-            let caveats = queries
-                .iter()
-                .zip(&parsed)
-                .filter_map(|(text, query)| Some(format!("{text}: {}", query.caveat()?)));
-            Ok((self.index.count(&parsed)?, caveats.collect()))
-        };
-        py.detach(count).map_err(raise)
+        let (mut counts, mut caveats) = (Vec::new(), Vec::new());
+        py.detach(|| {
+            let mut counter = Counter::new(&self.index, keep_punctuation, |text, query, count| {
+                caveats.extend(query.caveat().map(|caveat| format!("{text}: {}", spelled(caveat))));
+                counts.push(count);
+                Ok(())
+            });
+            queries.iter().try_for_each(|text| counter.add(text))?;
+            counter.finish()
+        })
+        .map_err(raise)?;
+        Ok((counts, caveats))
+    }
+
+    fn extract(&self, given: Keywords) -> PyResult<Table> {
+        let options = options::extract(&given)?;
+        self.table(given, |index, table| extract_into(table, index, &options))
+    }
+
+    fn sweep(&self, given: Keywords) -> PyResult<Table> {
+        let options = options::sweep(&given)?;
+        self.table(given, |index, table| {
+            table.note([&SWEEP_NOTE.into()]);
+            index.sweep(&options)?.write(table)
+        })
+    }
+
+    fn concordance(&self, query: &str, given: Keywords) -> PyResult<Table> {
+        let options = options::concordance(&given)?;
+        self.table_for_query(query, given, |index, query, table| {
+            table.header(&ConcordanceLine::COLUMNS)?;
+            let lines = index.concordance(query, &options, |line| table.row(line.cells()))?;
+            table.note([&concordance_note(&options, lines)]);
+            Ok(())
+        })
+    }
+
+    fn collocates(&self, query: &str, given: Keywords) -> PyResult<Table> {
+        let options = options::collocates(&given)?;
+        self.table_for_query(query, given, |index, query, table| {
+            table.header(&options.columns(query)?)?;
+            let totals = index.collocates(query, &options, |collocate| table.row(collocate.cells()))?;
+            table.note([&collocates_note(totals)]);
+            Ok(())
+        })
+    }
+
+    fn explain(&self, query: &str, given: Keywords) -> PyResult<Table> {
+        let options = options::explain(&given)?;
+        self.table_for_query(query, given, |index, query, table| {
+            table.header(&Explanation::COLUMNS)?;
+            // Rows are the same whichever client asked for them.
+            index.explain(query, &options, |verdict| verdict.write(mwu_cli::as_flag, table)).map(drop)
+        })
+    }
+
+    fn report(&self, output: PathBuf, given: Keywords) -> PyResult<Table> {
+        let name = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        let options = options::report(&given, name.into())?;
+        let target = Target { output: Some(output), force: given.switch("force")? };
+        self.table(given, |index, table| {
+            let sources = index.sources().clone().with(options.extract.paths());
+            table.note(&index.report(&options, Destination::for_page(&target, &sources)?)?);
+            Ok(())
+        })
+    }
+
+    fn info(&self, given: Keywords) -> PyResult<Table> {
+        self.table(given, |index, table| index.info()?.write(table))
+    }
+
+    fn tags(&self, given: Keywords) -> PyResult<Table> {
+        self.table(given, |index, table| index.write_tags(table))
+    }
+
+    fn documents(&self, given: Keywords) -> PyResult<Table> {
+        self.table(given, |index, table| index.write_documents(table))
+    }
+
+    fn verify(&self, given: Keywords) -> PyResult<Table> {
+        self.table(given, |index, _| index.verify())
     }
 }

@@ -1,16 +1,26 @@
 //! `mwu_index._native`. python/mwu_index/_native.pyi documents it, and the modules beside that make it pleasant.
 
+mod annotator;
 mod call;
+mod columns;
+mod corpus;
 mod errors;
 mod index;
+mod keywords;
+mod options;
 mod table;
-mod units;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use mwu_runtime::cluster::{Outcome, Plan};
+use mwu::cluster::{LoadedStage, Outcome};
+use mwu::{Sources, Target};
 use pyo3::prelude::*;
+
+use crate::corpus::Corpus;
+use crate::index::Index;
+use crate::keywords::Keywords;
+use crate::table::Table;
 
 #[pyfunction]
 fn main(py: Python, arguments: Vec<OsString>) -> u8 {
@@ -18,20 +28,63 @@ fn main(py: Python, arguments: Vec<OsString>) -> u8 {
 }
 
 #[pyfunction]
-fn run_tasks(py: Python, plan: PathBuf, tasks: Vec<usize>) -> Vec<(String, f64, bool)> {
+fn build(corpus: Corpus, path: PathBuf, given: Keywords) -> PyResult<Table> {
+    let options = options::build(&given)?;
+    call::run(given, |resources, mailbox| {
+        let index = mwu::Index::build(corpus.inputs(mailbox), &path, &options, resources)?;
+        Ok(Table::of_notes(&index.notes()?))
+    })
+}
+
+#[pyfunction]
+fn extract(corpus: Corpus, folder: PathBuf, given: Keywords) -> PyResult<Table> {
+    let (building, options) = (options::build(&given)?, options::extract(&given)?);
+    call::run(given, |resources, mailbox| {
+        options.validate()?;
+        let index = mwu::Index::temporary(corpus.inputs(mailbox), &folder, &building, resources)?;
+        Table::filled(&folder, index.sources(), resources, |table| {
+            table.note(&index.notes()?);
+            index::extract_into(table, &index, &options)
+        })
+    })
+}
+
+#[pyfunction]
+fn annotate(corpus: Corpus, units: PathBuf, output: PathBuf, given: Keywords) -> PyResult<Table> {
+    let options = options::annotate(&given)?;
+    let target = Target { output: Some(output), force: given.switch("force")? };
+    call::run(given, |resources, mailbox| {
+        Ok(Table::of_notes(
+            &mwu::annotate(corpus.inputs(mailbox), &units, &options, &target, resources)?.notes,
+        ))
+    })
+}
+
+#[pyfunction]
+fn evaluate(units: PathBuf, gold: PathBuf, index: Option<&Index>, given: Keywords) -> PyResult<Table> {
+    let options = options::evaluate(&given, index.is_some())?;
+    call::run(given, |resources, _| {
+        let index = index.map(|opened| opened.index.with_resources(resources));
+        let sources = index.as_ref().map_or_else(|| Sources::new(resources), |index| index.sources().clone());
+        let evaluated = mwu::evaluate(&units, &gold, index.as_ref(), &options, resources)?;
+        Table::filled(Path::new("."), &sources, resources, |table| {
+            table.protect([&units, &gold].into_iter().chain(&options.exclude));
+            table.note(&evaluated.notes);
+            evaluated.scores.write(table)
+        })
+    })
+}
+
+#[pyfunction]
+fn run_tasks(py: Python, stage: PathBuf, tasks: Vec<usize>) -> Vec<(Vec<u8>, f64, bool)> {
     py.detach(|| {
         let mut opened = None;
         let mut run = |task| match &opened {
-            Some(plan) => Plan::run(plan, task),
-            None => Plan::open(&plan).map_or_else(Outcome::of_error, |plan| opened.insert(plan).run(task)),
+            Some(stage) => LoadedStage::run(stage, task),
+            None => LoadedStage::open(&stage)
+                .map_or_else(Outcome::of_error, |stage| opened.insert(stage).run(task)),
         };
-        let describe = |outcome: Outcome| {
-            (
-                serde_json::to_string(&outcome).expect("plain data"),
-                outcome.seconds,
-                outcome.is_worth_a_retry(),
-            )
-        };
+        let describe = |outcome: Outcome| (outcome.to_bytes(), outcome.seconds, outcome.is_worth_a_retry());
         tasks.into_iter().map(|task| describe(run(task))).collect()
     })
 }
@@ -39,10 +92,14 @@ fn run_tasks(py: Python, plan: PathBuf, tasks: Vec<usize>) -> Vec<(String, f64, 
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
-    module.add_class::<index::Index>()?;
-    module.add_class::<table::Table>()?;
-    module.add_class::<units::Units>()?;
-    module.add_function(wrap_pyfunction!(call::run, module)?)?;
+    module.add("DEFAULT_JOINER", mwu::AnnotateOptions::default().joiner)?;
+    module.add_class::<annotator::Annotator>()?;
+    module.add_class::<Index>()?;
+    module.add_class::<Table>()?;
+    module.add_function(wrap_pyfunction!(annotate, module)?)?;
+    module.add_function(wrap_pyfunction!(build, module)?)?;
+    module.add_function(wrap_pyfunction!(evaluate, module)?)?;
+    module.add_function(wrap_pyfunction!(extract, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(run_tasks, module)?)
 }

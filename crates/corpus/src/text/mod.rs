@@ -5,7 +5,7 @@ mod places;
 mod segmenter;
 mod words;
 
-pub use self::places::{locate, split_prose};
+pub use self::places::{locate, prose_sentences, split_prose};
 pub use mwu_values::script::is_unspaced;
 
 pub(crate) use self::segmenter::{Segmenter, looks_chinese};

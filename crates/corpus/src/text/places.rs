@@ -1,15 +1,17 @@
 //! Relates the tokens of raw prose to the way it is typed.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use icu_normalizer::ComposingNormalizerBorrowed;
 
-use super::Segmenter;
+use jieba_rs::Jieba;
+
 use super::words::is_separator;
+use super::{Segmenter, looks_chinese};
 use crate::block::Origin;
 use crate::formats::Dialect;
-use crate::{Block, Sink, Token};
+use crate::{Block, Language, Sink, Token};
 
 /// Where `form`, the next token of raw prose, stands in `rest`, the text after the token before it. The text
 /// may write it decomposed, with soft hyphens, or over a line end.
@@ -48,15 +50,33 @@ fn locate_copy(form: &str, rest: &str) -> Range<usize> {
 /// assert_eq!(mwu_corpus::split_prose("Washington, D.C."), ["Washington", ",", "D.C."]);
 /// ```
 pub fn split_prose(text: &str) -> Vec<String> {
-    struct Forms(Vec<String>);
-    impl Sink for Forms {
+    let tokens = prose_sentences(text, Some(Language::Other)).into_iter().flatten();
+    tokens.map(|(form, _)| form).collect()
+}
+
+/// The sentences of raw prose, in which each token has its form and its place in `text`. Without a `language`, the
+/// script decides. The first Chinese text loads the segmenter's model, which then stays in memory.
+pub fn prose_sentences(text: &str, language: Option<Language>) -> Vec<Vec<(String, Range<usize>)>> {
+    static CHINESE: LazyLock<Segmenter> = LazyLock::new(|| Segmenter::Chinese(Arc::new(Jieba::new())));
+    struct Sentences<'a> {
+        text: &'a str,
+        cursor: usize,
+        open: Vec<(String, Range<usize>)>,
+        ended: Vec<Vec<(String, Range<usize>)>>,
+    }
+    impl Sink for Sentences<'_> {
         fn document(&mut self, _: &str) {}
         fn token(&mut self, token: Token) {
-            self.0.push(token.form.to_owned());
+            let found = locate(token.form, &self.text[self.cursor..]);
+            self.open.push((token.form.to_owned(), self.cursor + found.start..self.cursor + found.end));
+            self.cursor += found.end;
         }
-        fn end_sentence(&mut self) {}
+        fn end_sentence(&mut self) {
+            self.ended.extend((!self.open.is_empty()).then(|| std::mem::take(&mut self.open)));
+        }
     }
-    let dialect = Dialect::Text(Segmenter::Dictionary);
+    let is_chinese = language.map_or_else(|| looks_chinese(text), |language| language == Language::Chinese);
+    let dialect = Dialect::Text(if is_chinese { CHINESE.clone() } else { Segmenter::Dictionary });
     let origin = Origin {
         name: String::new(),
         dialect,
@@ -71,11 +91,11 @@ pub fn split_prose(text: &str) -> Vec<String> {
         batch: None,
         first_line: 1,
         starts_input: false,
-        ends_input: false,
+        ends_input: true,
         previous_document: String::new(),
         dropped: false,
     };
-    let mut forms = Forms(Vec::new());
-    block.parse(&mut forms).expect("errors are skipped");
-    forms.0
+    let mut sentences = Sentences { text: &block.text, cursor: 0, open: Vec::new(), ended: Vec::new() };
+    block.parse(&mut sentences).expect("errors are skipped");
+    sentences.ended
 }
