@@ -1,9 +1,9 @@
-"""Reduces the shapes in which users hold a corpus to documents and lists of tokens, which the engine walks."""
+"""Reduces the shapes in which users hold a corpus to documents and lists of tokens, for the engine."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, count, islice
 from typing import Any, NamedTuple
@@ -20,8 +20,8 @@ _EMPTY = "the corpus is empty; give paths, sentences, Texts or spaCy documents"
 class Texts:
     """Raw prose as a corpus.
 
-    `documents` is one string or many; pairs of a name and a string, or a dictionary of those; pairs of a string
-    and a dictionary of fields; a series; or a frame or rows as dictionaries, whose `column` holds the text.
+    `documents` is one string or many; pairs of a name and a string, or a dictionary of those; pairs of a
+    string and a dictionary of fields; a series; or a frame or rows as dictionaries, with text in `column`.
     """
 
     documents: Any
@@ -59,7 +59,7 @@ class Stream:
             word, *rest = list(token) or [None]
             tag, lemma, *_ = ["" if _frames.is_missing(part) else part for part in (*rest, "", "")]
             if len(rest) in (1, 2) and all(isinstance(part, str) for part in (word, tag, lemma)):
-                return word, tag, lemma  # type: ignore[return-value]
+                return word, tag, lemma
         raise InputError(
             f"sentence {number} holds {token!r:.60}; give words, (word, tag) or (word, tag, lemma)"
         )
@@ -69,15 +69,21 @@ def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
-def peek(items: Iterable[Any]) -> tuple[list[Any], Iterator[Any]]:
-    """The first items, and all of them. Those are copied, since a generator may fill one list again and again."""
+def peek(
+    items: Iterable[Any], is_in_doubt: Callable[[Any], bool] | None = None
+) -> tuple[list[Any], Iterator[Any]]:
+    """The first items, up to one that leaves no doubt about the shape, and then all of them."""
     rest, sample = iter(items), []
     for item in islice(rest, _SAMPLE):
+        # A generator may fill one list again and again.
         sample.append(item.copy() if type(item) in (list, dict) else item)
-        # A sentence of any length, or one that is read lazily, settles the shape.
-        if isinstance(item, Iterator) or _is_spacy(item) or (isinstance(item, list) and len(item) > 3):
+        if not (is_in_doubt or _is_in_doubt)(item):
             break
     return sample, chain(sample, rest)
+
+
+def _is_in_doubt(item: object) -> bool:
+    return isinstance(item, str | Mapping) or _mistakes.is_like_a_token(item) or _frames.is_missing(item)
 
 
 def _present(sample: Iterable[Any]) -> list[Any]:
@@ -91,13 +97,19 @@ def _has_context(item: object) -> bool:
     return isinstance(item[1], Mapping) or hasattr(item[0], "has_annotation")
 
 
-def corpus(inputs: Any, column: Any = None, id_column: Any = None, *, strings_are_texts: bool = False) -> list[str] | Stream:
+def corpus(
+    inputs: Any, column: Any = None, id_column: Any = None, *, strings_are_texts: bool = False
+) -> list[str] | Stream:
     """The paths that `inputs` names, or a stream of what it holds."""
     if isinstance(inputs, Texts):
         column = inputs.column if column is None else column
-        return Stream(texts(Texts(inputs.documents, column, inputs.id_column if id_column is None else id_column)))
+        return Stream(
+            texts(Texts(inputs.documents, column, inputs.id_column if id_column is None else id_column))
+        )
     if hasattr(inputs, "sparkSession"):
-        raise InputError("a Spark DataFrame needs a shared file system; give it to Index.build with a path there")
+        raise InputError(
+            "a Spark DataFrame needs a shared file system; give it to Index.build with a path there"
+        )
     if _frames.is_frame(inputs):
         return Stream(_rows(_frames.rows(inputs), column, id_column, _frames.labels(inputs)))
     if isinstance(inputs, Mapping):
@@ -145,7 +157,9 @@ def texts(given: Texts) -> Iterator[Document]:
     """A document for each text. A missing text gives an empty one."""
     source = [given.documents] if isinstance(given.documents, str) else given.documents
     if _frames.is_frame(source):
-        return _rows(_frames.rows(source), given.column, given.id_column, _frames.labels(source), only_text=True)
+        return _rows(
+            _frames.rows(source), given.column, given.id_column, _frames.labels(source), only_text=True
+        )
     sample, items = peek(source.items() if isinstance(source, Mapping) else _frames.values(source))
     if any(isinstance(item, Mapping) for item in sample):
         return _rows(items, given.column, given.id_column, only_text=True)
@@ -177,7 +191,12 @@ def _texts(items: Iterable[Any], labels: Iterator[Any] | None = None) -> Iterato
 
 
 def _rows(
-    rows: Iterable[Any], column: Any, id_column: Any, labels: Iterator[Any] | None = None, *, only_text: bool = False
+    rows: Iterable[Any],
+    column: Any,
+    id_column: Any,
+    labels: Iterator[Any] | None = None,
+    *,
+    only_text: bool = False,
 ) -> Iterator[Any]:
     """A string is a document. A list is a sentence, and neighbours that have the same id are one document."""
     sample, rows = peek(rows)
@@ -185,7 +204,8 @@ def _rows(
         raise InputError(_EMPTY)
     column = _frames.text_column(sample, column, id_column)
     id_column = "id" if id_column is None and column != "id" else id_column
-    holds_text, previous = only_text or None, None
+    holds_text: bool | None = only_text or None
+    previous = None
     for number, row, label in zip(count(1), rows, labels or count(1)):
         if _frames.is_missing(row):
             row = {}
@@ -200,7 +220,9 @@ def _rows(
         if holds_text:
             yield _text(name, value, _frames.fields(row, column, id_column), number)
         else:
-            yield _Row(None if name == previous else Document(name, _frames.fields(row, column, id_column)), value)
+            yield _Row(
+                None if name == previous else Document(name, _frames.fields(row, column, id_column)), value
+            )
             previous = name
 
 
@@ -220,7 +242,7 @@ def _spacy_token(token: Any) -> tuple[str, str, str]:
 
 def spacy_sentences(item: Any) -> Iterable[Any]:
     """The sentences of a document, if it has any marked. Otherwise it is one, as a span is."""
-    return item.sents if hasattr(item, "has_annotation") and item.has_annotation("SENT_START") else [item]  # type: ignore[no-any-return]
+    return item.sents if hasattr(item, "has_annotation") and item.has_annotation("SENT_START") else [item]
 
 
 def pieces(item: Any, number: int) -> list[Document | list[Any]]:

@@ -9,7 +9,9 @@ from typing import Any
 
 from .errors import InputError
 
-_COMMON_TAG = re.compile(r"AD[JPV]|AUX|[CS]CONJ|DET|NOUN|NUM|PRON|PROPN|PUNCT|VERB|(NN|VB|JJ|RB).?.?|DT|IN|\.")
+_COMMON_TAG = re.compile(
+    r"AD[JPV]|AUX|[CS]CONJ|DET|NOUN|NUM|PRON|PROPN|PUNCT|VERB|(NN|VB|JJ|RB).?.?|DT|IN|\."
+)
 
 
 def most(answers: Iterable[object]) -> bool:
@@ -34,12 +36,15 @@ def _are_tags(words: Sequence[str], tags: Sequence[str]) -> bool:
     )
 
 
+def is_like_a_token(item: object) -> bool:
+    return (
+        isinstance(item, tuple | list) and len(item) in (2, 3) and all(isinstance(part, str) for part in item)
+    )
+
+
 def check_sentences(sample: Sequence[Any]) -> None:
     """Refuses the tokens of one sentence, and named texts, where sentences are expected."""
-    if not sample or not all(
-        isinstance(item, tuple | list) and len(item) in (2, 3) and all(isinstance(part, str) for part in item)
-        for item in sample
-    ):
+    if not sample or not all(map(is_like_a_token, sample)):
         return
     firsts, seconds = [item[0] for item in sample], [item[1] for item in sample]
     # A short list is usually the sentence that it seems to be, and a short tuple seldom is.
@@ -48,6 +53,6 @@ def check_sentences(sample: Sequence[Any]) -> None:
         raise InputError(f"{sample[0]!r:.60} holds raw text; give Texts(pairs), each a name and then a text")
     if most(map(_COMMON_TAG.fullmatch, seconds)) or (are_tuples and _are_tags(firsts, seconds)):
         raise InputError(
-            f"{sample[0]!r:.60} looks like a word and its tag, where a sentence should be; give a list for each "
-            "sentence, as in [pairs], or to an Annotator the words alone"
+            f"{sample[0]!r:.60} looks like a word and its tag, where a sentence should be; give a list "
+            "for each sentence, as in [pairs], or to an Annotator the words alone"
         )

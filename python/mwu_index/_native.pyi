@@ -1,4 +1,4 @@
-"""Each `given` holds keyword arguments, and for a long call also a `progress` function and perhaps a `cluster`."""
+"""Each `given` holds keyword arguments, and for a long call a `progress` function and any `cluster`."""
 
 from collections.abc import Sequence
 from os import PathLike
@@ -58,7 +58,7 @@ class Table:
         """The row `start`, and some that follow it."""
 
     def load(self, places: Sequence[int], packed: bool) -> list[Any]:
-        """Columns as lists. If `packed`, one of numbers is instead its type, its cells and Arrow's validity bits."""
+        """Columns as lists. If `packed`, one of numbers is its type, its cells and Arrow's validity bits."""
 
     def save(self, path: _Path, given: _Given) -> None: ...
 

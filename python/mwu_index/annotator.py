@@ -87,8 +87,8 @@ class Annotator:
     def __getitem__(self, given: Any) -> Any:
         """Joins the units of raw text or of a list of tokens, or of each of many.
 
-        A series gives a series, a dictionary a dictionary, and `Texts` a list. Any other corpus is joined lazily,
-        each time that it is read.
+        A series gives a series, a dictionary a dictionary, and `Texts` a list. Any other corpus is joined
+        lazily, each time that it is read.
         """
         if type(given) is list and given and type(given[0]) is str and " " not in given[0]:
             return self._units.join(given, self.joiner)
@@ -102,7 +102,7 @@ class Annotator:
             return _frames.like(given, [self._one(item) for item in _frames.values(given)])
         if isinstance(given, Iterator):
             # As a generator, it tells gensim and others that it can be read only once.
-            return (item for item in _Joined(self, given))
+            return iter(_Joined(self, given))
         if not hasattr(given, "__len__"):
             return _Joined(self, given)
         sample, _ = _inputs.peek(given)
@@ -140,6 +140,6 @@ class _Joined:
         self._annotator, self._items = annotator, items
 
     def __iter__(self) -> Iterator[Any]:
-        sample, items = _inputs.peek(self._items)
+        sample, items = _inputs.peek(self._items, _mistakes.is_like_a_token)
         _mistakes.check_sentences(sample)
-        return map(self._annotator._one, items)
+        yield from map(self._annotator._one, items)

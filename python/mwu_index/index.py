@@ -76,8 +76,8 @@ class Index:
         """Indexes a corpus in the folder `path`. If anything fails, what was there is still there.
 
         `inputs` is streamed. It is a path or several; sentences, each a list of words, of (word, tag) or of
-        (word, tag, lemma); spaCy documents; `Texts`; a series or a dictionary of texts; or a pandas, Polars or
-        Spark frame or rows as dictionaries, whose `column` holds the text.
+        (word, tag, lemma); spaCy documents; `Texts`; a series or a dictionary of texts; or a pandas, Polars
+        or Spark frame or rows as dictionaries, whose `column` holds the text.
         """
         given, path = o.checked(options, o.Build), Path(path).absolute()
         frame_session = getattr(inputs, "sparkSession", None)
@@ -90,7 +90,9 @@ class Index:
                 inputs, given["format"] = stack.enter_context(files)
                 column = id_column = None
             given |= {**resources, "cluster": cluster}
-            notes = _call.run(_native.build, _inputs.corpus(inputs, column, id_column), path, options=given).notes
+            notes = _call.run(
+                _native.build, _inputs.corpus(inputs, column, id_column), path, options=given
+            ).notes
         index = cls(path, spark=cluster, **resources)
         index.notes = notes
         return index
@@ -107,7 +109,9 @@ class Index:
         return partial(Index, **kept), (self.path,)
 
     def _run(self, native: Callable[..., _native.Table], options: Mapping[str, Any], *operands: Any) -> Table:
-        return _call.run(native, *operands, options={**options, **self._resources, **_resources(options, None)})
+        return _call.run(
+            native, *operands, options={**options, **self._resources, **_resources(options, None)}
+        )
 
     def extract(self, **options: Unpack[o.Extract]) -> Table:
         """The multiword units, best first."""

@@ -36,7 +36,9 @@ class UnitTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc,unu
         options: Any = {"top": self.top, "min_freq": self.min_freq, **(self.options or {})}
         sample, items = _inputs.peek(_documents(X))
         table = extract(_inputs.Texts(items) if _holds_text(sample) else items, **options)
-        matching = {name: options[name] for name in ("keep_case", "keep_punctuation", "language") if name in options}
+        matching = {
+            name: options[name] for name in ("keep_case", "keep_punctuation", "language") if name in options
+        }
         self.annotator_ = Annotator(table, joiner=self.joiner, **matching)
         self.units_ = table.column("unit")
         return self
@@ -45,7 +47,9 @@ class UnitTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc,unu
         check_is_fitted(self)
         items = ("" if _frames.is_missing(item) else item for item in _documents(X))
         annotator = self.annotator_
-        return [" ".join(annotator.words(item)) if isinstance(item, str) else annotator(item) for item in items]
+        return [
+            " ".join(annotator.words(item)) if isinstance(item, str) else annotator(item) for item in items
+        ]
 
     def fit_transform(self, X: Any, y: Any = None) -> list[Any]:
         # An iterator can be read only once.

@@ -1,7 +1,8 @@
 """A spaCy component that marks the units of a list as spans.
 
 >>> nlp.add_pipe("mwu_index", config={"units": "units.tsv"})
->>> nlp("We left New York.").spans["mwu"]
+>>> doc = nlp("We left New York.")
+>>> doc.spans["mwu"]
 """
 
 import json
@@ -29,7 +30,9 @@ class UnitSpans:
         """The list is read at its first use, since a saved pipeline brings its own copy."""
         if self._annotator is None:
             if self._units is None:
-                raise ValueError('the component has no units; give config={"units": ...}, or set its annotator')
+                raise ValueError(
+                    'the component has no units; give config={"units": ...}, or set its annotator'
+                )
             self._annotator = Annotator(self._units, **self._options)
         return self._annotator
 
@@ -69,7 +72,12 @@ class UnitSpans:
     default_config={"units": None, "spans_key": "mwu", "lemmas": False, "options": {}},
 )
 def make_unit_spans(
-    nlp: Language, name: str, units: str | list[str] | None, spans_key: str, lemmas: bool, options: dict[str, Any]
+    nlp: Language,
+    name: str,
+    units: str | list[str] | None,
+    spans_key: str,
+    lemmas: bool,
+    options: dict[str, Any],
 ) -> UnitSpans:
     """`units` is a path or a list of strings, and `options` are those of an `Annotator`."""
     return UnitSpans(units, spans_key, lemmas, **options)

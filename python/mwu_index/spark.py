@@ -69,7 +69,9 @@ def _write_partition(folder: Path, kind: str, number: int, rows: Iterable[Any]) 
     """Each row is a name or nothing, and a value."""
     lines: Iterator[str]
     if kind == "jsonl":
-        lines = (_record(f"{number}-{at}" if name is None else name, text) for at, (name, text) in enumerate(rows))
+        lines = (
+            _record(f"{number}-{at}" if name is None else name, text) for at, (name, text) in enumerate(rows)
+        )
     elif kind == "conllu":
         lines = _conllu(number, rows)
     else:
@@ -130,8 +132,8 @@ class Cluster:
     def __init__(self, spark: SparkSession, runner: Runner = run_tasks) -> None:
         if type(spark).__module__.startswith("pyspark.sql.connect"):
             raise UsageError(
-                "Spark Connect cannot run the engine's tasks; run the job with spark-submit and a classic session, "
-                "or for data that fits one machine, give Index.build(frame.toPandas(), path)"
+                "Spark Connect cannot run the engine's tasks; run the job with spark-submit and a classic "
+                "session, or on one machine give Index.build(frame.toPandas(), path)"
             )
         self._context, self._runner = spark.sparkContext, runner
         self.stages: list[StageRecord] = []

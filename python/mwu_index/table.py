@@ -124,7 +124,9 @@ class Table(Sequence[Row]):
             array = numpy.frombuffer(cells, kind)
             if validity is None:
                 return array
-            is_valid = numpy.unpackbits(numpy.frombuffer(validity, "uint8"), count=len(self), bitorder="little")
+            is_valid = numpy.unpackbits(
+                numpy.frombuffer(validity, "uint8"), count=len(self), bitorder="little"
+            )
             return numpy.where(is_valid, array, numpy.nan)
 
         return pandas.DataFrame(self._load(unpack))
@@ -150,7 +152,9 @@ class Table(Sequence[Row]):
 
         It never replaces what the call read. Only with `force` does it replace a list that holds decisions.
         """
-        self._rows.save(path, {"output_format": output_format, "term_language": term_language, "force": force})
+        self._rows.save(
+            path, {"output_format": output_format, "term_language": term_language, "force": force}
+        )
 
     def _summary(self) -> str:
         rows = f"{len(self):,} row{'' if len(self) == 1 else 's'}"

@@ -7,6 +7,8 @@ import subprocess
 from types import GeneratorType
 
 import numpy
+import pandas
+import pyarrow
 import pytest
 from conftest import COMMAND, HARBOUR, ROOT, command
 from spacy.tokens import Doc
@@ -70,6 +72,7 @@ def test_the_keywords_are_the_flags(name):
     of_input = {keyword.replace("_", "-") for keyword in options.Build.__annotations__}
     assert keywords <= flags
     assert flags - keywords <= {
+        "force",
         "help",
         "quiet",
         "output",
@@ -126,8 +129,7 @@ def test_an_annotator_joins_tokens_and_survives_pickling():
     assert list(corpus) == list(corpus) == [["New+York"], []]
     assert isinstance(annotator[iter([sentence])], GeneratorType)
     assert annotator[Doc(Vocab(), sentence[3:5])] == annotator[numpy.array(sentence[3:5])] == ["New+York"]
-    with pytest.raises(TypeError, match="list of tokens"):
-        annotator["New York"]
+    assert annotator["In New York."] == "In New+York."
 
 
 def test_errors_have_types(harbour, tmp_path):
@@ -146,6 +148,58 @@ def test_errors_have_types(harbour, tmp_path):
     with pytest.raises(mwu_index.DamagedIndexError, match=words.name):
         Index.open(tmp_path / "copy").verify()
     assert subprocess.run([COMMAND, "extract"], capture_output=True).returncode == 2
+
+
+def test_messages_spell_options_as_keywords(harbour):
+    with pytest.raises(mwu_index.Error, match="force=True"):
+        Index.build(HARBOUR, harbour.path)
+    with pytest.raises(mwu_index.UsageError, match='`alpha`.*method="helas"'):
+        harbour.extract(alpha=0.5)
+    with pytest.raises(mwu_index.UsageError, match="min_freq=-1"):
+        harbour.extract(min_freq=-1)
+    assert "gaps=True, and Index.tags()" in harbour.extract(min_length=9, pattern="NOUN").notes[-1]
+
+
+def test_the_engine_takes_every_keyword(harbour, tmp_path):
+    def unset(kind):
+        return dict.fromkeys(kind.__annotations__)
+
+    index = Index.build(HARBOUR, tmp_path / "i", **unset(options.Build))
+    assert list(mwu_index.extract(HARBOUR, **unset(options.ExtractFromTexts))) == list(index.extract())
+    assert list(index.sweep(**unset(options.Sweep))) == list(index.sweep())
+    for name in ["concordance", "collocates", "explain"]:
+        method = getattr(index, name)
+        assert list(method("wind farm", **unset(getattr(options, name.title())))) == list(method("wind farm"))
+    assert index.report(tmp_path / "r.html", **unset(options.Report)).exists()
+    assert mwu_index.evaluate(["a b"], ["a b"], **unset(options.Evaluate))[0].recall == 1
+    assert mwu_index.annotate(HARBOUR, tmp_path / "a.txt", units=["a b"], **unset(options.Annotate)).exists()
+
+
+def test_saving_spares_what_was_read_and_reviewed(harbour, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (review := tmp_path / "review.tsv").write_text(decided := "unit\tdecision\nwind farm\tyes\n")
+    tables = [harbour.extract(lexicon="review.tsv"), mwu_index.evaluate(["a b"], "review.tsv")]
+    monkeypatch.chdir(ROOT)
+    for table in tables:
+        with pytest.raises(mwu_index.UsageError, match="replace this input"):
+            table.save(review, force=True)
+    with pytest.raises(mwu_index.UsageError, match="force=True"):
+        harbour.tags().save(review)
+    assert review.read_text() == decided
+    harbour.tags().save(review, force=True)
+    assert review.read_text().startswith("tag\tfreq")
+
+
+def test_frames_hold_what_the_rows_do(harbour):
+    for table in [
+        harbour.extract(gaps=True),
+        harbour.explain("in spite"),
+        harbour.sweep(),
+        harbour.evaluate(["a b"], ["wind farm"]),
+    ]:
+        columns = {name: [row[name] for row in table] for name in table.columns}
+        pandas.testing.assert_frame_equal(table.to_pandas(), pandas.DataFrame(columns))
+        assert table.to_arrow().equals(pyarrow.table(columns))
 
 
 def test_an_open_index_outlives_a_rebuild(tmp_path):

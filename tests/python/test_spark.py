@@ -55,7 +55,9 @@ def test_a_dataframe_column_is_a_corpus(spark, harbour, tmp_path, monkeypatch):
     assert listed(Index.open("pairs"), tmp_path, method="helas") == listed(harbour, tmp_path, method="helas")
     assert set(index.documents().column("document")) == set("01234")
 
-    texts = spark.createDataFrame([("Green tea. Cups break.",), (None,), ("Green tea!",)], "body string")
+    texts = spark.createDataFrame(
+        [("Green tea. Cups break.",), (None,), ("Green tea!",)], "`page.body` string"
+    )
     assert Index.build(texts, "texts").count(["green tea", "tea cups"]) == [2, 0]
     assert Index.build(texts, "lines", format="tokens").count("tea. cups") == 1
     with pytest.raises(UsageError, match="no column 'text'"):
@@ -63,6 +65,13 @@ def test_a_dataframe_column_is_a_corpus(spark, harbour, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="partition 1: sentence 2 holds 1"):
         Index.build(spark.createDataFrame([([1],)], "tokens array<int>"), "none")
     assert sorted(os.listdir()) == ["lines", "pairs", "texts", "units.tsv"]
+
+
+def test_spark_connect_is_refused(tmp_path):
+    # The real class cannot be imported without gRPC.
+    remote = type("SparkSession", (), {"__module__": "pyspark.sql.connect.session"})()
+    with pytest.raises(UsageError, match="Spark Connect.*classic session"):
+        Index.build(HARBOUR, tmp_path / "i", spark=remote)
 
 
 def test_bad_input_gives_the_same_error_and_no_index(spark, tmp_path):
