@@ -84,14 +84,7 @@ impl Batch {
         if form == 0 {
             return self.text.truncate(start);
         }
-        let [tag, lemma] = [tag, lemma].map(|field| {
-            self.text.push('\t');
-            let len = if field.is_empty() { 0 } else { self.push_words(field) };
-            if len == 0 {
-                self.text.push('_');
-            }
-            len.max(1)
-        });
+        let (tag, lemma) = (self.push_field(tag), self.push_field(lemma));
         self.text.push('\n');
         self.items.push(Item::Token { form, tag, lemma });
     }
@@ -114,8 +107,19 @@ impl Batch {
         self.items.is_empty()
     }
 
+    /// Appends a column after the first, and returns its length.
+    #[inline(always)]
+    fn push_field(&mut self, field: &str) -> u32 {
+        self.text.push('\t');
+        let len = if field.is_empty() { 0 } else { self.push_words(field) };
+        if len == 0 {
+            self.text.push('_');
+        }
+        len.max(1)
+    }
+
     /// Appends the words of `text` with one space between them, and returns their length.
-    #[inline]
+    #[inline(always)]
     fn push_words(&mut self, text: &str) -> u32 {
         let start = self.text.len();
         if text.len() <= MAX_RECORD && text.bytes().all(|byte| byte.is_ascii_graphic()) {

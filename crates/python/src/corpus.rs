@@ -41,16 +41,14 @@ impl Corpus {
 }
 
 /// Half a surrogate pair is no character, and becomes a question mark.
-#[inline]
+#[inline(always)]
 pub fn text_of<'a>(text: &'a Bound<PyString>) -> PyResult<Cow<'a, str>> {
-    match text.to_str() {
-        Ok(text) => Ok(text.into()),
-        Err(_) => Ok(text
-            .call_method1("encode", ("utf-8", "replace"))?
-            .call_method0("decode")?
-            .extract::<String>()?
-            .into()),
-    }
+    text.to_str().map(Cow::from).or_else(|_| without_surrogates(text).map(Cow::from))
+}
+
+#[cold]
+fn without_surrogates(text: &Bound<PyString>) -> PyResult<String> {
+    text.call_method1("encode", ("utf-8", "replace"))?.call_method0("decode")?.extract()
 }
 
 /// How far a stream has been read.
@@ -133,7 +131,7 @@ impl Walk {
         self.add_token(word, tag, lemma, batch).map(|()| true)
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_token(&mut self, word: &str, tag: &str, lemma: &str, batch: &mut Batch) -> PyResult<()> {
         let has_tag = !tag.is_empty();
         if self.is_tagged != Some(has_tag)
