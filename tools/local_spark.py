@@ -1,6 +1,5 @@
 """Spark with two executors on this machine, and faults to inject into its tasks."""
 
-import json
 import os
 import signal
 import sys
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from pyspark import cloudpickle
+from pyspark import TaskContext
 from pyspark.sql import SparkSession
 
 T = TypeVar("T")
@@ -57,7 +57,9 @@ def faulty(
     def run(plan: str, tasks: Sequence[int]) -> T:
         if 0 not in tasks:
             return runner(plan, tasks)
-        name, step = Path(plan).stem, json.loads(Path(plan).read_text())["step"]
+        context = TaskContext.get()
+        description = context.getLocalProperty("spark.job.description") if context else None
+        name, step = Path(plan).stem, (description or "").removeprefix("mwu-index: ")
         if step in kill_in and is_first(f"kill-{step}"):
             threading.Timer(0.002, kill_executor).start()
             while True:

@@ -62,7 +62,7 @@ def test_a_dataframe_column_is_a_corpus(spark, harbour, tmp_path, monkeypatch):
     assert Index.build(texts, "lines", format="tokens").count("tea. cups") == 1
     with pytest.raises(UsageError, match="no column 'text'"):
         Index.build(frame, "none")
-    with pytest.raises(InputError, match="partition 1: sentence 2 holds 1"):
+    with pytest.raises(InputError, match="partition 1: sentence 1 holds 1"):
         Index.build(spark.createDataFrame([([1],)], "tokens array<int>"), "none")
     assert sorted(os.listdir()) == ["lines", "pairs", "texts", "units.tsv"]
 
