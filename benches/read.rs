@@ -3,15 +3,15 @@
 //!     cargo bench --bench read -- CORPUS
 
 use std::path::Path;
-use std::sync::Mutex;
 use std::time::Instant;
 
-use mwu_corpus::{ReadOptions, Reader, Result, Sink, Token};
+use mwu_corpus::{Document, Pipeline, ReadOptions, Reader, Sink, Token, Turn, TurnSize};
+use mwu_runtime::{Resources, Result};
 
 struct Count(u64);
 
 impl Sink for Count {
-    fn document(&mut self, _: &str) {}
+    fn document(&mut self, _: Document) {}
 
     fn token(&mut self, token: Token) {
         std::hint::black_box(token);
@@ -21,28 +21,37 @@ impl Sink for Count {
     fn end_sentence(&mut self) {}
 }
 
+fn count(turn: Turn, send: &mut dyn FnMut(u64)) -> Result<()> {
+    let mut count = Count(0);
+    for block in turn {
+        block?.parse(&mut count)?;
+    }
+    send(count.0);
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let Some(corpus) = std::env::args().skip(1).find(|argument| !argument.starts_with("--")) else {
         println!("usage: cargo bench --bench read -- CORPUS");
         return Ok(());
     };
-    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let resources = Resources { memory: 1 << 30, ..Resources::default() };
+    let threads = resources.threads;
+    let pipeline = Pipeline {
+        workers: threads,
+        turn_size: &|_| TurnSize { bytes: 1 << 20, blocks: 256 },
+        alone_above: u64::MAX,
+        turns_ahead: 64 * threads,
+        results_ahead: 1,
+        progress: None,
+    };
     for _ in 0..3 {
-        let start = Instant::now();
-        let reader =
-            Mutex::new(Reader::new(vec![Path::new(&corpus).into()], ReadOptions::default(), 1 << 30)?);
-        let work = || {
-            let mut count = Count(0);
-            while let Some(block) = { reader.lock().expect("no read panics").next_block() }? {
-                block.parse(&mut count)?;
-            }
-            Ok(count.0)
-        };
-        let tokens: u64 = std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().map(|worker| worker.join().expect("no worker panics")).sum::<Result<u64>>()
+        let (start, mut tokens) = (Instant::now(), 0);
+        let mut reader = Reader::new(vec![Path::new(&corpus).into()], ReadOptions::default(), &resources)?;
+        pipeline.run(&mut reader, count, |count| {
+            tokens += count;
+            Ok(())
         })?;
-        let reader = reader.into_inner().expect("no read panics");
         let rate = reader.consumed() as f64 / 1e6 / start.elapsed().as_secs_f64();
         println!("{:?}: {tokens} tokens, {rate:.0} MB/s on {threads} threads", reader.survey().formats);
     }

@@ -178,9 +178,12 @@ fn files_are_cut_only_where_the_cut_does_not_show() {
     for (name, bytes, is_cut) in files {
         let sandbox = Sandbox::new();
         let path = sandbox.write(name, bytes).path(name);
-        let mut reader =
-            mwu_corpus::Reader::new(vec![Input::Path(path.clone())], ReadOptions::default(), 1 << 30)
-                .unwrap();
+        let mut reader = mwu_corpus::Reader::new(
+            vec![Input::Path(path.clone())],
+            ReadOptions::default(),
+            &Resources::default(),
+        )
+        .unwrap();
         let mut splits = Vec::new();
         let keep = |split| -> Result<()> {
             splits.push(split);

@@ -1,6 +1,7 @@
 //! Sentences and words of raw prose.
 
-use mwu_corpus::{Format, Input, ReadOptions, Reader, Sink, Token};
+use mwu_corpus::{Document, Format, Input, ReadOptions, Reader, Sink, Token};
+use mwu_runtime::Resources;
 
 use crate::common::Sandbox;
 use crate::input_cases::built;
@@ -10,10 +11,10 @@ use crate::input_cases::built;
 pub struct Transcript(pub String);
 
 impl Sink for Transcript {
-    fn document(&mut self, _: &str) {}
+    fn document(&mut self, _: Document) {}
 
     fn token(&mut self, token: Token) {
-        assert!(!token.word.is_empty() && !token.word.contains(['\0', '\t', '\n', '\r']), "{token:?}");
+        assert!(!token.form.is_empty() && !token.form.contains(['\0', '\t', '\n', '\r']), "{token:?}");
         self.0 += &format!("{} ", token.form);
     }
 
@@ -27,7 +28,10 @@ impl Sink for Transcript {
 
 pub fn transcribe(bytes: &[u8], options: ReadOptions) -> mwu_corpus::Result<String> {
     let input = Input::Stream("input".into(), Box::new(std::io::Cursor::new(bytes.to_vec())));
-    let (mut reader, mut transcript) = (Reader::new(vec![input], options, 256 << 20)?, Transcript::default());
+    let (mut reader, mut transcript) = (
+        Reader::new(vec![input], options, &Resources { memory: 256 << 20, ..Resources::default() })?,
+        Transcript::default(),
+    );
     while let Some(block) = reader.next_block()? {
         block.parse(&mut transcript)?;
     }

@@ -197,7 +197,8 @@ fn an_input_that_shrinks_is_an_error() {
     let sandbox = Sandbox::new();
     sandbox.write("a.tok", "green tea\n".repeat(100_000));
     let mut reader =
-        Reader::new(vec![Input::Path(sandbox.path("a.tok"))], ReadOptions::default(), 1 << 30).unwrap();
+        Reader::new(vec![Input::Path(sandbox.path("a.tok"))], ReadOptions::default(), &Default::default())
+            .unwrap();
     assert!(reader.next_block().unwrap().is_some());
     sandbox.write("a.tok", "green tea\n");
     let error =

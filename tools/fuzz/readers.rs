@@ -1,18 +1,26 @@
 //! Any bytes, in the format and with the flags that the first of them picks.
 #![no_main]
 
-use mwu_corpus::{Format, Input, Language, ReadOptions, Reader, Result, Sink, Token};
+use mwu_corpus::{Document, Format, Input, Language, ReadOptions, Reader, Result, Sink, Token};
+use mwu_runtime::Resources;
+use strum::VariantArray;
 
-struct Check;
+/// The text in which spans lie, and the end of the last of them.
+struct Check(String, usize);
 
 impl Sink for Check {
-    fn document(&mut self, name: &str) {
-        assert!(!name.contains(char::is_control));
+    fn document(&mut self, document: Document) {
+        assert!(!document.name.contains(char::is_control));
+    }
+
+    fn source(&mut self, text: &str) {
+        *self = Self(text.to_owned(), 0);
     }
 
     fn token(&mut self, token: Token) {
-        assert!(!token.word.is_empty() && !token.form.is_empty());
-        assert!([token.word, token.form, token.tag].iter().all(|text| !text.contains(['\0', '\t', '\n', '\r'])));
+        assert!(!token.form.is_empty() && self.0.get(token.span.range()).is_some());
+        assert!(std::mem::replace(&mut self.1, token.span.end) <= token.span.start);
+        assert!([token.lemma, token.form, token.tag].iter().all(|text| !text.contains(['\0', '\t', '\n', '\r'])));
     }
 
     fn end_sentence(&mut self) {}
@@ -20,16 +28,16 @@ impl Sink for Check {
 
 fn read(choice: u8, bytes: &[u8]) -> Result<()> {
     let options = ReadOptions {
-        format: Format::ALL.get(usize::from(choice & 7)).map(|&(_, format)| format),
+        format: Format::VARIANTS.get(usize::from(choice & 7)).copied(),
         skip_errors: choice & 8 != 0,
         lemmas: choice & 16 != 0,
         language: (choice & 32 != 0).then_some(Language::Chinese),
         ..Default::default()
     };
     let input = Input::Stream("input".into(), Box::new(std::io::Cursor::new(bytes.to_vec())));
-    let mut reader = Reader::new(vec![input], options, 64 << 20)?;
+    let mut reader = Reader::new(vec![input], options, &Resources { memory: 64 << 20, ..Resources::for_data(0) })?;
     while let Some(block) = reader.next_block()? {
-        block.parse(&mut Check)?;
+        block.parse(&mut Check(block.text().to_owned(), 0))?;
     }
     Ok(())
 }

@@ -1,10 +1,7 @@
 //! Workers parse blocks and match whole sentences. The calling thread mends the sentences that were cut, and
 //! writes everything in order.
 
-use std::sync::Mutex;
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-
-use mwu_corpus::{Input, Reader, Skipped, Survey};
+use mwu_corpus::{Input, Pipeline, Reader, Skipped, Survey, Turn, TurnSize};
 use mwu_runtime::{Error, Opt, Resources, Result, message};
 
 use crate::finder::Finder;
@@ -20,7 +17,7 @@ const SHEETS_AHEAD: usize = 24;
 /// A worker's block, its sheets and its buffers.
 const WORKER_MEMORY: u64 = 12 << 20;
 /// A block of more bytes is one long record. The reader's share of the budget holds only one of those.
-const LONG_BLOCK: usize = 1 << 20;
+const LONG_BLOCK: u64 = 1 << 20;
 
 /// What [`annotate`] met.
 #[derive(Clone, Debug, Default)]
@@ -34,14 +31,14 @@ pub struct Summary {
     pub survey: Survey,
 }
 
-enum Part {
+/// What a worker sends to the calling thread.
+enum Parsed {
     /// Whole sentences, with their matches.
     Matched(Sheet),
-    /// It may start or end inside a sentence.
+    /// A sheet that may start or end inside a sentence.
     Open(Sheet),
     /// The end of a block, and the bytes of input that it took.
-    Done(Skipped, u64),
-    Failed(Error),
+    Done { skipped: Skipped, input: u64 },
 }
 
 pub(crate) fn check_cancelled(resources: &Resources) -> Result<()> {
@@ -65,7 +62,7 @@ pub fn annotate(
             Opt::Lemmas
         )));
     }
-    let mut reader = Reader::new(inputs, options.read.clone(), resources.memory)?;
+    let mut reader = Reader::new(inputs, options.read.clone(), resources)?;
     let memory = resources.data_memory().saturating_sub(reader.reserve()? + units.memory());
     if memory < WORKER_MEMORY {
         return Err(Error::capacity(message!(
@@ -80,86 +77,46 @@ pub fn annotate(
     if let Some(progress) = &resources.progress {
         progress.begin("Annotating", reader.size(), "bytes");
     }
-    let reader = Mutex::new(reader);
-    let mut summary = std::thread::scope(|scope| {
-        let (queue, blocks) = sync_channel(workers);
-        for _ in 0..workers {
-            let (reader, queue) = (&reader, queue.clone());
-            scope.spawn(move || work(reader, &queue, units, size));
+    let pipeline = Pipeline {
+        workers,
+        turn_size: &|_| TurnSize { bytes: u64::MAX, blocks: 1 },
+        alone_above: LONG_BLOCK,
+        turns_ahead: workers,
+        results_ahead: SHEETS_AHEAD,
+        progress: resources.progress.clone(),
+    };
+    let work = |turn: Turn, send: &mut dyn FnMut(Parsed)| {
+        let (mut finder, mut skipped, input) = (Finder::new(units), Skipped::default(), turn.input);
+        for block in turn {
+            skipped += record(&block?, size, options.read.lemmas, |mut sheet, is_whole| {
+                if is_whole {
+                    sheet.find(&mut finder);
+                }
+                send(if is_whole { Parsed::Matched(sheet) } else { Parsed::Open(sheet) });
+            })?;
         }
-        drop(queue);
-        let most_open = (memory / 32).min(64 << 20) as usize;
-        write_in_order(blocks, units, Writer::new(units, options), most_open, resources, &mut out)
-    })?;
-    summary.survey = reader.into_inner().expect("no worker panicked").survey();
-    Ok(summary)
-}
-
-/// Runs until the input ends or fails, or the writer hangs up. After that, no failed send matters.
-fn work(reader: &Mutex<Reader>, queue: &SyncSender<Receiver<Part>>, units: &Units, size: usize) {
-    let mut finder = Finder::new(units);
-    while let Ok(mut reader) = reader.lock() {
-        let (parts, receiver) = sync_channel(SHEETS_AHEAD);
-        if queue.send(receiver).is_err() {
-            return;
-        }
-        let before = reader.consumed();
-        let block = match reader.next_block() {
-            Ok(Some(block)) => block,
-            Ok(None) => return,
-            Err(error) => return drop(parts.send(Part::Failed(error.into()))),
-        };
-        let consumed = reader.consumed() - before;
-        let _exclusive = (block.text().len() > LONG_BLOCK).then_some(reader);
-        let skipped = record(&block, size, |mut sheet, is_whole| {
-            if is_whole {
-                sheet.find(&mut finder);
-            }
-            let _ = parts.send(if is_whole { Part::Matched(sheet) } else { Part::Open(sheet) });
-        });
-        let _ = parts.send(
-            skipped.map_or_else(|error| Part::Failed(error.into()), |skipped| Part::Done(skipped, consumed)),
-        );
-    }
-}
-
-fn write_in_order(
-    blocks: Receiver<Receiver<Part>>,
-    units: &Units,
-    mut writer: Writer,
-    most_open: usize,
-    resources: &Resources,
-    out: &mut impl FnMut(&[u8]) -> Result<()>,
-) -> Result<Summary> {
-    let (mut summary, mut finder) = (Summary::default(), Finder::new(units));
-    let (mut open, mut name, mut buffer) = (Sheet::default(), String::new(), String::new());
-    for part in blocks.into_iter().flatten() {
-        check_cancelled(resources)?;
-        let sheet = match part {
-            Part::Matched(sheet) => sheet,
-            Part::Open(sheet) => {
-                open.append(sheet);
-                let settled = open.find(&mut finder);
-                let rest = open.split_off(settled);
-                std::mem::replace(&mut open, rest)
-            }
-            Part::Done(skipped, consumed) => {
+        send(Parsed::Done { skipped, input });
+        Ok(())
+    };
+    let mut mender = Mender {
+        finder: Finder::new(units),
+        open: Sheet::default(),
+        name: String::new(),
+        most_open: (memory / 32).min(64 << 20) as usize,
+    };
+    let (mut writer, mut summary, mut buffer) =
+        (Writer::new(units, options), Summary::default(), String::new());
+    pipeline.run(&mut reader, work, |parsed| {
+        let sheet = match parsed {
+            Parsed::Matched(sheet) => sheet,
+            Parsed::Open(sheet) => mender.settle(sheet),
+            Parsed::Done { skipped, input } => {
                 summary.skipped += skipped;
-                resources.progress.iter().for_each(|progress| progress.advance(consumed));
-                continue;
+                resources.progress.iter().for_each(|progress| progress.advance(input));
+                return Ok(());
             }
-            Part::Failed(error) => return Err(error),
         };
-        if let Some(heading) = &sheet.heading {
-            name.clone_from(&heading.name);
-        }
-        if open.memory() > most_open {
-            return Err(Error::capacity(message!(
-                "{name}: after token {}, the words that may form a unit stretch too far; raise {}, or break the sentence",
-                summary.tokens,
-                Opt::Memory
-            )));
-        }
+        mender.check(&sheet, summary.tokens)?;
         summary.tokens += sheet.tokens.len() as u64;
         summary.marked += sheet.matches.len() as u64;
         writer.write(&sheet, &mut buffer)?;
@@ -167,8 +124,44 @@ fn write_in_order(
             out(buffer.as_bytes())?;
             buffer.clear();
         }
-    }
+        Ok(())
+    })?;
     summary.holds_joiner = writer.finish(&mut buffer);
     out(buffer.as_bytes())?;
-    Ok(summary)
+    Ok(Summary { survey: reader.survey(), ..summary })
+}
+
+/// Finds the matches of sentences that run from one sheet into the next.
+struct Mender<'a> {
+    finder: Finder<'a>,
+    /// The tokens that a later sheet may still join into a unit, and the most bytes that they may take.
+    open: Sheet,
+    most_open: usize,
+    /// The name of the current input.
+    name: String,
+}
+
+impl Mender<'_> {
+    /// Takes the next sheet, and returns all that no later token can affect, with its matches.
+    fn settle(&mut self, sheet: Sheet) -> Sheet {
+        self.open.append(sheet);
+        let settled = self.open.find(&mut self.finder);
+        let rest = self.open.split_off(settled);
+        std::mem::replace(&mut self.open, rest)
+    }
+
+    /// Fails if too much is left open after `sheet`, before which `tokens` have been written.
+    fn check(&mut self, sheet: &Sheet, tokens: u64) -> Result<()> {
+        if let Some(heading) = &sheet.heading {
+            self.name.clone_from(&heading.name);
+        }
+        if self.open.memory() <= self.most_open {
+            return Ok(());
+        }
+        Err(Error::capacity(message!(
+            "{}: after token {tokens}, the words that may form a unit stretch too far; raise {}, or break the sentence",
+            self.name,
+            Opt::Memory
+        )))
+    }
 }

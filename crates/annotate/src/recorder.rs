@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use mwu_corpus::{Block, Format, Sink, Skipped, Token, locate};
+use mwu_corpus::{Block, Document, Format, Sink, Skipped, Span, Token};
 
 use crate::sheet::{Heading, Mark, Place, Sheet};
 
@@ -12,13 +12,11 @@ const MAX_TEXT: usize = 512 << 10;
 struct Recorder<'a, F> {
     /// The text of the block, or of the current JSON record.
     source: Cow<'a, str>,
-    is_prose: bool,
+    lemmas: bool,
     /// How much of the source is in sheets, and where its last token ended.
     copied: usize,
     cursor: usize,
-    /// The address and length of what the next token was read from, and its lemma.
-    place: (usize, usize),
-    lemma: String,
+
     sheet: Sheet,
     starts_sentence: bool,
     size: usize,
@@ -29,6 +27,7 @@ struct Recorder<'a, F> {
 pub(crate) fn record(
     block: &Block,
     size: usize,
+    lemmas: bool,
     send: impl FnMut(Sheet, bool),
 ) -> mwu_corpus::Result<Skipped> {
     let format = block.format();
@@ -45,11 +44,10 @@ pub(crate) fn record(
     });
     let mut recorder = Recorder {
         source: if format == Format::Jsonl { "" } else { block.text() }.into(),
-        is_prose: matches!(format, Format::Text | Format::Jsonl),
+        lemmas,
         copied: 0,
         cursor: 0,
-        place: (0, 0),
-        lemma: String::new(),
+
         starts_sentence: heading.is_some(),
         sheet: Sheet { heading, ..Sheet::default() },
         size,
@@ -61,7 +59,7 @@ pub(crate) fn record(
 }
 
 impl<F: FnMut(Sheet, bool)> Recorder<'_, F> {
-    /// From an offset in the source to one in the sheet.
+    /// Turns an offset in the source into one in the sheet.
     #[inline]
     fn offset(&self, at: usize) -> usize {
         self.sheet.text.len() + at - self.copied
@@ -86,8 +84,8 @@ impl<F: FnMut(Sheet, bool)> Recorder<'_, F> {
 }
 
 impl<F: FnMut(Sheet, bool)> Sink for Recorder<'_, F> {
-    fn document(&mut self, name: &str) {
-        self.mark(Some(name.to_owned()));
+    fn document(&mut self, document: Document) {
+        self.mark(Some(document.name.to_owned()));
     }
 
     #[inline]
@@ -97,29 +95,14 @@ impl<F: FnMut(Sheet, bool)> Sink for Recorder<'_, F> {
         }
     }
 
-    fn record(&mut self, text: &str) {
+    fn source(&mut self, text: &str) {
         self.sheet.text.push_str(&self.source[self.copied..]);
         (self.source, self.copied, self.cursor) = (text.to_owned().into(), 0, 0);
     }
 
-    #[inline]
-    fn source(&mut self, place: &str, lemma: &str) {
-        self.place = (place.as_ptr().addr(), place.len());
-        self.lemma.clear();
-        if !lemma.is_empty() {
-            self.lemma.push_str(lemma);
-        }
-    }
-
-    #[inline]
+    #[inline(always)]
     fn token(&mut self, token: Token) {
-        let (start, end) = if self.is_prose {
-            let found = locate(token.form, &self.source[self.cursor..]);
-            (self.cursor + found.start, self.cursor + found.end)
-        } else {
-            let start = self.place.0 - self.source.as_ptr().addr();
-            (start, start + self.place.1)
-        };
+        let Span { start, end } = token.span;
         // The first sentence may have begun in the block before, so it goes by itself.
         let count = self.sheet.tokens.len();
         if ((!self.starts_sentence || count >= self.size) && self.sheet.ends_sentence())
@@ -130,8 +113,16 @@ impl<F: FnMut(Sheet, bool)> Sink for Recorder<'_, F> {
         }
         let (first, typed) = (self.sheet.fields.len() as u32, &self.source.as_bytes()[start..end]);
         let is_as_typed = std::ptr::eq(typed, token.form.as_bytes()) || typed == token.form.as_bytes();
-        if !(is_as_typed && token.tag.is_empty() && self.lemma.is_empty()) {
-            self.sheet.fields.extend([token.word, "\0", token.form, "\0", &self.lemma, "\0", token.tag]);
+        if !(is_as_typed && token.tag.is_empty() && token.lemma.is_empty()) {
+            self.sheet.fields.extend([
+                token.word(self.lemmas),
+                "\0",
+                token.form,
+                "\0",
+                token.lemma,
+                "\0",
+                token.tag,
+            ]);
         }
         let fields = (first, self.sheet.fields.len() as u32);
         self.sheet.tokens.push(Place {

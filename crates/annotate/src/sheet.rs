@@ -1,4 +1,4 @@
-//! A stretch of the input with its tokens: what passes from the parsers to the writers.
+//! A few thousand tokens, with the text that they were read from: what passes from the parsers to the writers.
 
 use mwu_corpus::Format;
 
@@ -35,7 +35,7 @@ pub(crate) struct Mark {
 /// Sheets are cut just before a token or where a block ends, so their texts add up to the input.
 #[derive(Default)]
 pub(crate) struct Sheet {
-    /// Of the input that starts here.
+    /// Only the first sheet of an input has one.
     pub heading: Option<Heading>,
     pub text: String,
     /// The word, form, lemma and tag of tokens, with NUL between them, which no token holds.

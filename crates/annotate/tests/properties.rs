@@ -170,8 +170,8 @@ fn offsets_slice_back_to_the_unit() {
                 let typed: String =
                     pieces.map(|piece| slice(sentence, &piece[0], piece[1].as_u64().unwrap())).collect();
                 let typed = typed.replace(|c: char| c.is_whitespace() || "\u{ad}\u{200b}".contains(c), "");
-                let words = unit["unit"].as_str().unwrap().split(' ').filter(|&word| word != "_");
-                let listed: String = words.map(|word| word.replace("\\_", "_")).collect();
+                let listed: String =
+                    mwu_values::Unit::parse(unit["unit"].as_str().unwrap()).words().flatten().collect();
                 assert_eq!(typed.to_lowercase().replace("か\u{3099}", "が"), listed, "{line}");
                 total += 1;
             }

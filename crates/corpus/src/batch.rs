@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::MAX_RECORD;
+use crate::{MAX_RECORD, Span};
 
 /// The columns in which a batch lays out its tokens.
 pub(crate) const COLUMNS: &str = "# global.columns = ID FORM UPOS LEMMA\n";
@@ -21,9 +21,22 @@ pub(crate) enum Item {
     EndSentence,
 }
 
+impl Item {
+    /// All the bytes that it added.
+    #[inline]
+    fn len(self) -> usize {
+        match self {
+            Self::Document { name } => DOCUMENT_START.len() + name as usize + 1,
+            Self::Text { len } => len as usize,
+            Self::Token { form, tag, lemma } => ROW_START.len() + (form + tag + lemma) as usize + 3,
+            Self::EndSentence => 1,
+        }
+    }
+}
+
 /// The name and the fields of a document, as they were given.
 #[derive(Clone, Debug)]
-pub(crate) struct Heading {
+pub(crate) struct DocumentHead {
     pub name: String,
     pub fields: Vec<(String, String)>,
 }
@@ -47,8 +60,8 @@ pub struct Batch {
     /// everything is, so the rows are never parsed.
     pub(crate) text: String,
     pub(crate) items: Vec<Item>,
-    pub(crate) headings: Vec<Heading>,
-    headings_len: usize,
+    pub(crate) documents: Vec<DocumentHead>,
+    documents_len: usize,
 }
 
 impl Batch {
@@ -61,10 +74,10 @@ impl Batch {
         let len = self.push_words(name);
         self.text.push('\n');
         self.items.push(Item::Document { name: len });
-        self.headings_len += size_of::<Heading>() + name.len();
-        self.headings_len += fields.iter().map(|(name, value)| 48 + name.len() + value.len()).sum::<usize>();
+        self.documents_len += size_of::<DocumentHead>() + name.len();
+        self.documents_len += fields.iter().map(|(name, value)| 48 + name.len() + value.len()).sum::<usize>();
         let fields = fields.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-        self.headings.push(Heading { name: name.to_owned(), fields });
+        self.documents.push(DocumentHead { name: name.to_owned(), fields });
     }
 
     /// Adds raw prose, which will be split into sentences and tokens. No sentence runs out of it.
@@ -99,7 +112,7 @@ impl Batch {
     /// The bytes that it holds.
     #[inline]
     pub fn len(&self) -> usize {
-        self.text.len() + self.items.len() * size_of::<Item>() + self.headings_len
+        self.text.len() + self.items.len() * size_of::<Item>() + self.documents_len
     }
 
     /// Whether nothing was added.
@@ -116,6 +129,36 @@ impl Batch {
             self.text.push('_');
         }
         len.max(1)
+    }
+
+    /// Each item, and all that it added to the text.
+    pub(crate) fn spanned(&self) -> impl Iterator<Item = (Item, Span)> {
+        self.items.iter().scan(0, |end, &item| {
+            let start = std::mem::replace(end, *end + item.len());
+            Some((item, Span { start, end: *end }))
+        })
+    }
+
+    pub(crate) fn append(&mut self, next: Self) {
+        if self.is_empty() {
+            return *self = next;
+        }
+        self.text.push_str(&next.text);
+        self.items.extend(next.items);
+        self.documents.extend(next.documents);
+        self.documents_len += next.documents_len;
+    }
+
+    /// Removes the last tokens if no end of a sentence follows them, unless they fill a batch by themselves.
+    pub(crate) fn split_off_open_sentence(&mut self) -> Self {
+        let open = self.items.iter().rev().take_while(|item| matches!(item, Item::Token { .. }));
+        let (count, len) = open.fold((0, 0), |(count, len), item| (count + 1, len + item.len()));
+        if count == 0 || len > Self::FULL {
+            return Self::default();
+        }
+        let (text, items) =
+            (self.text.split_off(self.text.len() - len), self.items.split_off(self.items.len() - count));
+        Self { text, items, ..Self::default() }
     }
 
     /// Appends the words of `text` with one space between them, and returns their length.

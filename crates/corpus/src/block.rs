@@ -1,99 +1,85 @@
-//! A stretch of one input that can be parsed by itself.
+//! As much of one input as is parsed at a time.
 
-use std::ops::AddAssign;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use crate::formats::{self, Dialect, conllu};
+use crate::output::Output;
+use crate::tagging::Tagger;
+use crate::{Batch, Document, Format, Result, Sink, Skipped};
 
-use mwu_runtime::{Message, Opt, message};
-
-use crate::formats::{self, Dialect};
-use crate::source::count_lines;
-use crate::{Error, Format, MAX_TAG, MAX_TOKEN, Result};
-
-/// A longer name of a document is cut short.
-const MAX_NAME: usize = 1024;
-
-/// One token, as its input wrote it.
-#[derive(Clone, Copy, Debug)]
-pub struct Token<'a> {
-    /// The original spelling.
-    pub form: &'a str,
-    /// What is counted, once normalised: the form or its lemma.
-    pub word: &'a str,
-    /// Empty where the token has none.
-    pub tag: &'a str,
-}
-
-/// Receives a corpus. A sentence or a document may go on from one block to the next.
-pub trait Sink {
-    /// A document starts. It may turn out to be empty.
-    fn document(&mut self, name: &str);
-    fn token(&mut self, token: Token);
-    /// The sentence ends, if one is under way.
-    fn end_sentence(&mut self);
-    /// The next token has this lemma, if any. In a format other than raw text, it was read from `place`, an
-    /// item or a line of the block's text.
-    #[inline]
-    fn source(&mut self, _place: &str, _lemma: &str) {}
-    /// The next document is a JSON record, and this is its decoded text.
-    fn record(&mut self, _text: &str) {}
-}
-
-/// What a parser passed over or made up for.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Skipped {
-    /// Tokens of tagged input that have no tag.
-    pub untagged_tokens: u64,
-    /// Malformed lines and overlong tokens that were passed over.
-    pub errors: u64,
-}
-
-impl AddAssign for Skipped {
-    fn add_assign(&mut self, other: Self) {
-        self.untagged_tokens += other.untagged_tokens;
-        self.errors += other.errors;
-    }
-}
-
-/// One input, and how it is written.
+/// One input, and how it is to be read.
+#[derive(Clone)]
 pub(crate) struct Origin {
     pub name: String,
     pub dialect: Dialect,
+    pub tagger: Option<Arc<dyn Tagger>>,
+    /// Whether its tokens reach the sink with tags, of their own or from the tagger.
     pub is_tagged: bool,
     pub lemmas: bool,
     pub skip_errors: bool,
+    /// The most bytes in a record.
     pub max_record: usize,
 }
 
-/// Text from one input, cut where no token is split.
+impl Origin {
+    /// What the input was taken for, in a summary.
+    pub fn describe(&self) -> String {
+        match &self.tagger {
+            Some(tagger) => format!("{} {}", tagger.language(), self.dialect.describe()),
+            None => self.dialect.describe(),
+        }
+    }
+}
+
+/// What a worker gets to parse.
+pub(crate) enum Content {
+    /// Decoded text, in the dialect of its input.
+    Text(String),
+    Batch(Batch),
+}
+
+/// How a block joins its neighbours.
+#[derive(Clone, Default)]
+pub(crate) struct Seams {
+    pub first_line: u64,
+    pub starts_input: bool,
+    /// Whether the block before it ends in the middle of text without spaces.
+    pub is_glued: bool,
+    /// Whether something too long to read was dropped just before it.
+    pub follows_dropped: bool,
+    /// The document that the last PKU line before it named.
+    pub previous_document: String,
+    /// Whether its last sentence ends with it, though its own text may not show that.
+    pub ends_sentence: bool,
+}
+
+/// Some of one input, which can be parsed by itself. It ends where a sentence does, unless the reader found no such
+/// place in a whole block of text.
 pub struct Block {
     pub(crate) origin: Arc<Origin>,
-    pub(crate) text: String,
-    /// What it holds instead of text, if it came from memory.
-    pub(crate) batch: Option<crate::Batch>,
-    pub(crate) first_line: u64,
-    pub(crate) starts_input: bool,
-    pub(crate) ends_input: bool,
-    /// The document that the last PKU line before it named.
-    pub(crate) previous_document: String,
-    /// Whether something too long to read was dropped just before it.
-    pub(crate) dropped: bool,
+    pub(crate) content: Content,
+    pub(crate) seams: Seams,
 }
 
 impl Block {
     pub fn text(&self) -> &str {
-        self.batch.as_ref().map_or(&self.text, |batch| &batch.text)
+        match &self.content {
+            Content::Text(text) => text,
+            Content::Batch(batch) => &batch.text,
+        }
     }
 
     /// The bytes that it holds.
     pub fn memory(&self) -> usize {
-        self.batch.as_ref().map_or(self.text.len(), crate::Batch::len)
+        match &self.content {
+            Content::Text(text) => text.len(),
+            Content::Batch(batch) => batch.len(),
+        }
     }
 
     /// The name of its input, if it is the first block of that.
     pub fn starts(&self) -> Option<&str> {
-        self.starts_input.then_some(&self.origin.name)
+        self.seams.starts_input.then_some(&self.origin.name)
     }
 
     pub fn format(&self) -> Format {
@@ -104,7 +90,7 @@ impl Block {
     pub fn conllu_columns(&self) -> &str {
         match &self.origin.dialect {
             Dialect::Conllu(layout) => &layout.names,
-            _ => formats::conllu::COLUMNS,
+            _ => conllu::COLUMNS,
         }
     }
 
@@ -113,79 +99,24 @@ impl Block {
         self.origin.is_tagged
     }
 
+    /// Finds its documents and sentences, tags them if its input has a tagger, and gives them to `sink`.
     pub fn parse(&self, sink: &mut impl Sink) -> Result<Skipped> {
-        if self.starts_input {
+        if self.seams.starts_input {
+            let is_conllu = self.format() == Format::Conllu;
+            let fields = if is_conllu { conllu::fields(formats::lines(self.text())) } else { Vec::new() };
             sink.end_sentence();
-            sink.document(&self.origin.name);
+            sink.document(Document { name: &self.origin.name, fields: &fields });
         }
-        if self.dropped {
+        if self.seams.follows_dropped {
             sink.end_sentence();
         }
-        let skipped = Skipped { errors: self.dropped.into(), ..Skipped::default() };
-        let mut output = Output { block: self, sink, skipped };
+        let mut output = Output::new(self, sink);
         formats::parse(self, &mut output)?;
-        if self.ends_input {
-            output.sink.end_sentence();
+        if self.seams.ends_sentence {
+            output.end_sentence()?;
         }
-        Ok(output.skipped)
-    }
-}
-
-/// What a parser writes to: the sink, behind the checks that all formats share.
-pub(crate) struct Output<'a, S> {
-    block: &'a Block,
-    pub sink: &'a mut S,
-    skipped: Skipped,
-}
-
-impl<S: Sink> Output<'_, S> {
-    /// Starts a document, under the name of the input if it has none of its own.
-    pub fn document(&mut self, name: Option<&str>) {
-        let name = name.map(str::trim).filter(|name| !name.is_empty()).unwrap_or(&self.block.origin.name);
-        self.sink.end_sentence();
-        self.sink.document(&name[..name.floor_char_boundary(MAX_NAME)].replace(char::is_control, " "));
-    }
-
-    /// Passes on a token that was read from `place`, a part of the block's text. An empty lemma or tag is none.
-    #[inline]
-    pub fn token(&mut self, form: &str, lemma: &str, tag: &str, place: &str) -> Result<()> {
-        let token = Token {
-            form,
-            word: if self.block.origin.lemmas && !lemma.is_empty() { lemma } else { form },
-            tag,
-        };
-        if token.form.len().max(token.word.len()) > MAX_TOKEN {
-            return self.malformed(place, format!("a token is longer than {} KiB", MAX_TOKEN >> 10));
-        }
-        if token.tag.len() > MAX_TAG {
-            return self.malformed(place, format!("a tag is longer than {MAX_TAG} bytes"));
-        }
-        self.skipped.untagged_tokens += u64::from(token.tag.is_empty() && self.block.is_tagged());
-        self.sink.source(place, lemma);
-        self.sink.token(token);
-        Ok(())
-    }
-
-    /// A fault of the whole input.
-    pub fn error(&self, problem: &str) -> Error {
-        Error::in_file(&self.block.origin.name, problem)
-    }
-
-    /// Reports a fault at `place`, a part of the block's text.
-    #[cold]
-    pub fn malformed(&mut self, place: &str, problem: impl Into<Message>) -> Result<()> {
-        if self.block.origin.skip_errors {
-            // What stood on either side must not become adjacent.
-            self.sink.end_sentence();
-            self.skipped.errors += 1;
-            return Ok(());
-        }
-        let offset = place.as_ptr().addr() - self.block.text().as_ptr().addr();
-        let line = self.block.first_line + count_lines(&self.block.text()[..offset]);
-        Err(Error::at_line(
-            &self.block.origin.name,
-            line,
-            message!("{}; mend it, check {}, or use {}", problem.into(), Opt::Format, Opt::SkipErrors),
-        ))
+        let mut skipped = output.finish()?;
+        skipped.errors += u64::from(self.seams.follows_dropped);
+        Ok(skipped)
     }
 }

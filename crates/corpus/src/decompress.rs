@@ -2,6 +2,8 @@
 
 use std::io::{self, Cursor, Read};
 
+use zstd::zstd_safe::zstd_sys::ZSTD_ErrorCode::ZSTD_error_frameParameter_windowTooLarge;
+
 pub(crate) type Bytes = Box<dyn Read + Send>;
 
 /// The bytes that `raw` stands for, and the name of its codec. A decoder may use `memory` bytes.
@@ -26,4 +28,16 @@ pub(crate) fn open(mut raw: Bytes, memory: u64) -> io::Result<(Bytes, Option<&'s
         }
         _ => (Box::new(raw), None),
     })
+}
+
+/// Whether a decoder failed for want of memory, and not on damaged data.
+pub(crate) fn needs_more_memory(error: &io::Error) -> bool {
+    use liblzma::stream::Error::{Mem, MemLimit};
+    error.kind() == io::ErrorKind::OutOfMemory
+        || error.get_ref().is_some_and(|cause| {
+            matches!(cause.downcast_ref(), Some(Mem | MemLimit))
+                || cause
+                    .downcast_ref()
+                    .is_some_and(|cause: &zstd::Error| cause.is(ZSTD_error_frameParameter_windowTooLarge))
+        })
 }

@@ -1,10 +1,14 @@
 //! What a file's name and first lines say about its format.
 
+use std::sync::Arc;
+
 use mwu_runtime::{Message, Opt, message};
 
+use crate::block::Origin;
 use crate::formats::spaced::{is_space, split_tag};
 use crate::formats::{Dialect, conllu, jsonl, pku, vertical};
-use crate::text::{Segmenter, is_unspaced, looks_chinese};
+use crate::tagging::Tagger;
+use crate::text::{Chinese, is_unspaced, looks_chinese};
 use crate::{Error, Format, Language, ReadOptions, Result};
 
 fn items(sample: &str) -> impl Iterator<Item = &str> + Clone {
@@ -53,7 +57,7 @@ fn format(name: &str, sample: &str, tagged_share: f64) -> Result<Format, Message
         _ if sample.starts_with("unit\ttags\tfreq\t") => {
             return Err(message!(
                 "this is a list of units, not a corpus; leave it out with {}",
-                Opt::Exclude
+                Opt::Exclude.set_to("GLOB")
             ));
         }
         "conllu" | "cupt" | "conllup" => Format::Conllu,
@@ -74,7 +78,7 @@ fn format(name: &str, sample: &str, tagged_share: f64) -> Result<Format, Message
         extension @ ("html" | "htm" | "xml" | "rtf" | "csv" | "tsv") => {
             return Err(message!(
                 ".{extension} is no corpus format; extract its text, leave it out with {}, or read it as it is with {}",
-                Opt::Exclude,
+                Opt::Exclude.set_to("GLOB"),
                 Opt::Format.set_to("text")
             ));
         }
@@ -89,13 +93,13 @@ fn format(name: &str, sample: &str, tagged_share: f64) -> Result<Format, Message
     })
 }
 
-/// Finds the dialect of each file, and loads the Chinese model once one needs it.
+/// Finds the dialect and the tagger of each input, and loads the Chinese model once one needs it.
 pub(crate) struct Detector {
     pub options: ReadOptions,
     /// The most that the Chinese model may take, and what it has taken.
     pub memory: u64,
     pub model_memory: u64,
-    chinese: Option<Segmenter>,
+    chinese: Option<Arc<dyn Tagger>>,
 }
 
 impl Detector {
@@ -103,89 +107,119 @@ impl Detector {
         Self { options, memory, model_memory: 0, chinese: None }
     }
 
-    pub fn dialect(&mut self, name: &str, sample: &str) -> Result<Dialect> {
+    /// How to read the file that starts with `sample`.
+    pub fn origin(&mut self, name: String, sample: &str, max_record: usize) -> Result<Origin> {
+        let dialect = self.dialect(&name, sample)?;
+        let tagger = match &dialect {
+            Dialect::Text => self.tagger(&name, sample)?,
+            Dialect::Jsonl { field } => self.tagger(&name, &jsonl::sample_text(sample, field))?,
+            _ => None,
+        };
+        self.assemble(name, dialect, tagger, max_record)
+    }
+
+    /// Batches say what they hold, so `sample` is their rows of CoNLL-U, or else their prose.
+    pub fn origin_of_batches(
+        &mut self,
+        name: String,
+        format: Format,
+        sample: &str,
+        max_record: usize,
+    ) -> Result<Origin> {
+        let (dialect, tagger) = match format {
+            Format::Conllu => {
+                (Dialect::Conllu(conllu::ConlluLayout::new(sample, false).expect("it has a FORM")), None)
+            }
+            _ => (Dialect::Jsonl { field: String::new() }, self.tagger(&name, sample)?),
+        };
+        self.assemble(name, dialect, tagger, max_record)
+    }
+
+    fn dialect(&self, name: &str, sample: &str) -> Result<Dialect> {
         let refuse = |problem: Message| Error::in_file(name, problem);
         let (options, (separator, tagged_share)) = (&self.options, tag_separator(sample));
         let chosen = options
             .format
             .or(options.columns.map(|_| Format::Vertical))
             .or(options.text_field.as_ref().map(|_| Format::Jsonl));
-        let dialect = match chosen.map_or_else(|| format(name, sample, tagged_share), Ok).map_err(refuse)? {
+        Ok(match chosen.map_or_else(|| format(name, sample, tagged_share), Ok).map_err(refuse)? {
             // One short file of a raw Chinese corpus may have nothing to show that it is raw.
             Format::Tokens
                 if chosen.is_none()
                     && options.language == Some(Language::Chinese)
                     && !looks_chinese(sample) =>
             {
-                Dialect::Text(self.segmenter(name, sample)?)
+                Dialect::Text
             }
-            Format::Text => Dialect::Text(self.segmenter(name, sample)?),
+            Format::Text => Dialect::Text,
             Format::Tokens => Dialect::Tokens,
             Format::Tagged | Format::Pku if tagged_share < 0.2 => {
                 return Err(refuse(message!(
                     "it has no tags; leave it out with {}, or check {}",
-                    Opt::Exclude,
+                    Opt::Exclude.set_to("GLOB"),
                     Opt::Format
                 )));
             }
             Format::Tagged => Dialect::Tagged { separator },
             Format::Conllu => Dialect::Conllu(
-                conllu::Layout::new(sample, options.xpos).map_err(|problem| refuse(problem.into()))?,
+                conllu::ConlluLayout::new(sample, options.xpos).map_err(|problem| refuse(problem.into()))?,
             ),
             Format::Vertical => {
-                Dialect::Vertical(vertical::Layout::new(sample, options.columns).map_err(refuse)?)
+                Dialect::Vertical(vertical::VerticalLayout::new(sample, options.columns).map_err(refuse)?)
             }
             Format::Pku => Dialect::Pku,
-            Format::Jsonl => {
-                let field = options.text_field.clone().unwrap_or("text".into());
-                Dialect::Jsonl {
-                    segmenter: self.segmenter(name, &jsonl::sample_text(sample, &field))?,
-                    field,
-                }
-            }
-        };
-        self.with_lemmas_checked(name, dialect)
+            Format::Jsonl => Dialect::Jsonl { field: options.text_field.clone().unwrap_or("text".into()) },
+        })
     }
 
-    /// Batches say what they hold, so `sample` is their rows of CoNLL-U, or else their prose.
-    pub fn dialect_of_batches(&mut self, name: &str, format: Format, sample: &str) -> Result<Dialect> {
-        let dialect = match format {
-            Format::Conllu => Dialect::Conllu(conllu::Layout::new(sample, false).expect("it has a FORM")),
-            _ => Dialect::Jsonl { field: String::new(), segmenter: self.segmenter(name, sample)? },
+    fn assemble(
+        &self,
+        name: String,
+        dialect: Dialect,
+        tagger: Option<Arc<dyn Tagger>>,
+        max_record: usize,
+    ) -> Result<Origin> {
+        let (ReadOptions { lemmas, skip_errors, .. }, is_tagged) =
+            (&self.options, dialect.has_tags() || tagger.is_some());
+        let origin = Origin {
+            name,
+            dialect,
+            tagger,
+            is_tagged,
+            lemmas: *lemmas,
+            skip_errors: *skip_errors,
+            max_record,
         };
-        self.with_lemmas_checked(name, dialect)
-    }
-
-    fn with_lemmas_checked(&self, name: &str, dialect: Dialect) -> Result<Dialect> {
-        if self.options.lemmas && !dialect.has_lemmas() {
+        if origin.lemmas && !origin.dialect.has_lemmas() {
             return Err(Error::in_file(
-                name,
+                &origin.name,
                 message!(
                     "read as {}, it has no lemmas; leave out {}, or check {}",
-                    dialect.describe(),
+                    origin.describe(),
                     Opt::Lemmas,
                     Opt::Columns
                 ),
             ));
         }
-        Ok(dialect)
+        Ok(origin)
     }
 
-    fn segmenter(&mut self, name: &str, text: &str) -> Result<Segmenter> {
+    /// The tagger for raw prose that starts with `text`, if its language has one.
+    fn tagger(&mut self, name: &str, text: &str) -> Result<Option<Arc<dyn Tagger>>> {
         if !self
             .options
             .language
             .map_or_else(|| looks_chinese(text), |language| language == Language::Chinese)
         {
-            return Ok(Segmenter::Dictionary);
+            return Ok(None);
         }
         if self.chinese.is_none() {
             let ReadOptions { dictionary, encoding, .. } = &self.options;
-            (self.chinese, self.model_memory) =
-                Segmenter::chinese(dictionary.as_deref(), *encoding, self.memory)?;
+            let (chinese, memory) = Chinese::load(dictionary.as_deref(), *encoding, self.memory)?;
+            (self.chinese, self.model_memory) = (chinese.map(|chinese| Arc::new(chinese) as _), memory);
         }
         let needed = || crate::budget_for(self.model_memory).div_ceil(1 << 20);
-        self.chinese.clone().ok_or_else(|| {
+        self.chinese.clone().map(Some).ok_or_else(|| {
             Error::in_file(
                 name,
                 message!(

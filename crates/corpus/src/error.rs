@@ -11,7 +11,7 @@ pub struct Error {
     pub line: Option<u64>,
     /// The fault and its remedy.
     pub problem: Message,
-    /// The error of the caller's own iterator, which the caller gets back.
+    /// An error that is not the input's fault, such as that of the caller's own iterator. The caller gets it as it was.
     pub(crate) cause: Option<Box<mwu_runtime::Error>>,
 }
 

@@ -76,7 +76,9 @@ pub(crate) fn watched(mut file: File) -> io::Result<Bytes> {
     })
 }
 
-pub(crate) const SHRANK: &str = "the file shrank while it was read; run again once nothing writes to it";
+#[derive(Debug, thiserror::Error)]
+#[error("the file shrank while it was read; run again once nothing writes to it")]
+pub(crate) struct Shrank;
 
 struct Watched {
     file: File,
@@ -94,7 +96,7 @@ impl Read for Watched {
             let was_cut =
                 self.position < self.opened.len() && now.modified().ok() != self.opened.modified().ok();
             if was_cut || now.len() < self.opened.len() {
-                return Err(io::Error::other(SHRANK));
+                return Err(io::Error::other(Shrank));
             }
         }
         Ok(len)

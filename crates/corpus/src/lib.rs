@@ -1,7 +1,8 @@
-//! Corpus files to sentences of tokens.
+//! The reading pipeline: from inputs to documents, to sentences of tokens, through a tagger, to a sink.
 //!
-//! A [`Reader`] turns inputs into [`Block`]s of text, one after another. Blocks are then parsed
-//! independently, on any thread, into calls on a [`Sink`].
+//! A [`Reader`] cuts the inputs into [`Block`]s, in order. That is all that happens on one thread at a time.
+//! [`Block::parse`] does the rest on any thread: it finds the [`Document`]s and [`Token`]s, has each sentence tagged
+//! if the input has a tagger, and calls a [`Sink`]. A [`Pipeline`] runs both on several threads.
 
 mod batch;
 mod block;
@@ -11,25 +12,33 @@ mod error;
 mod formats;
 mod input;
 mod lines;
+mod listing;
 mod normalise;
 mod options;
+mod output;
 mod own_output;
+mod pipeline;
 mod reader;
+mod sink;
 mod source;
-mod splits;
+mod split;
+mod tagging;
 mod text;
 mod walk;
 
 pub use batch::{Batch, Batches};
-pub use block::{Block, Sink, Skipped, Token};
+pub use block::Block;
 pub use error::{Error, Result};
 pub use input::Input;
 pub use lines::Lines;
 pub use normalise::{Normaliser, is_punctuation};
 pub use options::{Columns, Encoding, Format, Language, ReadOptions};
-pub use reader::{Named, Reader, Survey};
-pub use splits::Split;
-pub use text::{is_unspaced, locate, prose_sentences, split_prose};
+pub use output::Skipped;
+pub use pipeline::{Pipeline, Turn, TurnSize};
+pub use reader::{Named, Precedent, Reader, Survey};
+pub use sink::{Document, Field, Sink, Span, Token};
+pub use split::Split;
+pub use text::{is_unspaced, prose_sentences, split_prose};
 pub use walk::{Overlap, overlap};
 
 /// The most bytes in a token.

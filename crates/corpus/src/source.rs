@@ -9,7 +9,7 @@ use encoding_rs::{Decoder, DecoderResult};
 use mwu_runtime::{Message, Opt, message};
 
 use crate::decompress::{self, Bytes};
-use crate::input::SHRANK;
+use crate::input::Shrank;
 use crate::{Encoding, Error, Result};
 
 const READ: usize = 64 << 10;
@@ -104,7 +104,7 @@ impl Source {
                 let problem = message!(
                     "a NUL byte, so this is a binary file; leave it out with {}, or if it is UTF-16, \
                                use {}",
-                    Opt::Exclude,
+                    Opt::Exclude.set_to("GLOB"),
                     self.encoding_option.set_to("utf-16le")
                 );
                 return Err(self.error_at(nul.unwrap_or(self.text.len()), problem));
@@ -125,9 +125,8 @@ impl Source {
 
     fn unreadable(&self, error: &io::Error) -> Error {
         let problem = match self.codec {
-            _ if error.to_string() == SHRANK => SHRANK.into(),
-            // Neither library has a type for this.
-            Some(codec) if error.to_string().contains("memory") => {
+            _ if error.get_ref().is_some_and(|cause| cause.is::<Shrank>()) => Shrank.to_string().into(),
+            Some(codec) if decompress::needs_more_memory(error) => {
                 message!(
                     "its {codec} window is too large; raise {}, or decompress it into a pipe",
                     Opt::Memory

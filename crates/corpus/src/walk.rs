@@ -1,7 +1,6 @@
 //! From the paths that a user names to the files of the corpus, each of them once.
 
-use std::collections::{BinaryHeap, HashMap};
-use std::ffi::OsString;
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -10,6 +9,7 @@ use mwu_runtime::os::{self, FileId, Status};
 
 use mwu_runtime::{Opt, message};
 
+use crate::listing::Listing;
 use crate::own_output::{is_own_output, read_start};
 use crate::{Error, Result};
 
@@ -32,7 +32,7 @@ impl Found {
 }
 
 /// What a walk meets.
-pub(crate) enum Entry {
+pub(crate) enum Visit {
     File(Found),
     /// A folder that the walk enters next.
     Folder(PathBuf, FileId),
@@ -50,37 +50,6 @@ fn is_aside(path: &Path) -> bool {
         || ["readme", "license", "licence", "copying", "thumbs.db", "desktop.ini", "__macosx"].contains(&stem)
 }
 
-/// The entries of a folder in the order of their names, a batch at a time, since there may be millions.
-struct Listing {
-    folder: PathBuf,
-    /// Each name, and whether it is a link, in descending order.
-    batch: Vec<(OsString, bool)>,
-    last: OsString,
-    has_more: bool,
-}
-
-impl Listing {
-    fn next(&mut self, batch: usize) -> io::Result<Option<(PathBuf, bool)>> {
-        if self.batch.is_empty() && std::mem::take(&mut self.has_more) {
-            let mut least = BinaryHeap::new();
-            for entry in self.folder.read_dir()? {
-                let entry = entry?;
-                let name = entry.file_name();
-                if name > self.last && !name.as_encoded_bytes().starts_with(b".mwu-") {
-                    least.push((name, entry.file_type()?.is_symlink()));
-                }
-                self.has_more |= least.len() > batch && least.pop().is_some();
-            }
-            self.batch = least.into_sorted_vec();
-            self.batch.reverse();
-        }
-        Ok(self.batch.pop().map(|(name, is_link)| {
-            self.last = name;
-            (self.folder.join(&self.last), is_link)
-        }))
-    }
-}
-
 /// Lists the files of inputs in the order of their names, without those that the user excludes.
 ///
 /// To keep a file from being read twice, it remembers only what could be reached twice: what the user named,
@@ -89,6 +58,7 @@ impl Listing {
 pub(crate) struct Walker {
     excluded: GlobSet,
     memory: usize,
+    temp_dir: Option<PathBuf>,
     /// Whether this walk has met each of them.
     reachable_twice: HashMap<FileId, bool>,
     root: PathBuf,
@@ -97,7 +67,7 @@ pub(crate) struct Walker {
 }
 
 impl Walker {
-    pub fn new(exclude: &[String], memory: u64) -> Result<Self> {
+    pub fn new(exclude: &[String], memory: u64, temp_dir: Option<&Path>) -> Result<Self> {
         let globs = exclude.iter().map(|pattern| Glob::new(pattern.trim_end_matches('/')));
         let excluded = globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new);
         let excluded = excluded.map_err(|error| {
@@ -107,7 +77,16 @@ impl Walker {
             )
         })?;
         let (reachable_twice, root, open) = Default::default();
-        Ok(Self { excluded, memory: memory as usize, reachable_twice, root, is_at_root: false, open })
+        let temp_dir = temp_dir.map(Path::to_owned);
+        Ok(Self {
+            excluded,
+            memory: memory as usize,
+            temp_dir,
+            reachable_twice,
+            root,
+            is_at_root: false,
+            open,
+        })
     }
 
     /// Goes on with the files at or under `root`.
@@ -133,7 +112,7 @@ impl Walker {
     }
 
     /// The next entry under the root, until there is none.
-    pub fn next(&mut self) -> Result<Option<Entry>> {
+    pub fn next(&mut self) -> Result<Option<Visit>> {
         let unopened = |path: &Path, error| Error::unopened(&path.display().to_string(), &error);
         let is_named = std::mem::take(&mut self.is_at_root);
         let (path, is_link) = loop {
@@ -143,26 +122,23 @@ impl Walker {
                 }
                 return Ok(None);
             };
-            match listing
-                .next((self.memory >> 10).max(2))
-                .map_err(|error| unopened(&listing.folder, error))?
-            {
-                Some(entry) => break entry,
+            match listing.next()? {
+                Some(listed) => break (listing.folder.join(listed.name), listed.is_link),
                 None => drop(self.open.pop()),
             }
         };
         if self.is_left_out(&path) {
-            return Ok(Some(Entry::Skipped(path)));
+            return Ok(Some(Visit::Skipped(path)));
         }
         let status = Status::of_path(&path).map_err(|error| unopened(&path, error))?;
         let is_folder = status.metadata.is_dir();
         // An index is no part of the corpus that it lies in, and a pipe or a device there may never end.
         if !is_named && if is_folder { path.join("write.lock").exists() } else { !status.is_regular } {
-            return Ok(Some(Entry::Skipped(path)));
+            return Ok(Some(Visit::Skipped(path)));
         }
         if is_named || is_link || status.has_other_names || self.reachable_twice.contains_key(&status.id) {
             if self.reachable_twice.insert(status.id, true) == Some(true) {
-                return Ok(Some(Entry::Repeated(path)));
+                return Ok(Some(Visit::Repeated(path)));
             }
             if self.reachable_twice.len() * IDENTITY_MEMORY > self.memory.max(1 << 20) {
                 let problem =
@@ -171,15 +147,10 @@ impl Walker {
             }
         }
         if !is_folder {
-            return Ok(Some(Entry::File(Found { path, status, is_named })));
+            return Ok(Some(Visit::File(Found { path, status, is_named })));
         }
-        self.open.push(Listing {
-            folder: path.clone(),
-            batch: Vec::new(),
-            last: OsString::new(),
-            has_more: true,
-        });
-        Ok(Some(Entry::Folder(path, status.id)))
+        self.open.push(Listing::new(path.clone(), self.memory / 16, self.temp_dir.as_deref())?);
+        Ok(Some(Visit::Folder(path, status.id)))
     }
 }
 
@@ -193,22 +164,28 @@ pub enum Overlap {
 
 /// Whether reading `roots` would meet `output`, a path without links. An empty file and an earlier result of ours
 /// are no inputs. It lists every folder, in up to an eighth of `budget`.
-pub fn overlap(roots: &[PathBuf], exclude: &[String], output: &Path, budget: u64) -> Result<Option<Overlap>> {
+pub fn overlap(
+    roots: &[PathBuf],
+    exclude: &[String],
+    output: &Path,
+    budget: u64,
+    temp_dir: Option<&Path>,
+) -> Result<Option<Overlap>> {
     let id = |path: &Path| Status::of_path(path).ok().map(|status| status.id);
     let (file, folder) = (id(output), output.parent().and_then(id));
-    let (mut walker, mut inside) = (Walker::new(exclude, crate::reader_memory(budget))?, None);
+    let (mut walker, mut inside) = (Walker::new(exclude, crate::reader_memory(budget), temp_dir)?, None);
     for root in roots {
         walker.enter(root.clone());
         while let Some(entry) = walker.next()? {
             match entry {
-                Entry::File(found) if Some(found.status.id) == file => {
+                Visit::File(found) if Some(found.status.id) == file => {
                     let start = std::fs::File::open(output).and_then(read_start);
                     if found.is_named || !start.is_ok_and(|start| start.is_empty() || is_own_output(&start)) {
                         return Ok(Some(Overlap::Input(found.path)));
                     }
                     inside = Some(root);
                 }
-                Entry::Folder(path, id)
+                Visit::Folder(path, id)
                     if Some(id) == folder
                         && !walker.is_left_out(&path.join(output.file_name().unwrap_or_default())) =>
                 {
@@ -226,16 +203,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_folder_is_listed_in_order_in_batches_of_any_size() {
+    fn a_folder_is_listed_in_order_in_any_memory() {
         let folder = tempfile::tempdir().unwrap();
         let expected = ["a", "b/a", "b/b", "b/c", "c", "d", "e"].map(|name| folder.path().join(name));
         std::fs::create_dir(folder.path().join("b")).unwrap();
         expected.iter().rev().for_each(|path| std::fs::write(path, "").unwrap());
         for memory in [0, 3 << 10, 1 << 20] {
-            let (mut walker, mut paths) = (Walker::new(&[], memory).unwrap(), Vec::new());
+            let (mut walker, mut paths) =
+                (Walker::new(&[], memory, Some(folder.path())).unwrap(), Vec::new());
             walker.enter(folder.path().into());
             while let Some(entry) = walker.next().unwrap() {
-                if let Entry::File(found) = entry {
+                if let Visit::File(found) = entry {
                     paths.push(found.path);
                 }
             }

@@ -20,12 +20,19 @@ pub struct Sources {
     exclude: Vec<String>,
     output_is_corpus: bool,
     memory: u64,
+    temp_dir: Option<PathBuf>,
 }
 
 impl Sources {
     /// Nothing yet. Folders will be listed within the budget of `resources`.
     pub fn new(resources: &Resources) -> Self {
-        Self { paths: Vec::new(), exclude: Vec::new(), output_is_corpus: false, memory: resources.memory }
+        Self {
+            paths: Vec::new(),
+            exclude: Vec::new(),
+            output_is_corpus: false,
+            memory: resources.memory,
+            temp_dir: resources.temp_dir.clone(),
+        }
     }
 
     /// With these files, folders or indexes too. `-` is standard input.
@@ -79,7 +86,7 @@ impl Sources {
         {
             return replaces(input);
         }
-        match overlap(&folders, &self.exclude, resolved, self.memory)? {
+        match overlap(&folders, &self.exclude, resolved, self.memory, self.temp_dir.as_deref())? {
             // Users may keep files of their own in the folder of an index.
             Some(Overlap::Input(input)) if Index::owns(&input) || !Index::exists(disk::parent(&input)) => {
                 replaces(&input)

@@ -10,7 +10,7 @@ use crate::sheet::{Heading, Sheet};
 
 #[derive(Default)]
 pub(super) struct Conllu {
-    /// Of the first input.
+    /// The columns of the first input, which all others must have, and their number.
     columns: String,
     width: usize,
     /// Whether a blank line is owed.

@@ -2,13 +2,15 @@
 
 use mwu_corpus::Format;
 
+use super::json::JsonStrings;
 use super::{Event, MAX_HELD, for_each_event, push_number};
 use crate::sheet::Sheet;
 use crate::{Match, Units};
 
 pub(super) struct Jsonl<'a> {
     units: &'a Units,
-    /// As a JSON string.
+    strings: JsonStrings,
+    /// The name of the document, as a JSON string.
     document: String,
     /// The characters of the document before the record, and in it.
     offset: usize,
@@ -16,33 +18,15 @@ pub(super) struct Jsonl<'a> {
     text: String,
     /// The record's units so far, as JSON.
     found: String,
-    /// Where the current unit starts, and its stretches between gaps.
+    /// Where the current unit starts, and the start and end of each of its `pieces` between gaps.
     start: usize,
     pieces: Vec<(usize, usize)>,
 }
 
-/// Also escapes what steers a terminal, and what some readers take for a line end.
-fn push_string(text: &str, out: &mut String) {
-    let is_special = |c: char| {
-        c.is_control() || matches!(c, '"' | '\\' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    out.push('"');
-    let mut rest = text;
-    while let Some((at, c)) = rest.char_indices().find(|&(_, c)| is_special(c)) {
-        out.push_str(&rest[..at]);
-        match c {
-            '"' | '\\' | '\n' | '\r' | '\t' => out.extend(c.escape_default()),
-            _ => out.push_str(&format!("\\u{:04x}", u32::from(c))),
-        }
-        rest = &rest[at + c.len_utf8()..];
-    }
-    out.extend([rest, "\""]);
-}
-
 impl<'a> Jsonl<'a> {
     pub fn new(units: &'a Units) -> Self {
-        let (document, text, found, pieces) = Default::default();
-        Self { units, document, offset: 0, len: 0, text, found, start: 0, pieces }
+        let (strings, document, text, found, pieces) = Default::default();
+        Self { units, strings, document, offset: 0, len: 0, text, found, start: 0, pieces }
     }
 
     pub fn write(&mut self, sheet: &Sheet, format: Format, out: &mut String) {
@@ -74,7 +58,7 @@ impl<'a> Jsonl<'a> {
             Event::Document(name) => {
                 self.offset = 0;
                 self.document.clear();
-                push_string(name, &mut self.document);
+                self.strings.push(name, &mut self.document);
             }
         });
     }
@@ -99,7 +83,7 @@ impl<'a> Jsonl<'a> {
         }
         let out = &mut self.found;
         out.push_str(if out.is_empty() { "{\"unit\":" } else { ",{\"unit\":" });
-        push_string(self.units.unit(unit.rank), out);
+        self.strings.push(self.units.unit(unit.rank), out);
         for (key, number) in [(",\"rank\":", unit.rank), (",\"start\":", self.start), (",\"end\":", self.len)]
         {
             out.push_str(key);
@@ -118,7 +102,7 @@ impl<'a> Jsonl<'a> {
         out.extend(["{\"document\":", &self.document, ",\"offset\":"]);
         push_number(self.offset, out);
         out.push_str(",\"text\":");
-        push_string(&self.text, out);
+        self.strings.push(&self.text, out);
         out.extend([",\"units\":[", &self.found, "]}\n"]);
         self.offset += std::mem::take(&mut self.len);
         self.text.clear();

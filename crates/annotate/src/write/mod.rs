@@ -2,6 +2,7 @@
 
 mod conllu;
 mod in_place;
+mod json;
 mod jsonl;
 mod words;
 
@@ -51,7 +52,7 @@ fn for_each_event<'a>(sheet: &'a Sheet, mut each: impl FnMut(Event<'a>)) {
 
 pub(crate) struct Writer<'a> {
     options: &'a AnnotateOptions,
-    /// Of the current input.
+    /// The format of the current input.
     format: Format,
     in_place: InPlace<'a>,
     words: Words<'a>,

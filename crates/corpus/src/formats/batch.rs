@@ -2,65 +2,55 @@
 
 use mwu_runtime::{Opt, message};
 
-use super::Dialect;
 use crate::batch::{DOCUMENT_START, Item, ROW_START};
-use crate::block::Output;
-use crate::{Batch, Result, Sink, text};
+use crate::block::Origin;
+use crate::output::Output;
+use crate::{Batch, Field, Format, Result, Sink, Span, Token};
 
-pub(super) fn parse(
-    batch: &Batch,
-    dialect: &Dialect,
-    max_record: usize,
-    output: &mut Output<impl Sink>,
-) -> Result<()> {
-    let (mut rest, mut headings) = (batch.text.as_str(), batch.headings.iter());
-    for &item in &batch.items {
-        let len = match (item, dialect) {
-            (Item::Document { name }, _) => {
-                let heading = headings.next().expect("each document has a heading");
-                let line = &rest[DOCUMENT_START.len()..][..name as usize];
-                if matches!(dialect, Dialect::Conllu(_)) {
-                    output.document(Some(line));
+pub(super) fn parse(batch: &Batch, origin: &Origin, output: &mut Output<impl Sink>) -> Result<()> {
+    let (is_prose, mut documents) = (origin.dialect.format() == Format::Jsonl, batch.documents.iter());
+    for (item, span) in batch.spanned() {
+        let text = &batch.text[span.range()];
+        match item {
+            Item::Token { form, tag, .. } if !is_prose => {
+                let row = &text[..text.len() - 1];
+                let (form, rest) = row[ROW_START.len()..].split_at(form as usize);
+                let (tag, rest) = rest[1..].split_at(tag as usize);
+                let [tag, lemma] = [tag, &rest[1..]].map(|field| if field == "_" { "" } else { field });
+                output.token(Token {
+                    form,
+                    lemma,
+                    tag,
+                    span: Span::of(row, span.start),
+                    space_before: None,
+                })?;
+            }
+            Item::Text { .. } if is_prose && text.len() <= origin.max_record => {
+                output.prose(text, span.start)?
+            }
+            Item::Text { .. } if is_prose => output.malformed(
+                span.start,
+                message!(
+                    "a text is longer than {} KiB (the limit grows with {})",
+                    origin.max_record >> 10,
+                    Opt::Memory
+                ),
+            )?,
+            Item::Token { .. } | Item::Text { .. } => {
+                return Err(output.error("it holds both raw text and tokens; give only one kind"));
+            }
+            Item::Document { .. } => {
+                let head = documents.next().expect("each document has a head");
+                let fields: Vec<_> =
+                    head.fields.iter().filter_map(|(name, value)| Field::new(name, value)).collect();
+                if is_prose {
+                    output.document_of_prose(Some(&head.name), &fields)?;
                 } else {
-                    output.sink.record("");
-                    output.document(Some(&heading.name));
+                    output.document(Some(&text[DOCUMENT_START.len()..]), &fields)?;
                 }
-                let _ = &heading.fields;
-                DOCUMENT_START.len() + line.len() + 1
             }
-            (Item::Text { len }, Dialect::Jsonl { segmenter, .. }) => {
-                let text = &rest[..len as usize];
-                if text.len() > max_record {
-                    output.malformed(
-                        text,
-                        message!(
-                            "a text is longer than {} KiB (the limit grows with {})",
-                            max_record >> 10,
-                            Opt::Memory
-                        ),
-                    )?;
-                } else {
-                    output.sink.record(text);
-                    text::parse(text, Some(text), segmenter, output)?;
-                    output.sink.end_sentence();
-                }
-                text.len()
-            }
-            (Item::Token { form, tag, lemma }, Dialect::Conllu(_)) => {
-                let row = &rest[..ROW_START.len() + (form + tag + lemma) as usize + 2];
-                let (form, fields) = row[ROW_START.len()..].split_at(form as usize);
-                let (tag, lemma) = fields[1..].split_at(tag as usize);
-                let [tag, lemma] = [tag, &lemma[1..]].map(|field| if field == "_" { "" } else { field });
-                output.token(form, lemma, tag, row)?;
-                row.len() + 1
-            }
-            (Item::EndSentence, _) => {
-                output.sink.end_sentence();
-                1
-            }
-            _ => return Err(output.error("it holds both raw text and tokens; give only one kind")),
-        };
-        rest = &rest[len..];
+            Item::EndSentence => output.end_sentence()?,
+        }
     }
     Ok(())
 }

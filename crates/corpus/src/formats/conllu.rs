@@ -1,16 +1,25 @@
 //! CoNLL-U, and CoNLL-U Plus with its own columns.
 
-use super::lines;
-use crate::block::Output;
-use crate::{Result, Sink};
+use super::{lines, lines_at};
+use crate::output::Output;
+use crate::{Field, Result, Sink, Span, Token};
 
 pub(crate) const COLUMNS: &str = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC";
 
-pub(crate) struct Layout {
+/// What is read of a line. An absent lemma or tag is empty.
+struct Row<'a> {
+    id: &'a str,
+    form: &'a str,
+    lemma: &'a str,
+    tag: &'a str,
+    misc: &'a str,
+}
+
+#[derive(Clone)]
+pub(crate) struct ConlluLayout {
     pub names: String,
-    count: usize,
-    /// The columns of the ID, the form, the lemma, the wanted tag and the other tag.
-    places: [Option<usize>; 5],
+    /// For each column, its place among the ID, the form, the lemma, the wanted tag, the other tag and MISC.
+    roles: Vec<Option<usize>>,
     pub is_tagged: bool,
     pub has_lemmas: bool,
 }
@@ -20,6 +29,13 @@ fn comment<'a>(line: &'a str, key: &str) -> Option<&'a str> {
         .trim_start()
         .strip_prefix(key)
         .filter(|rest| !rest.starts_with(char::is_alphanumeric))
+}
+
+/// The `# meta::NAME = VALUE` among the comments with which `lines` start, up to the next document.
+pub(crate) fn fields<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<Field<'a>> {
+    let comments = lines.take_while(|line| line.starts_with('#') && comment(line, "newdoc").is_none());
+    let pairs = comments.filter_map(|line| line[1..].trim_start().strip_prefix("meta::")?.split_once('='));
+    pairs.filter_map(|(name, value)| Field::new(name.trim(), value.trim())).collect()
 }
 
 fn is_number(text: &str) -> bool {
@@ -35,19 +51,20 @@ pub(crate) fn is_likely(sample: &str) -> bool {
         || lines(sample).take(20).any(|line| comment(line, "global.columns").is_some())
 }
 
-impl Layout {
+impl ConlluLayout {
     pub fn new(sample: &str, xpos: bool) -> Result<Self, String> {
         let named = lines(sample).take(20).find_map(|line| comment(line, "global.columns"));
         let names: Vec<&str> =
             named.map_or(COLUMNS, |names| names.trim_start_matches([' ', '='])).split_whitespace().collect();
         let [wanted, other] = if xpos { ["XPOS", "UPOS"] } else { ["UPOS", "XPOS"] };
-        let places = ["ID", "FORM", "LEMMA", wanted, other]
+        let places = ["ID", "FORM", "LEMMA", wanted, other, "MISC"]
             .map(|name| names.iter().position(|known| known.eq_ignore_ascii_case(name)));
         places[1].ok_or("its `# global.columns` has no FORM; mend that line")?;
-        let mut layout =
-            Self { names: names.join(" "), count: names.len(), places, is_tagged: false, has_lemmas: false };
+        let roles =
+            (0..names.len()).map(|column| places.iter().position(|&place| place == Some(column))).collect();
+        let mut layout = Self { names: names.join(" "), roles, is_tagged: false, has_lemmas: false };
         for line in lines(sample).filter(|line| !line.starts_with('#')).take(2000) {
-            if let Ok([_, _, lemma, tag]) = layout.fields(line) {
+            if let Ok(Row { lemma, tag, .. }) = layout.row(line) {
                 (layout.is_tagged, layout.has_lemmas) =
                     (layout.is_tagged || !tag.is_empty(), layout.has_lemmas || !lemma.is_empty());
             }
@@ -55,44 +72,86 @@ impl Layout {
         Ok(layout)
     }
 
-    /// The ID, form, lemma and tag of a line, or its number of columns if that is wrong.
-    fn fields<'a>(&self, line: &'a str) -> Result<[&'a str; 4], usize> {
-        let (mut fields, mut count) = (["1", "", "", "", ""], 0);
+    /// The error is the line's number of columns, if that is wrong.
+    fn row<'a>(&self, line: &'a str) -> Result<Row<'a>, usize> {
+        let (mut fields, mut count) = (["1", "", "", "", "", ""], 0);
         for (column, field) in line.split('\t').enumerate() {
-            if let Some(role) = self.places.iter().position(|&place| place == Some(column)) {
+            if let Some(&Some(role)) = self.roles.get(column) {
                 fields[role] = if field == "_" && role >= 2 { "" } else { field.trim_matches(' ') };
             }
             // Spreadsheets and editors leave empty columns at the end.
-            count = if column < self.count || !field.is_empty() { column + 1 } else { count };
+            count = if column < self.roles.len() || !field.is_empty() { column + 1 } else { count };
         }
-        let [id, form, lemma, wanted, other] = fields;
-        if count == self.count {
-            Ok([id, form, lemma, if wanted.is_empty() { other } else { wanted }])
+        let [id, form, lemma, wanted, other, misc] = fields;
+        if count == self.roles.len() {
+            Ok(Row { id, form, lemma, tag: if wanted.is_empty() { other } else { wanted }, misc })
         } else {
             Err(count)
         }
     }
 }
 
-pub(super) fn parse(text: &str, layout: &Layout, output: &mut Output<impl Sink>) -> Result<()> {
-    for line in lines(text) {
+/// Follows `SpaceAfter=No`, which a token of several words carries on its own line and not on theirs.
+#[derive(Default)]
+struct Spacing {
+    is_glued: bool,
+    /// The words that are still to come of such a token, and whether the next token is glued to it.
+    words_left: u64,
+    glues_next: bool,
+}
+
+impl Spacing {
+    fn glues(row: &Row) -> bool {
+        row.misc.len() >= "SpaceAfter=No".len() && row.misc.contains("SpaceAfter=No")
+    }
+
+    /// Whether a space stands before the word of `row`.
+    fn space_before(&mut self, row: &Row) -> bool {
+        let glues_next = match self.words_left {
+            0 => Self::glues(row),
+            left => left > 1 || self.glues_next,
+        };
+        self.words_left = self.words_left.saturating_sub(1);
+        !std::mem::replace(&mut self.is_glued, glues_next)
+    }
+}
+
+pub(super) fn parse(text: &str, layout: &ConlluLayout, output: &mut Output<impl Sink>) -> Result<()> {
+    let (mut lines, mut spacing) = (lines_at(text), Spacing::default());
+    let knows_spacing = layout.names.split(' ').any(|name| name.eq_ignore_ascii_case("MISC"));
+    while let Some((at, line)) = lines.next() {
         if line.trim_start().is_empty() {
-            output.sink.end_sentence();
+            spacing = Spacing::default();
+            output.end_sentence()?;
         } else if let Some(rest) = comment(line, "newdoc") {
-            output.document(rest.split_once('=').map(|(_, name)| name));
+            output.document(
+                rest.split_once('=').map(|(_, name)| name),
+                &fields(lines.clone().map(|(_, line)| line)),
+            )?;
         } else if !line.starts_with('#') {
-            match layout.fields(line) {
+            match layout.row(line) {
                 Err(count) => output.malformed(
-                    line,
-                    format!("expected {} columns between tabs, found {count}", layout.count),
+                    at,
+                    format!("expected {} columns between tabs, found {count}", layout.roles.len()),
                 )?,
-                Ok([_, "", ..]) => output.malformed(line, "the form is empty")?,
-                Ok([id, form, lemma, tag]) if is_number(id) => output.token(form, lemma, tag, line)?,
-                Ok([id, ..])
-                    if id
-                        .split_once(['-', '.'])
-                        .is_some_and(|(from, to)| is_number(from) && is_number(to)) => {}
-                Ok(_) => output.malformed(line, "the ID is not a number")?,
+                Ok(Row { form: "", .. }) => output.malformed(at, "the form is empty")?,
+                Ok(row @ Row { id, form, lemma, tag, .. }) if is_number(id) => {
+                    let space_before = knows_spacing.then(|| spacing.space_before(&row));
+                    output.token(Token { form, lemma, tag, span: Span::of(line, at), space_before })?
+                }
+                Ok(row) => {
+                    match row.id.split_once(['-', '.']).filter(|(from, to)| is_number(from) && is_number(to))
+                    {
+                        Some((from, to)) if row.id.contains('-') => {
+                            let [from, to] =
+                                [from, to].map(|number| number.parse::<u32>().map_or(0, u64::from));
+                            (spacing.words_left, spacing.glues_next) =
+                                ((to + 1).saturating_sub(from), Spacing::glues(&row));
+                        }
+                        Some(_) => {}
+                        None => output.malformed(at, "the ID is not a number")?,
+                    }
+                }
             }
         }
     }

@@ -1,5 +1,6 @@
 //! A JSON object a line, each a document of raw text.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
@@ -7,51 +8,81 @@ use serde_json::value::RawValue;
 use mwu_runtime::{Message, Opt, message};
 
 use super::spaced::is_space;
-use crate::block::Output;
-use crate::text::{self, Segmenter};
-use crate::{Result, Sink};
+use crate::output::Output;
+use crate::{Field, Result, Sink};
 
-/// The records that are not blank. They end only at LF, since JSON may hold any other line end.
-fn records(text: &str) -> impl Iterator<Item = &str> {
-    text.split('\n').map(|line| line.trim_matches(is_space)).filter(|line| !line.is_empty())
+/// The lines that are not blank, each after the offset of its start. They end only at LF, since JSON may hold any other
+/// line end.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let lines =
+        text.split('\n').scan(0, |next, line| Some((std::mem::replace(next, *next + line.len() + 1), line)));
+    let trimmed = lines.map(|(at, line)| {
+        (at + line.len() - line.trim_start_matches(is_space).len(), line.trim_matches(is_space))
+    });
+    trimmed.filter(|(_, line)| !line.is_empty())
 }
 
-/// The ID and the text of a record.
-fn read(record: &str, field: &str) -> Result<(Option<String>, String), Message> {
-    let fields: BTreeMap<String, &RawValue> = serde_json::from_str(record)
-        .map_err(|error| format!("this line is not one JSON object (at column {})", error.column()))?;
-    let names = || fields.keys().take(8).cloned().collect::<Vec<_>>().join(", ");
-    let text = fields.get(field).ok_or_else(|| {
-        message!("no field \"{field}\" among {} ({} names another)", names(), Opt::TextField)
-    })?;
-    let text: Option<String> =
-        serde_json::from_str(text.get()).map_err(|_| format!("the field \"{field}\" is not valid text"))?;
-    let id = fields.get("id").map(|id| id.get()).filter(|&id| id != "null");
-    Ok((id.map(|id| serde_json::from_str(id).unwrap_or_else(|_| id.to_owned())), text.unwrap_or_default()))
+struct Record<'a> {
+    text: String,
+    /// All but the text.
+    others: BTreeMap<String, &'a RawValue>,
+    id: Option<Cow<'a, str>>,
+}
+
+/// A string without its quotes and escapes, or any other value as it is written. `null` is nothing.
+fn plain(value: &RawValue) -> Option<Cow<'_, str>> {
+    let json = Some(value.get()).filter(|&json| json != "null")?;
+    Some(match json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(_) if json.contains('\\') => {
+            serde_json::from_str::<String>(json).map_or(json.into(), Cow::Owned)
+        }
+        inside => inside.unwrap_or(json).into(),
+    })
+}
+
+impl<'a> Record<'a> {
+    fn new(line: &'a str, field: &str) -> Result<Self, Message> {
+        let mut others: BTreeMap<String, &RawValue> = serde_json::from_str(line)
+            .map_err(|error| format!("this line is not one JSON object (at column {})", error.column()))?;
+        let id = others.get("id").and_then(|id| plain(id));
+        let text = others.remove(field).ok_or_else(|| {
+            let names = others.keys().take(8).cloned().collect::<Vec<_>>().join(", ");
+            message!("no field \"{field}\" among {names} ({} names another)", Opt::TextField)
+        })?;
+        let text: Option<String> = serde_json::from_str(text.get())
+            .map_err(|_| format!("the field \"{field}\" is not valid text"))?;
+        Ok(Self { text: text.unwrap_or_default(), others, id })
+    }
+
+    /// Its short strings, numbers and booleans.
+    fn fields(&self) -> Vec<Field<'_>> {
+        let is_field =
+            |name: &str, json: &str| name != "id" && json.len() <= 2048 && !json.starts_with(['[', '{']);
+        let values = self.others.iter().filter(|(name, value)| is_field(name, value.get()));
+        values.filter_map(|(name, value)| Field::new(name, plain(value)?)).collect()
+    }
 }
 
 pub(crate) fn is_likely(sample: &str) -> bool {
-    let first = records(sample).next().unwrap_or_default();
+    let (_, first) = lines(sample).next().unwrap_or_default();
     first.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) && first.contains(':')
 }
 
 /// The text of the first records.
 pub(crate) fn sample_text(sample: &str, field: &str) -> String {
-    records(sample).take(200).filter_map(|record| read(record, field).ok()).map(|(_, text)| text).collect()
+    lines(sample)
+        .take(200)
+        .filter_map(|(_, line)| Record::new(line, field).ok())
+        .map(|record| record.text)
+        .collect()
 }
 
-pub(super) fn parse(
-    block: &str,
-    field: &str,
-    segmenter: &Segmenter,
-    output: &mut Output<impl Sink>,
-) -> Result<()> {
-    records(block).try_for_each(|record| match read(record, field) {
-        Ok((id, text)) => {
-            output.sink.record(&text);
-            output.document(id.as_deref());
-            text::parse(&text, Some(record), segmenter, output).map(|()| output.sink.end_sentence())
+pub(super) fn parse(text: &str, field: &str, output: &mut Output<impl Sink>) -> Result<()> {
+    lines(text).try_for_each(|(at, line)| match Record::new(line, field) {
+        Ok(record) => {
+            output.document_of_prose(record.id.as_deref(), &record.fields())?;
+            output.prose(&record.text, at)
         }
-        Err(problem) => output.malformed(record, problem),
+        Err(problem) => output.malformed(at, problem),
     })
 }

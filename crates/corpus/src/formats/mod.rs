@@ -7,25 +7,26 @@ pub(crate) mod pku;
 pub(crate) mod spaced;
 pub(crate) mod vertical;
 
-use crate::block::Output;
-use crate::text::{self, Segmenter};
-use crate::{Block, Format, Result, Sink};
+use crate::block::Content;
+use crate::output::Output;
+use crate::{Block, Format, Result, Sink, text};
 
 /// A format, with what had to be found out about one file.
+#[derive(Clone)]
 pub(crate) enum Dialect {
-    Text(Segmenter),
+    Text,
     Tokens,
     Tagged { separator: u8 },
-    Conllu(conllu::Layout),
-    Vertical(vertical::Layout),
+    Conllu(conllu::ConlluLayout),
+    Vertical(vertical::VerticalLayout),
     Pku,
-    Jsonl { field: String, segmenter: Segmenter },
+    Jsonl { field: String },
 }
 
 impl Dialect {
     pub fn format(&self) -> Format {
         match self {
-            Self::Text(_) => Format::Text,
+            Self::Text => Format::Text,
             Self::Tokens => Format::Tokens,
             Self::Tagged { .. } => Format::Tagged,
             Self::Conllu(_) => Format::Conllu,
@@ -38,18 +39,14 @@ impl Dialect {
     /// What the input was taken for, in a summary.
     pub fn describe(&self) -> String {
         match self {
-            Self::Text(segmenter) | Self::Jsonl { segmenter, .. } if segmenter.tags() => {
-                format!("Chinese {}", self.format())
-            }
             Self::Vertical(layout) => format!("vertical ({})", layout.describe()),
             _ => self.format().to_string(),
         }
     }
 
-    pub fn is_tagged(&self) -> bool {
+    pub fn has_tags(&self) -> bool {
         match self {
-            Self::Text(segmenter) | Self::Jsonl { segmenter, .. } => segmenter.tags(),
-            Self::Tokens => false,
+            Self::Text | Self::Jsonl { .. } | Self::Tokens => false,
             Self::Tagged { .. } | Self::Pku => true,
             Self::Conllu(layout) => layout.is_tagged,
             Self::Vertical(layout) => layout.columns.tag.is_some(),
@@ -69,15 +66,17 @@ impl Dialect {
         matches!(self, Self::Conllu(_) | Self::Vertical(_) | Self::Jsonl { .. })
     }
 
-    /// The last place in `text` where a block may end.
-    pub fn cut(&self, text: &str) -> Option<usize> {
+    /// Whether a line is one token, so that a sentence takes several.
+    pub fn has_token_lines(&self) -> bool {
+        matches!(self, Self::Conllu(_) | Self::Vertical(_))
+    }
+
+    /// Whether no sentence goes on past `line`, whatever stands around it.
+    pub fn ends_sentence(&self, line: &str) -> bool {
         match self {
-            Self::Text(_) => text::cut(text),
-            Self::Jsonl { .. } => text.rfind('\n').map(|at| at + 1),
-            Self::Conllu(_) | Self::Vertical(_) => after_last_line(text),
-            Self::Tokens | Self::Tagged { .. } | Self::Pku => {
-                after_last_line(text).or_else(|| after_last_space(text))
-            }
+            Self::Text | Self::Conllu(_) => line.trim().is_empty(),
+            Self::Vertical(layout) => layout.ends_sentence(line.trim_end_matches(' ')),
+            Self::Tokens | Self::Tagged { .. } | Self::Pku | Self::Jsonl { .. } => true,
         }
     }
 }
@@ -93,27 +92,34 @@ pub(crate) fn after_last_space(text: &str) -> Option<usize> {
 }
 
 /// The lines of `text`, which end at LF, CRLF or CR, without a byte order mark or trailing spaces.
-pub(crate) fn lines(mut text: &str) -> impl Iterator<Item = &str> + Clone {
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
+    lines_at(text).map(|(_, line)| line)
+}
+
+/// The same as [`lines`], each after its offset in `text`.
+pub(crate) fn lines_at(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    let mut rest = text;
     std::iter::from_fn(move || {
-        let end = memchr::memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len());
-        let (line, rest) = (!text.is_empty()).then(|| text.split_at(end))?;
-        text = rest.strip_prefix("\r\n").or(rest.get(1..)).unwrap_or(rest);
-        Some(line.trim_start_matches('\u{feff}').trim_end_matches(' '))
+        let end = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
+        let (line, after) = (!rest.is_empty()).then(|| rest.split_at(end))?;
+        let line = line.trim_start_matches('\u{feff}');
+        rest = after.strip_prefix("\r\n").or(after.get(1..)).unwrap_or(after);
+        Some((text.len() - after.len() - line.len(), line.trim_end_matches(' ')))
     })
 }
 
 pub(crate) fn parse(block: &Block, output: &mut Output<impl Sink>) -> Result<()> {
-    if let Some(batch) = &block.batch {
-        return batch::parse(batch, &block.origin.dialect, block.origin.max_record, output);
-    }
-    let text = &block.text;
+    let text = match &block.content {
+        Content::Text(text) => text,
+        Content::Batch(batch) => return batch::parse(batch, &block.origin, output),
+    };
     match &block.origin.dialect {
-        Dialect::Text(segmenter) => text::parse(text, None, segmenter, output),
+        Dialect::Text => text::parse(block.seams.is_glued, output),
         Dialect::Tokens => spaced::parse(text, None, output),
         Dialect::Tagged { separator } => spaced::parse(text, Some(*separator), output),
         Dialect::Conllu(layout) => conllu::parse(text, layout, output),
         Dialect::Vertical(layout) => vertical::parse(text, layout, output),
-        Dialect::Pku => pku::parse(text, &block.previous_document, output),
-        Dialect::Jsonl { field, segmenter } => jsonl::parse(text, field, segmenter, output),
+        Dialect::Pku => pku::parse(text, &block.seams.previous_document, output),
+        Dialect::Jsonl { field } => jsonl::parse(text, field, output),
     }
 }

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::lines;
-use super::spaced::{for_each_item, is_space, split_tag};
-use crate::block::Output;
-use crate::{Result, Sink};
+use super::spaced::{is_space, items, split_tag};
+use crate::output::Output;
+use crate::{Result, Sink, Token};
 
 /// The document that a line ID names: its first three parts.
 fn document_of(item: &str) -> Option<&str> {
@@ -43,16 +43,14 @@ pub(crate) fn is_likely(sample: &str) -> bool {
 
 pub(super) fn parse(text: &str, previous_document: &str, output: &mut Output<impl Sink>) -> Result<()> {
     let (mut document, mut starts_line, mut has_ended) = (previous_document.to_owned(), true, false);
-    for_each_item(text, |item| {
-        let is_first = std::mem::replace(&mut starts_line, item.is_none());
-        let Some(item) = item else {
-            output.sink.end_sentence();
-            return Ok(());
-        };
+    items(text).try_for_each(|span| {
+        let is_first = std::mem::replace(&mut starts_line, span.is_none());
+        let Some(span) = span else { return output.end_sentence() };
+        let item = &text[span.range()];
         if is_first && let Some(name) = document_of(item) {
             if name != document {
                 name.clone_into(&mut document);
-                output.document(Some(name));
+                output.document(Some(name), &[])?;
             }
             return Ok(());
         }
@@ -61,8 +59,8 @@ pub(super) fn parse(text: &str, previous_document: &str, output: &mut Output<imp
         if !matches!(&*word, "”" | "’" | "』" | "」" | "）")
             && std::mem::replace(&mut has_ended, matches!(&*word, "。" | "！" | "？"))
         {
-            output.sink.end_sentence();
+            output.end_sentence()?;
         }
-        output.token(&word, "", tag, item)
+        output.token(Token { form: &word, tag, span, ..Token::default() })
     })
 }

@@ -1,16 +1,16 @@
 //! `tokens` and `tagged`: a sentence a line, split at white space.
 
-use crate::block::Output;
-use crate::{Result, Sink};
+use crate::output::Output;
+use crate::{Result, Sink, Span, Token};
 
 /// Whether `c` separates tokens. A byte order mark does, since files are joined with theirs left in.
 pub(crate) fn is_space(c: char) -> bool {
     c.is_whitespace() || c == '\u{feff}'
 }
 
-/// Calls `each` with every item between white space, and with `None` at every line end.
+/// The span of every item between white space, and `None` at every line end.
 #[inline]
-pub(crate) fn for_each_item(text: &str, mut each: impl FnMut(Option<&str>) -> Result<()>) -> Result<()> {
+pub(crate) fn items(text: &str) -> impl Iterator<Item = Option<Span>> {
     // The bytes that can start a space.
     const SUSPECT: [bool; 256] = {
         let (mut table, mut byte) = ([false; 256], 0);
@@ -20,27 +20,39 @@ pub(crate) fn for_each_item(text: &str, mut each: impl FnMut(Option<&str>) -> Re
         }
         table
     };
-    let mut start = 0;
-    for (at, &byte) in text.as_bytes().iter().enumerate() {
-        if !SUSPECT[byte as usize] {
-            continue;
-        }
-        let width = match byte {
-            ..0x80 => 1,
-            _ => match text[at..].chars().next().filter(|&c| is_space(c)) {
-                Some(space) => space.len_utf8(),
-                None => continue,
-            },
-        };
-        if start < at {
-            each(Some(&text[start..at]))?;
-        }
-        if matches!(byte, b'\n' | b'\r') {
-            each(None)?;
-        }
-        start = at + width;
-    }
-    if start < text.len() { each(Some(&text[start..])) } else { Ok(()) }
+    let (bytes, mut start, mut ends_line) = (text.as_bytes(), 0, false);
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let mut end = start;
+            while !std::mem::take(&mut ends_line) {
+                while end < bytes.len() && !SUSPECT[bytes[end] as usize] {
+                    end += 1;
+                }
+                let width = match bytes.get(end) {
+                    None if start == end => return None,
+                    None => 0,
+                    Some(&byte @ ..0x80) => {
+                        ends_line = matches!(byte, b'\n' | b'\r');
+                        1
+                    }
+                    Some(_) => match text[end..].chars().next().filter(|&c| is_space(c)) {
+                        Some(space) => space.len_utf8(),
+                        None => {
+                            end += 1;
+                            continue;
+                        }
+                    },
+                };
+                let span = Span { start, end };
+                (start, end) = (end + width, end + width);
+                if span.start < span.end {
+                    return Some(Some(span));
+                }
+            }
+            Some(None)
+        },
+    )
 }
 
 /// The word and the tag of an item, split at the last separator. The tag is empty where there is none.
@@ -55,14 +67,14 @@ pub(crate) fn split_tag(item: &str, separator: u8) -> (&str, &str) {
 }
 
 pub(super) fn parse(text: &str, separator: Option<u8>, output: &mut Output<impl Sink>) -> Result<()> {
-    for_each_item(text, |item| match item {
-        Some(item) => {
-            let (form, tag) = separator.map_or((item, ""), |separator| split_tag(item, separator));
-            output.token(form, "", tag, item)
-        }
-        None => {
-            output.sink.end_sentence();
-            Ok(())
-        }
-    })
+    for span in items(text) {
+        let Some(span) = span else {
+            output.end_sentence()?;
+            continue;
+        };
+        let item = &text[span.range()];
+        let (form, tag) = separator.map_or((item, ""), |separator| split_tag(item, separator));
+        output.token(Token { form, tag, span, ..Token::default() })?;
+    }
+    Ok(())
 }

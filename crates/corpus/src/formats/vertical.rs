@@ -5,14 +5,18 @@ use std::collections::HashSet;
 
 use mwu_runtime::{Message, Opt, message};
 
-use super::lines;
-use crate::block::Output;
-use crate::{Columns, Result, Sink};
+use super::{lines, lines_at};
+use crate::output::Output;
+use crate::{Columns, Field, Result, Sink, Span, Token};
 
 /// The lines that settle a file's layout.
 const SAMPLE: usize = 2000;
 
-pub(crate) struct Layout {
+/// The tags that end a sentence.
+const ENDS: [&str; 6] = ["s", "/s", "p", "/p", "/doc", "/text"];
+
+#[derive(Clone)]
+pub(crate) struct VerticalLayout {
     pub columns: Columns,
     /// Otherwise spaces separate the columns.
     has_tabs: bool,
@@ -39,11 +43,27 @@ fn is_header(line: &str) -> bool {
 }
 
 fn attribute<'a>(line: &'a str, name: &str) -> Option<&'a str> {
-    let value = line.split_once(&format!(" {name}="))?.1;
-    match value.chars().next()? {
-        quote @ ('"' | '\'') => value[1..].split(quote).next(),
-        _ => value.split([' ', '>']).next(),
+    value(line.split_once(&format!(" {name}="))?.1).map(|(value, _)| value)
+}
+
+/// The value of an attribute, with which `text` starts, and what follows it.
+fn value(text: &str) -> Option<(&str, &str)> {
+    Some(match text.chars().next()? {
+        quote @ ('"' | '\'') => text[1..].split_once(quote).unwrap_or((&text[1..], "")),
+        _ => text.split_once([' ', '>']).unwrap_or((text, "")),
+    })
+}
+
+/// All the attributes of a start tag.
+fn attributes(mut rest: &str) -> Vec<Field<'_>> {
+    let mut fields = Vec::new();
+    while let Some((before, after)) = rest.split_once('=')
+        && let Some((value, after)) = value(after)
+    {
+        fields.extend(Field::new(before.rsplit(' ').next().unwrap_or(before), decode(value)));
+        rest = after;
     }
+    fields
 }
 
 fn decode(text: &str) -> Cow<'_, str> {
@@ -89,7 +109,7 @@ pub(crate) fn is_likely(sample: &str) -> bool {
         || (most(&is_single) && lines(sample).take(SAMPLE).any(|line| markup(line) == Some("s")))
 }
 
-impl Layout {
+impl VerticalLayout {
     pub fn new(sample: &str, columns: Option<Columns>) -> Result<Self, Message> {
         let has_tabs = rows(sample).any(|row| row.trim().contains('\t')) || rows(sample).next().is_none();
         let marks_sentences = lines(sample).take(SAMPLE).any(|line| markup(line) == Some("s"));
@@ -116,6 +136,23 @@ impl Layout {
             .filter_map(|(name, column)| Some(format!("{name}={}", column? + 1)))
             .collect::<Vec<_>>()
             .join(",")
+    }
+
+    /// Whether no sentence goes on past `line`.
+    pub fn ends_sentence(&self, line: &str) -> bool {
+        match markup(line) {
+            Some(name) => ENDS.contains(&name) || matches!(name, "doc" | "text"),
+            None => line.trim_start().is_empty() || self.is_last_token(|| self.cell(line, self.columns.tag)),
+        }
+    }
+
+    fn is_last_token<'a>(&self, tag: impl FnOnce() -> &'a str) -> bool {
+        !self.marks_sentences && tag() == "SENT"
+    }
+
+    /// Empty if there is no such column.
+    fn cell<'a>(&self, line: &'a str, column: Option<usize>) -> &'a str {
+        column.and_then(|column| self.fields(line).nth(column)).unwrap_or("")
     }
 
     fn fields<'a>(&self, line: &'a str) -> impl Iterator<Item = &'a str> {
@@ -158,26 +195,26 @@ fn guess_columns(table: &[Vec<&str>]) -> Option<Columns> {
     (!is_numbered).then_some(columns)
 }
 
-pub(super) fn parse(text: &str, layout: &Layout, output: &mut Output<impl Sink>) -> Result<()> {
+pub(super) fn parse(text: &str, layout: &VerticalLayout, output: &mut Output<impl Sink>) -> Result<()> {
     let Columns { word, tag, lemma } = layout.columns;
-    for line in lines(text) {
+    let mut is_glued = false;
+    for (at, line) in lines_at(text) {
         match markup(line) {
             Some("doc" | "text") => {
                 let name =
                     ["id", "name", "file", "url", "title"].iter().find_map(|name| attribute(line, name));
-                output.document(name.map(decode).as_deref());
+                output.document(name.map(decode).as_deref(), &attributes(line))?;
             }
-            Some("s" | "/s" | "p" | "/p" | "/doc" | "/text") => output.sink.end_sentence(),
+            Some(name) if ENDS.contains(&name) => output.end_sentence()?,
+            Some("g") => is_glued = true,
             Some(_) => {}
-            None if line.trim_start().is_empty() || is_header(line) => output.sink.end_sentence(),
-            None if line.starts_with("-DOCSTART-") => output.document(None),
+            None if line.trim_start().is_empty() || is_header(line) => output.end_sentence()?,
+            None if line.starts_with("-DOCSTART-") => output.document(None, &[])?,
             None => {
-                let field = |column: Option<usize>| {
-                    column.and_then(|column| layout.fields(line).nth(column)).unwrap_or("")
-                };
+                let field = |column| layout.cell(line, column);
                 let (form, tag, lemma) = (field(Some(word)), field(tag), field(lemma));
                 if form.is_empty() {
-                    output.malformed(line, format!("column {} has no word", word + 1))?;
+                    output.malformed(at, format!("column {} has no word", word + 1))?;
                     continue;
                 }
                 let lemma = if matches!(lemma, "<unknown>" | "&lt;unknown&gt;" | "_" | "@card@" | "@ord@") {
@@ -185,9 +222,16 @@ pub(super) fn parse(text: &str, layout: &Layout, output: &mut Output<impl Sink>)
                 } else {
                     lemma
                 };
-                output.token(&decode(form), &decode(lemma), &decode(tag), line)?;
-                if tag == "SENT" && !layout.marks_sentences {
-                    output.sink.end_sentence();
+                output.token(Token {
+                    form: &decode(form),
+                    lemma: &decode(lemma),
+                    tag: &decode(tag),
+                    span: Span::of(line, at),
+                    // Only some files mark where there is no space, so a missing mark says nothing.
+                    space_before: std::mem::take(&mut is_glued).then_some(false),
+                })?;
+                if layout.is_last_token(|| tag) {
+                    output.end_sentence()?;
                 }
             }
         }

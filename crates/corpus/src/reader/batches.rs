@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use crate::batch::{COLUMNS, DOCUMENT_START, Item};
+use crate::batch::{COLUMNS, Item};
+use crate::source::count_lines;
 use crate::{Batch, Batches, Error, Format, Result};
 
 /// The documents of raw prose that say what its language is.
@@ -13,19 +14,35 @@ pub(super) struct BatchSource {
     rest: std::iter::Fuse<Batches>,
     /// What was fetched to tell the kind of the input, and is still to be handed out.
     ahead: VecDeque<Batch>,
+    /// The tokens of a sentence that the last batch did not end.
+    open: Batch,
+    /// The number of the next line, among the rows of all batches.
+    pub line: u64,
 }
 
 impl BatchSource {
     pub fn new(name: String, batches: Batches) -> Self {
-        Self { name, rest: batches.fuse(), ahead: VecDeque::new() }
+        Self { name, rest: batches.fuse(), ahead: VecDeque::new(), open: Batch::default(), line: 1 }
     }
 
     fn fetch(&mut self) -> Result<Option<Batch>> {
         self.rest.next().transpose().map_err(|error| Error::passed_on(&self.name, error))
     }
 
-    pub fn next(&mut self) -> Result<Option<Batch>> {
-        self.ahead.pop_front().map_or_else(|| self.fetch(), |batch| Ok(Some(batch)))
+    /// The next batch that ends with a sentence, or with a whole block of one. What is left at the end comes with `true`.
+    pub fn next(&mut self) -> Result<(Batch, bool)> {
+        loop {
+            let mut batch = std::mem::take(&mut self.open);
+            match self.ahead.pop_front().map_or_else(|| self.fetch(), |batch| Ok(Some(batch)))? {
+                Some(next) => batch.append(next),
+                None => return Ok((batch, true)),
+            }
+            self.open = batch.split_off_open_sentence();
+            if !batch.is_empty() {
+                self.line += count_lines(&batch.text);
+                return Ok((batch, false));
+            }
+        }
     }
 
     /// The format that the input stands for, with the start of its rows or of its prose. Nothing, if it is empty.
@@ -47,17 +64,10 @@ impl BatchSource {
     }
 }
 
-/// The raw prose of a batch, up to its first token.
+/// The raw prose of a batch.
 fn texts(batch: &Batch) -> impl Iterator<Item = &str> {
-    let prose = batch.items.iter().scan(0, |end, &item| {
-        let start = *end;
-        *end += match item {
-            Item::Document { name } => DOCUMENT_START.len() + name as usize + 1,
-            Item::Text { len } => len as usize,
-            Item::EndSentence => 1,
-            Item::Token { .. } => return None,
-        };
-        Some(matches!(item, Item::Text { .. }).then(|| &batch.text[start..*end]))
-    });
-    prose.flatten()
+    batch
+        .spanned()
+        .filter(|(item, _)| matches!(item, Item::Text { .. }))
+        .map(|(_, span)| &batch.text[span.range()])
 }

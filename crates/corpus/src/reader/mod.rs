@@ -8,19 +8,20 @@ mod survey;
 use std::io::{Cursor, Read};
 use std::sync::Arc;
 
-use mwu_runtime::{Opt, message};
+use mwu_runtime::{Opt, Resources, message};
+use serde::{Deserialize, Serialize};
 
 use self::batches::BatchSource;
 use self::cut::find_cut;
 pub use self::survey::{Named, Survey};
-use crate::block::Origin;
+use crate::block::{Content, Origin, Seams};
 use crate::decompress::Bytes;
 use crate::detect::Detector;
 use crate::formats::{Dialect, pku};
 use crate::own_output::{is_own_output, read_start};
 use crate::source::Source;
-use crate::splits::Part;
-use crate::walk::{Entry, Found, Walker};
+use crate::split::FileRange;
+use crate::walk::{Found, Visit, Walker};
 use crate::{Block, Error, Input, MAX_RECORD, ReadOptions, Result};
 
 /// The text in a block. It is fixed, so that no resource can change where the cuts fall.
@@ -32,21 +33,68 @@ const LARGE: u64 = 64 << 20;
 /// What the Chinese model must leave for the process and one worker.
 const LEAST_FOR_WORK: u64 = 38 << 20;
 
+/// The first input, or the index that is appended to. All other inputs must have tags if it has, and none if not.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Precedent {
+    /// What to call it in an error.
+    pub name: String,
+    pub is_tagged: bool,
+    /// Whether the tags come from a tagger, which the language chooses, and not from the format.
+    pub has_tagger: bool,
+}
+
 enum Supply {
     Text(Source),
-    /// With the number of the next line of their text.
-    Batches(BatchSource, u64),
+    Batches(BatchSource),
 }
 
 /// The input that is being read.
 struct Open {
     supply: Supply,
     origin: Arc<Origin>,
-    /// The document of the last PKU line.
-    document: String,
-    is_started: bool,
-    /// Whether the source ends where the input does, and not just a split.
+    /// What the last block leaves to the next.
+    seams: Seams,
+    /// Whether the supply ends where the input does, and not just a split.
     is_last: bool,
+}
+
+impl Open {
+    fn new(origin: Origin, supply: Supply) -> Self {
+        Self {
+            supply,
+            origin: Arc::new(origin),
+            seams: Seams { starts_input: true, ..Seams::default() },
+            is_last: true,
+        }
+    }
+
+    /// The next block, and whether it exhausts the supply. It adds the bytes that it read to `consumed`.
+    fn next_block(&mut self, consumed: &mut u64) -> Result<(Block, bool)> {
+        let mut seams = std::mem::take(&mut self.seams);
+        let (content, is_exhausted) = match &mut self.supply {
+            Supply::Batches(batches) => {
+                seams.first_line = batches.line;
+                let (batch, is_exhausted) = batches.next()?;
+                *consumed += batch.text.len() as u64;
+                (Content::Batch(batch), is_exhausted)
+            }
+            Supply::Text(source) => {
+                let cut = find_cut(source, &self.origin)?;
+                (seams.first_line, seams.ends_sentence) = (source.line, cut.ends_sentence);
+                seams.follows_dropped = cut.follows_dropped;
+                let text = source.take(cut.len);
+                *consumed += source.take_consumed();
+                self.seams.is_glued = text.ends_with(|c: char| !c.is_whitespace());
+                if let Dialect::Pku = self.origin.dialect {
+                    self.seams.previous_document =
+                        pku::last_document(&text).unwrap_or(&seams.previous_document).to_owned();
+                }
+                (Content::Text(text), source.ended && source.text.is_empty())
+            }
+        };
+        seams.ends_sentence |= is_exhausted && self.is_last;
+        Ok((Block { origin: self.origin.clone(), content, seams }, is_exhausted))
+    }
 }
 
 enum Next {
@@ -63,20 +111,19 @@ pub struct Reader {
     inputs: std::vec::IntoIter<Input>,
 
     /// What is left of a split, which has no other inputs.
-    parts: std::vec::IntoIter<Part>,
+    ranges: std::vec::IntoIter<FileRange>,
     current: Option<Open>,
-    /// Whether all inputs must have tags or none may, and the name of what settled that.
-    model: Option<(bool, String)>,
+    precedent: Option<Precedent>,
     size: Option<u64>,
     consumed: u64,
     survey: Survey,
 }
 
 impl Reader {
-    /// Fails at once if a path is missing. `budget` is the memory of the whole command.
-    pub fn new(inputs: Vec<Input>, options: ReadOptions, budget: u64) -> Result<Self> {
-        let memory = crate::reader_memory(budget);
-        let mut walker = Walker::new(&options.exclude, memory)?;
+    /// Fails at once if a path is missing. `resources` are those of the whole command.
+    pub fn new(inputs: Vec<Input>, options: ReadOptions, resources: &Resources) -> Result<Self> {
+        let (budget, memory) = (resources.memory, crate::reader_memory(resources.memory));
+        let mut walker = Walker::new(&options.exclude, memory, resources.temp_dir.as_deref())?;
         let roots: Vec<_> = inputs
             .iter()
             .filter_map(|input| if let Input::Path(root) = input { Some(root.clone()) } else { None })
@@ -88,7 +135,7 @@ impl Reader {
         for root in &roots {
             walker.enter(root.clone());
             while let Some(entry) = walker.next()? {
-                if let Entry::File(found) = entry {
+                if let Visit::File(found) = entry {
                     size = size.zip(found.size()).map(|(size, len)| size + len);
                 }
             }
@@ -100,9 +147,9 @@ impl Reader {
             memory,
             inputs: Vec::from_iter(roots.into_iter().map(Input::Path)).into_iter(),
 
-            parts: Vec::new().into_iter(),
+            ranges: Vec::new().into_iter(),
             current: None,
-            model: None,
+            precedent: None,
             size,
             consumed: 0,
             survey: Survey::default(),
@@ -112,18 +159,18 @@ impl Reader {
         Ok(Self { inputs: inputs.into_iter(), survey: Survey::default(), ..reader })
     }
 
-    /// Whether the inputs have tags, and the name of what settled that.
-    pub fn model(&self) -> Option<(bool, String)> {
-        self.model.clone()
+    /// Nothing, until an input has been opened.
+    pub fn precedent(&self) -> Option<&Precedent> {
+        self.precedent.as_ref()
     }
 
     pub fn options(&self) -> &ReadOptions {
         &self.detector.options
     }
 
-    /// Refuses inputs that differ from `model` in having tags.
-    pub fn expect_tags(&mut self, tagged: bool, model: &str) {
-        self.model = Some((tagged, model.to_owned()));
+    /// Refuses inputs that differ from `precedent` in having tags.
+    pub fn follow(&mut self, precedent: Precedent) {
+        self.precedent = Some(precedent);
     }
 
     /// Opens the first input, and returns the bytes that reading will hold at most. A Chinese model that only
@@ -156,55 +203,12 @@ impl Reader {
     }
 
     pub fn next_block(&mut self) -> Result<Option<Block>> {
-        let max_record = self.max_record();
         if self.current.is_none() {
             self.current = self.open_next()?;
         }
-        let Some(Open { supply, origin, document, is_started, is_last }) = &mut self.current else {
-            return Ok(None);
-        };
-        let starts_input = !std::mem::replace(is_started, true);
-        let source = match supply {
-            Supply::Text(source) => source,
-            Supply::Batches(batches, line) => {
-                let (batch, first_line) = (batches.next()?, *line);
-                let (origin, ends_input, batch) =
-                    (origin.clone(), batch.is_none(), batch.unwrap_or_default());
-                *line += crate::source::count_lines(&batch.text);
-                self.consumed += batch.text.len() as u64;
-                self.current.take_if(|_| ends_input);
-                let (text, previous_document, dropped) = Default::default();
-                let batch = Some(batch);
-                return Ok(Some(Block {
-                    origin,
-                    text,
-                    batch,
-                    first_line,
-                    starts_input,
-                    ends_input,
-                    previous_document,
-                    dropped,
-                }));
-            }
-        };
-        let (cut, dropped) = find_cut(source, origin, max_record)?;
-        let (first_line, ends_input) = (source.line, source.ended && cut == source.text.len());
-        let (text, previous_document) = (source.take(cut), document.clone());
-        if let Dialect::Pku = origin.dialect {
-            pku::last_document(&text).unwrap_or(&previous_document).clone_into(document);
-        }
-        let block = Block {
-            origin: origin.clone(),
-            text,
-            batch: None,
-            first_line,
-            starts_input,
-            ends_input: ends_input && *is_last,
-            previous_document,
-            dropped,
-        };
-        self.consumed += source.take_consumed();
-        if ends_input {
+        let Some(open) = &mut self.current else { return Ok(None) };
+        let (block, is_exhausted) = open.next_block(&mut self.consumed)?;
+        if is_exhausted {
             self.current = None;
         }
         Ok(Some(block))
@@ -213,8 +217,8 @@ impl Reader {
     /// Opens the next input that holds any text.
     fn open_next(&mut self) -> Result<Option<Open>> {
         loop {
-            let open = match self.parts.next() {
-                Some(part) => self.open_part(&part)?,
+            let open = match self.ranges.next() {
+                Some(range) => self.open_range(&range)?,
                 None => match self.next_file()? {
                     Some(Next::File(Found { path, is_named, .. })) => {
                         self.open(mwu_runtime::os::portable_name(&path), Input::Path(path).open()?, is_named)?
@@ -225,8 +229,8 @@ impl Reader {
                 },
             };
             if let Some(open) = open {
-                if !open.is_started {
-                    *self.survey.formats.entry(open.origin.dialect.describe()).or_default() += 1;
+                if open.seams.starts_input {
+                    *self.survey.formats.entry(open.origin.describe()).or_default() += 1;
                 }
                 return Ok(Some(open));
             }
@@ -256,43 +260,45 @@ impl Reader {
         if source.ended && source.text.trim().is_empty() {
             return Ok(None);
         }
-        let dialect = self.detector.dialect(&name, &source.text)?;
-        self.admit(name, dialect, Supply::Text(source)).map(Some)
+        let origin = self.detector.origin(name, &source.text, self.max_record())?;
+        self.admit(&origin)?;
+        Ok(Some(Open::new(origin, Supply::Text(source))))
     }
 
     fn open_batches(&mut self, name: String, batches: crate::Batches) -> Result<Option<Open>> {
         let mut source = BatchSource::new(name.clone(), batches);
         let Some((format, sample)) = source.sample()? else { return Ok(None) };
-        let dialect = self.detector.dialect_of_batches(&name, format, &sample)?;
-        self.admit(name, dialect, Supply::Batches(source, 1)).map(Some)
+        let origin = self.detector.origin_of_batches(name, format, &sample, self.max_record())?;
+        self.admit(&origin)?;
+        Ok(Some(Open::new(origin, Supply::Batches(source))))
     }
 
-    fn admit(&mut self, name: String, dialect: Dialect, supply: Supply) -> Result<Open> {
-        let (is_tagged, described) = (dialect.is_tagged(), format!("{name} ({})", dialect.describe()));
-        let (tagged, model) = self.model.get_or_insert_with(|| (is_tagged, described.clone()));
-        if *tagged != is_tagged {
-            let (with, without) = if *tagged { (&*model, &described) } else { (&described, &*model) };
-            let option = if with.contains("(Chinese ") { Opt::Language } else { Opt::Format };
-            let problem = message!(
-                "it has no tags, but {with} has; leave one out with {}, or set {}",
-                Opt::Exclude,
-                option
-            );
-            return Err(Error::in_file(without, problem));
+    /// Refuses an input that differs from the precedent in having tags.
+    fn admit(&mut self, origin: &Origin) -> Result<()> {
+        let name = format!("{} ({})", origin.name, origin.describe());
+        let this = Precedent { name, is_tagged: origin.is_tagged, has_tagger: origin.tagger.is_some() };
+        let first = &*self.precedent.get_or_insert_with(|| this.clone());
+        if first.is_tagged == this.is_tagged {
+            return Ok(());
         }
-        let ReadOptions { lemmas, skip_errors, .. } = self.detector.options;
-        let origin =
-            Arc::new(Origin { name, dialect, is_tagged, lemmas, skip_errors, max_record: self.max_record() });
-        Ok(Open { supply, origin, document: String::new(), is_started: false, is_last: true })
+        let (with, without) = if first.is_tagged { (first, &this) } else { (&this, first) };
+        let option = if with.has_tagger { Opt::Language } else { Opt::Format };
+        let problem = message!(
+            "it has no tags, but {} has; leave one out with {}, or set {}",
+            with.name,
+            Opt::Exclude.set_to("GLOB"),
+            option
+        );
+        Err(Error::in_file(&without.name, problem))
     }
 
     fn next_file(&mut self) -> Result<Option<Next>> {
         loop {
             match self.walker.next()? {
-                Some(Entry::File(found)) => return Ok(Some(Next::File(found))),
-                Some(Entry::Folder(..)) => {}
-                Some(Entry::Skipped(path)) => self.survey.skipped.push(mwu_runtime::os::portable_name(&path)),
-                Some(Entry::Repeated(path)) => {
+                Some(Visit::File(found)) => return Ok(Some(Next::File(found))),
+                Some(Visit::Folder(..)) => {}
+                Some(Visit::Skipped(path)) => self.survey.skipped.push(mwu_runtime::os::portable_name(&path)),
+                Some(Visit::Repeated(path)) => {
                     self.survey.repeated.push(mwu_runtime::os::portable_name(&path))
                 }
                 None => match self.inputs.next() {

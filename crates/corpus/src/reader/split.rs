@@ -3,19 +3,22 @@
 use std::io::Read;
 use std::ops::Range;
 
+use mwu_runtime::Resources;
+
 use super::{Next, Open, Reader, Supply};
 use crate::formats::Dialect;
-use crate::splits::{Part, Split};
+use crate::split::{FileRange, Split};
 use crate::{Error, ReadOptions, Result};
 
 impl Reader {
     /// Reads one of the results of [`split`](Self::split).
-    pub fn of_split(split: Split, options: ReadOptions, budget: u64) -> Result<Self> {
-        Ok(Self { parts: split.0.into_iter(), ..Self::new(Vec::new(), options, budget)? })
+    pub fn of_split(split: Split, options: ReadOptions, resources: &Resources) -> Result<Self> {
+        Ok(Self { ranges: split.0.into_iter(), ..Self::new(Vec::new(), options, resources)? })
     }
 
     /// Instead of reading the inputs, divides them into splits of about `size` bytes, whose blocks parse into
-    /// the same tokens. A file is cut only if it is not compressed and each of its lines stands alone.
+    /// the same tokens. A file is cut only between sentences, and only if it is not compressed and each of its lines
+    /// stands alone.
     pub fn split<E: From<Error>>(
         &mut self,
         size: u64,
@@ -30,17 +33,19 @@ impl Reader {
             let name = mwu_runtime::os::portable_name(&found.path);
             let len = found.size().ok_or_else(|| unshared(&name))?;
             let path = std::path::absolute(&found.path).unwrap_or(found.path);
-            let mut rest = Part { name, path, bytes: 0..len, len, is_named: found.is_named };
-            let mut is_divisible = false;
-            if len > size || self.model.is_none() {
+            let mut rest = FileRange { name, path, bytes: 0..len, len, is_named: found.is_named };
+            let mut divisible = None;
+            if len > size || self.precedent.is_none() {
                 // The task that gets the file will count it.
                 let survey = self.survey.clone();
                 let open = self.open(rest.name.clone(), rest.open_at(0)?, rest.is_named)?;
                 self.survey = survey;
-                is_divisible = open.is_some_and(|open| {
-                    matches!(&open.supply, Supply::Text(source) if source.can_restart())
-                        && !matches!(open.origin.dialect, Dialect::Text(_) | Dialect::Pku)
-                });
+                divisible = open
+                    .filter(|open| {
+                        matches!(&open.supply, Supply::Text(source) if source.can_restart())
+                            && !matches!(open.origin.dialect, Dialect::Text | Dialect::Pku)
+                    })
+                    .map(|open| open.origin);
             }
             while !rest.bytes.is_empty() {
                 let left = rest.bytes.end - rest.bytes.start;
@@ -48,27 +53,29 @@ impl Reader {
                     each(std::mem::take(&mut split))?;
                     filled = 0;
                 }
-                let part =
-                    rest.split_off_front(if is_divisible && left > size + size / 4 { size } else { left })?;
+                let range = match &divisible {
+                    Some(origin) if left > size + size / 4 => rest.split_off_front(size, &origin.dialect)?,
+                    _ => FileRange { bytes: std::mem::take(&mut rest.bytes), ..rest.clone() },
+                };
                 // Opening a file costs about as much as reading a few thousand bytes.
-                filled += (part.bytes.end - part.bytes.start).max(size.min(4096));
-                split.0.push(part);
+                filled += (range.bytes.end - range.bytes.start).max(size.min(4096));
+                split.0.push(range);
             }
         }
         each(split)
     }
 
-    /// The format of a part is that of the start of its file.
-    pub(super) fn open_part(&mut self, part: &Part) -> Result<Option<Open>> {
-        let Some(mut open) = self.open(part.name.clone(), part.open_at(0)?, part.is_named)? else {
+    /// The format of a range is that of the start of its file.
+    pub(super) fn open_range(&mut self, range: &FileRange) -> Result<Option<Open>> {
+        let Some(mut open) = self.open(range.name.clone(), range.open_at(0)?, range.is_named)? else {
             return Ok(None);
         };
         if let Supply::Text(source) = &mut open.supply
-            && !part.is_whole()
+            && !range.is_whole()
         {
-            let Range { start, end } = part.bytes;
-            source.restart(Box::new(part.open_at(start)?.take(end - start)));
-            (open.is_started, open.is_last) = (start > 0, end == part.len);
+            let Range { start, end } = range.bytes;
+            source.restart(Box::new(range.open_at(start)?.take(end - start)));
+            (open.seams.starts_input, open.is_last) = (start == 0, end == range.len);
         }
         Ok(Some(open))
     }

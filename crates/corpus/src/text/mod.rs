@@ -1,36 +1,50 @@
 //! Raw prose to sentences and words, in any script.
 
+mod chinese;
+mod in_memory;
 mod passages;
-mod places;
 mod segmenter;
+mod spans;
 mod words;
 
-pub use self::places::{locate, prose_sentences, split_prose};
 pub use mwu_values::script::is_unspaced;
 
-pub(crate) use self::segmenter::{Segmenter, looks_chinese};
-use crate::block::Output;
+pub(crate) use self::chinese::{Chinese, looks_chinese};
+pub use self::in_memory::{prose_sentences, split_prose};
+use self::spans::Passage;
 use crate::formats::{after_last_line, after_last_space};
+use crate::output::Output;
 use crate::{Result, Sink};
 
-/// Parses `text`. Errors point at `place`, or without one, into `text`, which is then part of the block.
-pub(crate) fn parse(
-    text: &str,
-    place: Option<&str>,
-    segmenter: &Segmenter,
-    output: &mut Output<impl Sink>,
-) -> Result<()> {
+/// Parses the source of `output`, which `is_glued` to the text before it if no space stands between them.
+pub(crate) fn parse(mut is_glued: bool, output: &mut Output<impl Sink>) -> Result<()> {
+    let text = output.source();
     let mut passages = passages::passages(text).peekable();
-    while let Some(passage) = passages.next() {
-        let unwrapped = passages::unwrap_unspaced(passage);
-        let place = place.or(unwrapped.as_ref().map(|_| passage));
-        words::parse(unwrapped.as_deref().unwrap_or(passage), place, segmenter, output)?;
+    while let Some(span) = passages.next() {
+        words::parse(&Passage::new(text, span), std::mem::take(&mut is_glued) && span.start == 0, output)?;
         // A block that ends inside a line, or at a hard wrap, leaves its sentence open.
         if passages.peek().is_some() || (text.ends_with(['\n', '\r']) && !passages::ends_at_wrap(text)) {
-            output.sink.end_sentence();
+            output.end_sentence()?;
         }
     }
     Ok(())
+}
+
+/// If `text` is all one line, the start of its last sentence that follows a plain word and a full stop. Much of the
+/// line stays after the cut, or else what is left of it could be taken for a short line that wraps.
+pub(crate) fn after_sentence_in_line(text: &str) -> Option<usize> {
+    if memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_some() {
+        return None;
+    }
+    let head = &text[..text.floor_char_boundary(text.len().saturating_sub(1024))];
+    let mut stops = memchr::memmem::rfind_iter(head.as_bytes(), ". ");
+    let stop = stops.find(|&at| {
+        let word = text[..at].rsplit(' ').next().unwrap_or_default();
+        text[at + 2..].starts_with(char::is_uppercase)
+            && word.chars().all(char::is_alphabetic)
+            && !words::is_abbreviation(word)
+    });
+    stop.map(|at| at + 2)
 }
 
 /// The last place where a block may end: after a paragraph or a sentence that ends a line, if there is one,

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use super::is_unspaced;
 use super::words::{is_abbreviation, is_closer, is_terminator};
-use crate::formats::lines;
+use crate::Span;
+use crate::formats::lines_at;
 
 /// No one wraps text wider than this many columns.
 const MAX_WRAP: usize = 160;
@@ -12,7 +13,9 @@ const MAX_WRAP: usize = 160;
 const LOOK_AHEAD: usize = 10;
 
 struct Line<'a> {
+    /// Without the space around it.
     text: &'a str,
+    span: Span,
     /// In columns, or any greater number if it is too wide to be wrapped.
     width: usize,
     ends_a_sentence: bool,
@@ -26,13 +29,16 @@ fn width(text: &str) -> usize {
 }
 
 impl<'a> Line<'a> {
-    fn new(line: &'a str) -> Self {
-        let (text, width) = (line.trim(), width(line));
+    /// `at` is the offset of `line` in the source.
+    fn new(line: &'a str, at: usize) -> Self {
+        let (unindented, width) = (line.trim_start(), width(line));
+        let text = unindented.trim_end();
+        let span = Span::of(text, at + line.len() - unindented.len());
         let is_end =
             |(at, mark): (usize, &str)| mark != "." || !text[at + 1..].starts_with(char::is_alphanumeric);
         let unnumbered = text.len() - text.trim_start_matches(|c: char| c.is_ascii_digit()).len();
         let mut marks = text.match_indices(is_terminator).filter(|&(at, _)| at != unnumbered);
-        Self { text, width, ends_a_sentence: width <= MAX_WRAP && marks.any(is_end) }
+        Self { text, span, width, ends_a_sentence: width <= MAX_WRAP && marks.any(is_end) }
     }
 
     /// Whether it starts with a bullet, a number or a heading's mark.
@@ -73,19 +79,31 @@ fn is_wrapped(line: &Line, previous: Option<usize>, ahead: &VecDeque<Line>) -> b
     }
 }
 
-/// The stretches of `text` that no sentence runs out of.
-pub(super) fn passages(text: &str) -> impl Iterator<Item = &str> {
-    let mut lines = lines(text).flat_map(|line| line.split(['\u{c}', '\u{2029}'])).map(Line::new);
+/// The spans of `text` that no sentence runs out of.
+pub(super) fn passages(text: &str) -> impl Iterator<Item = Span> {
+    const BREAKS: [char; 2] = ['\u{c}', '\u{2029}'];
+    let mut lines = lines_at(text).flat_map(|(at, line)| {
+        let mut rest = Some((at, line));
+        std::iter::from_fn(move || {
+            let (at, line) = rest.take()?;
+            // Searching for the bytes that they start with is much faster, and mostly finds nothing.
+            let mut suspects = memchr::memchr2_iter(0x0c, 0xe2, line.as_bytes());
+            let end = suspects.find(|&end| line[end..].starts_with(BREAKS));
+            rest = end
+                .and_then(|end| line[end..].strip_prefix(BREAKS))
+                .map(|after| (at + line.len() - after.len(), after));
+            Some(Line::new(&line[..end.unwrap_or(line.len())], at))
+        })
+    });
     let mut ahead = VecDeque::new();
-    let offset = |part: &str| part.as_ptr().addr() - text.as_ptr().addr();
     std::iter::from_fn(move || {
         let (mut start, mut previous) = (None, None);
         loop {
             ahead.extend(lines.by_ref().take(LOOK_AHEAD + 1 - ahead.len()));
             let line = ahead.pop_front()?;
-            let start = *start.get_or_insert(offset(line.text));
+            let start = *start.get_or_insert(line.span.start);
             if line.text.is_empty() || !is_wrapped(&line, previous, &ahead) {
-                return Some(&text[start..offset(line.text) + line.text.len()]);
+                return Some(Span { start, end: line.span.end });
             }
             previous =
                 Some(line.width).filter(|_| !line.text.trim_end_matches(is_closer).ends_with(is_terminator));
@@ -93,22 +111,7 @@ pub(super) fn passages(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// A passage without the line ends that fall between characters of a script without spaces, and so may
-/// split a word. Nothing, if it has none.
-pub(super) fn unwrap_unspaced(passage: &str) -> Option<String> {
-    if passage.is_ascii()
-        || memchr::memchr2(b'\n', b'\r', passage.as_bytes()).is_none()
-        || !passage.contains(is_unspaced)
-    {
-        return None;
-    }
-    Some(lines(passage).map(str::trim).fold(String::new(), |mut joined, line| {
-        joined.extend((!(joined.ends_with(is_unspaced) && line.starts_with(is_unspaced))).then_some(' '));
-        joined + line
-    }))
-}
-
-/// Of a text that ends with a line end.
+/// The last line of a text that ends with a line end.
 fn last_line(text: &str) -> &str {
     let text = text.strip_suffix("\r\n").unwrap_or(&text[..text.len() - 1]);
     text.rsplit(['\n', '\r']).next().unwrap_or_default().trim_end()
@@ -116,7 +119,7 @@ fn last_line(text: &str) -> &str {
 
 /// Whether the last line of `text` is prose that stops in the middle of a sentence.
 pub(super) fn ends_at_wrap(text: &str) -> bool {
-    !ends_for_certain(text) && Line::new(last_line(text)).ends_a_sentence
+    !ends_for_certain(text) && Line::new(last_line(text), 0).ends_a_sentence
 }
 
 /// Whether the last line of `text` is blank, too long to be wrapped, or ends in a full stop.

@@ -3,10 +3,11 @@
 use icu_properties::CodePointMapData;
 use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 
-use super::{Segmenter, is_unspaced};
-use crate::block::Output;
+use super::spans::Passage;
+use super::{is_unspaced, segmenter};
 use crate::normalise::is_letter_or_digit;
-use crate::{Result, Sink};
+use crate::output::Output;
+use crate::{Result, Sink, Token};
 
 /// Whether a full stop after `word` belongs to it: an initial, letters with stops between them, or a short
 /// form of English, German, French or Spanish that is no word by itself.
@@ -148,14 +149,11 @@ fn address_len(text: &str) -> usize {
     address.trim_end_matches(|c: char| c.is_ascii_punctuation() && c != '/').len()
 }
 
-pub(super) fn parse(
-    passage: &str,
-    place: Option<&str>,
-    segmenter: &Segmenter,
-    output: &mut Output<impl Sink>,
-) -> Result<()> {
+/// The passage `is_glued` to the text before it if no space stands between them.
+pub(super) fn parse(passage: &Passage, is_glued: bool, output: &mut Output<impl Sink>) -> Result<()> {
+    let (whole, tagger_segments) = (&*passage.text, output.tagger_segments());
     // The mark that may have ended the sentence; what follows it decides.
-    let (mut rest, mut terminator) = (passage, None::<char>);
+    let (mut rest, mut terminator) = (whole, None::<char>);
     loop {
         let text = rest.trim_start_matches(is_separator);
         let Some(first) = text.chars().next() else { return Ok(()) };
@@ -164,31 +162,28 @@ pub(super) fn parse(
             && !(is_adjacent && (is_closer(first) || is_terminator(first)))
         {
             if mark > '…' || is_unspaced(first) || !(is_adjacent || first.is_lowercase()) {
-                output.sink.end_sentence();
+                output.end_sentence()?;
             }
             terminator = None;
         }
-        let len = if is_letter_or_digit(first) {
+        let is_word = is_letter_or_digit(first);
+        let len = if is_word {
             let len = word_len(text);
-            let word =
-                &text[..len + usize::from(text[len..].starts_with('.') && is_abbreviation(&text[..len]))];
-            segmenter.split(word, |form, tag| {
-                // A soft hyphen only says where a word may be broken.
-                let unbroken =
-                    (!form.is_ascii() && form.contains('\u{ad}')).then(|| form.replace('\u{ad}', ""));
-                match unbroken.as_deref().unwrap_or(form) {
-                    "" => Ok(()),
-                    form => output.token(form, "", tag, place.unwrap_or(word)),
-                }
-            })?;
-            word.len()
+            len + usize::from(text[len..].starts_with('.') && is_abbreviation(&text[..len]))
         } else {
-            let len: usize =
-                text.chars().take(80).take_while(|&c| c == first || is_mark(c)).map(char::len_utf8).sum();
-            output.token(&text[..len], "", segmenter.punctuation_tag(), place.unwrap_or(text))?;
             terminator = if is_terminator(first) { Some(first) } else { terminator };
-            len
+            text.chars().take(80).take_while(|&c| c == first || is_mark(c)).map(char::len_utf8).sum()
         };
+        let (form, at) = (&text[..len], whole.len() - text.len());
+        let space_before = Some(if at == 0 { !is_glued } else { !is_adjacent });
+        let token = Token { form, span: passage.span(at, len), space_before, ..Token::default() };
+        if is_word && !tagger_segments && segmenter::may_change(form) {
+            segmenter::split(token, output.source(), &segmenter::by_dictionary, &mut |word| {
+                output.token(word)
+            })?;
+        } else {
+            output.token(token)?;
+        }
         rest = &text[len..];
     }
 }

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use mwu_corpus::{Normaliser, Sink, Token};
+use mwu_corpus::{Block, Document, Normaliser, Sink, Skipped, Token};
 use mwu_runtime::{Error, Opt, Result, message};
 use serde::{Deserialize, Serialize};
 
 use super::dictionary::{Dictionary, write_strings};
-use super::layer;
+use super::{Shards, layer};
 use crate::store::file::{FileWriter, Syncs};
 use crate::store::manifest::{Settings, ShardEntry, Totals};
 use crate::store::shard::{Class, Layer};
@@ -34,6 +34,15 @@ impl Target {
     pub fn create(&self, name: &str) -> Result<FileWriter> {
         FileWriter::create(&self.root, format!("{}/{name}", self.generation))
     }
+}
+
+/// A token as a shard holds it.
+#[derive(Clone, Copy)]
+pub(super) struct StoredToken<'a> {
+    pub form: &'a str,
+    /// What is counted: the form or its lemma.
+    pub word: &'a str,
+    pub tag: &'a str,
 }
 
 #[derive(Default)]
@@ -69,7 +78,7 @@ impl Draft {
     }
 }
 
-/// Turns one stretch of the corpus into as few shards as its memory allows.
+/// Turns blocks that follow one another into as few shards as its memory allows.
 pub(super) struct Collector<'a> {
     target: &'a Target,
     settings: &'a Settings,
@@ -79,7 +88,7 @@ pub(super) struct Collector<'a> {
     memory: usize,
     normaliser: Normaliser,
     draft: Draft,
-    /// At first, a sentence of the stretch before may be under way.
+    /// It starts true, since the block before its first may have left a sentence open.
     in_sentence: bool,
     /// Tokens until the limits are looked at again.
     unchecked: usize,
@@ -112,9 +121,19 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// Whether a shard could not be written, which [`finish`](Self::finish) will report.
-    pub fn has_failed(&self) -> bool {
-        self.shards.is_err()
+    /// Writes the shards of `blocks`. `locate` completes the place in an error of parsing.
+    pub fn collect(
+        mut self,
+        mut blocks: impl Iterator<Item = Result<Block>>,
+        locate: impl Fn(mwu_corpus::Error) -> Error,
+    ) -> Result<Shards> {
+        let mut skipped = Skipped::default();
+        while self.shards.is_ok()
+            && let Some(block) = blocks.next()
+        {
+            skipped += block?.parse(&mut self).map_err(&locate)?;
+        }
+        Ok(Shards { entries: self.finish()?, skipped })
     }
 
     pub fn finish(mut self) -> Result<Vec<ShardEntry>> {
@@ -192,19 +211,16 @@ pub(super) fn too_many_tags() -> Error {
 }
 
 impl Sink for Collector<'_> {
-    fn document(&mut self, name: &str) {
-        self.end_sentence();
-        let draft = &mut self.draft;
-        if draft.last_document_is_empty() {
-            draft.documents.pop();
-        }
-        draft.documents.push((draft.words.ids.len() as u32, name.into()));
-        draft.documents_memory += 64 + name.len();
+    fn document(&mut self, document: Document) {
+        self.start_document(document.name);
     }
 
-    #[inline]
+    #[inline(always)]
     fn token(&mut self, token: Token) {
-        self.push(token, false);
+        self.push(
+            StoredToken { form: token.form, word: token.word(self.settings.lemmas), tag: token.tag },
+            false,
+        );
     }
 
     fn end_sentence(&mut self) {
@@ -220,9 +236,19 @@ impl Sink for Collector<'_> {
 }
 
 impl Collector<'_> {
+    pub fn start_document(&mut self, name: &str) {
+        self.end_sentence();
+        let draft = &mut self.draft;
+        if draft.last_document_is_empty() {
+            draft.documents.pop();
+        }
+        draft.documents.push((draft.words.ids.len() as u32, name.into()));
+        draft.documents_memory += 64 + name.len();
+    }
+
     /// Adds a token, whose word may have been normalised before.
     #[inline]
-    pub fn push(&mut self, token: Token, is_normalised: bool) {
+    pub fn push(&mut self, token: StoredToken, is_normalised: bool) {
         match self.unchecked.checked_sub(1) {
             Some(left) => self.unchecked = left,
             None => self.check_limits(),

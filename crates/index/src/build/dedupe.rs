@@ -5,13 +5,13 @@
 
 use std::sync::Arc;
 
-use mwu_corpus::{Sink, Token};
+use mwu_corpus::Sink;
 use mwu_runtime::bytes::{Put, Take};
 use mwu_runtime::{Error, Job, Result, Sorter, Spill, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::collector::{Collector, Target};
+use super::collector::{Collector, StoredToken, Target};
 use crate::store::column::Strings;
 use crate::store::documents::Event;
 use crate::store::file::{StoreFile, Syncs};
@@ -75,7 +75,7 @@ impl Texts {
 
 enum Item<'a> {
     Document(&'a str),
-    Token(usize, Token<'a>),
+    Token(usize, StoredToken<'a>),
     SentenceEnd,
 }
 
@@ -94,7 +94,7 @@ fn replay(snapshot: &Snapshot, shard: usize, mut each: impl FnMut(Item) -> Resul
                 (words.get(id)?, if spelling_ids.len() > 0 { spelling_ids.get(position)? } else { 0 });
             let form = if spelling == 0 { word } else { spellings.get(spelling)? };
             let tag = tags.as_ref().map_or(Ok(""), |(tags, ids)| tags.get(ids.get(position)?))?;
-            each(Item::Token(position, Token { form, word, tag }))
+            each(Item::Token(position, StoredToken { form, word, tag }))
         }
     })
 }
@@ -213,7 +213,7 @@ impl Stage for Rewrite {
         let mut is_dropping = false;
         replay(snapshot, shard, |item| {
             match item {
-                Item::Document(name) => collector.document(name),
+                Item::Document(name) => collector.start_document(name),
                 Item::Token(position, token) => {
                     is_dropping |= starts[position / 64] >> (position % 64) & 1 == 1;
                     if !is_dropping {

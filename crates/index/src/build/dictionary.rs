@@ -13,7 +13,7 @@ use crate::store::shard::{self, Class};
 const ENTRY_MEMORY: usize = 88;
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct Interned {
     /// The first eight bytes, which are all of most entries, and which sort as the entries do.
     prefix: u64,
     start: u32,
@@ -41,7 +41,7 @@ fn hash(hasher: &RandomState, prefix: u64, text: &[u8]) -> u64 {
     if text.len() < 7 { hasher.hash_one(prefix) } else { hasher.hash_one(text) }
 }
 
-impl Entry {
+impl Interned {
     fn of(self, text: &[u8]) -> &[u8] {
         &text[self.start as usize..self.end as usize]
     }
@@ -51,7 +51,7 @@ impl Entry {
 #[derive(Default)]
 pub(super) struct Dictionary {
     text: Vec<u8>,
-    table: HashTable<Entry>,
+    table: HashTable<Interned>,
     hasher: RandomState,
 }
 
@@ -68,8 +68,9 @@ impl Dictionary {
     pub fn id(&mut self, class: Class, text: &str) -> u32 {
         let (text, prefix) = (text.as_bytes(), prefix(class, text.as_bytes()));
         let hash = hash(&self.hasher, prefix, text);
-        let is_it =
-            |entry: &Entry| entry.prefix == prefix && (text.len() < 7 || entry.of(&self.text)[1..] == *text);
+        let is_it = |entry: &Interned| {
+            entry.prefix == prefix && (text.len() < 7 || entry.of(&self.text)[1..] == *text)
+        };
         match self.table.find(hash, is_it) {
             Some(entry) => entry.id,
             None => self.insert(prefix, class, text),
@@ -81,15 +82,15 @@ impl Dictionary {
         let start = self.text.len() as u32;
         self.text.push(class as u8);
         self.text.extend_from_slice(text);
-        let entry = Entry { prefix, start, end: self.text.len() as u32, id: self.len() as u32 + 1 };
-        let hash = |entry: &Entry| hash(&self.hasher, entry.prefix, &entry.of(&self.text)[1..]);
+        let entry = Interned { prefix, start, end: self.text.len() as u32, id: self.len() as u32 + 1 };
+        let hash = |entry: &Interned| hash(&self.hasher, entry.prefix, &entry.of(&self.text)[1..]);
         self.table.insert_unique(hash(&entry), entry, hash);
         entry.id
     }
 
     /// Renumbers `ids` in the order of their entries.
     pub fn sort(self, ids: &mut [u32]) -> Sorted {
-        let mut entries: Vec<Entry> = self.table.into_iter().collect();
+        let mut entries: Vec<Interned> = self.table.into_iter().collect();
         entries.sort_unstable_by(|a, b| {
             a.prefix.cmp(&b.prefix).then_with(|| a.of(&self.text).cmp(b.of(&self.text)))
         });
@@ -104,7 +105,7 @@ impl Dictionary {
 
 pub(super) struct Sorted {
     text: Vec<u8>,
-    entries: Vec<Entry>,
+    entries: Vec<Interned>,
 }
 
 impl Sorted {

@@ -4,21 +4,22 @@ mod collector;
 mod dedupe;
 mod dictionary;
 mod layer;
-mod pieces;
+mod local;
 mod splits;
 mod vocabulary;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use mwu_corpus::{Input, ReadOptions, Reader, Skipped, Survey};
+use mwu_corpus::{Input, Precedent, ReadOptions, Reader, Skipped, Survey};
 use mwu_runtime::{Error, Job, Message, Opt, Resources, Result, disk, message};
+use serde::{Deserialize, Serialize};
 
 use self::collector::Target;
 use crate::store::column::Strings;
-use crate::store::file::Access;
+use crate::store::file::{Access, Syncs};
 use crate::store::folder::Writer;
-use crate::store::manifest::{Manifest, Settings, Snapshot};
+use crate::store::manifest::{Manifest, Settings, ShardEntry, Snapshot};
 use crate::store::shard::layer::STARTS;
 
 /// What to do if the path already holds an index.
@@ -49,6 +50,28 @@ pub struct BuildReport {
     pub skipped: Skipped,
     /// Sentences that were dropped for repeating an earlier one.
     pub duplicates: u64,
+}
+
+/// Shards that follow one another, and what their parsers passed over.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Shards {
+    entries: Vec<ShardEntry>,
+    skipped: Skipped,
+}
+
+impl Shards {
+    fn append(&mut self, next: Self) {
+        self.entries.extend(next.entries);
+        self.skipped += next.skipped;
+    }
+}
+
+/// What reading the whole corpus left.
+struct Built {
+    shards: Shards,
+    survey: Survey,
+    /// They wait for the last shards, which may still be on their way to the disk.
+    syncs: Vec<Syncs>,
 }
 
 pub(crate) fn build(
@@ -96,43 +119,37 @@ pub(crate) fn build(
         }
     }
     let read = ReadOptions { lemmas: settings.lemmas, ..options.read.clone() };
-    let mut reader = Reader::new(inputs, read, resources.memory)?;
+    let mut reader = Reader::new(inputs, read, resources)?;
     if options.existing == Existing::Append {
-        reader.expect_tags(manifest.settings.tagged, &format!("the index {}", root.display()));
+        let name = format!("the index {}", root.display());
+        reader.follow(Precedent { name, is_tagged: manifest.settings.tagged, has_tagger: false });
     }
 
     let target = Target { root: root.to_owned(), generation: writer.generation.clone(), durable };
-    let (job, built, survey) = match &resources.cluster {
-        Some(cluster) => {
-            let job = Job::new(resources, disk::parent(root))?;
-            let (built, survey) =
-                splits::build(&job, reader, (cluster.slots(), resources), &target, &settings)?;
-            (job, built, survey)
-        }
-        None => {
-            let memory = resources.memory.saturating_sub(reader.reserve()?);
-            let job = Job::new(&Resources { memory, ..resources.clone() }, disk::parent(root))?;
-            let built = pieces::build(&job, &mut reader, &target, &settings)?;
-            (job, built, reader.survey())
-        }
-    };
-    if built.shards.iter().all(|shard| shard.totals.tokens == 0) {
+    // On a cluster, the executors read, and each sets its own reader's memory aside.
+    let reserved = if resources.cluster.is_some() { 0 } else { reader.reserve()? };
+    let for_work = Resources { memory: resources.memory.saturating_sub(reserved), ..resources.clone() };
+    let job = Job::new(&for_work, disk::parent(root))?;
+    let build = if resources.cluster.is_some() { splits::build } else { local::build };
+    let Built { shards: Shards { entries: shards, skipped }, survey, syncs } =
+        build(&job, reader, resources, &target, &settings)?;
+    if shards.iter().all(|shard| shard.totals.tokens == 0) {
         return Err(Error::input(format!(
             "{}: the corpus is empty; give files that hold text",
             names.join(", ")
         )));
     }
-    manifest.settings.tagged = built.shards[0].tags.is_some();
+    manifest.settings.tagged = shards[0].tags.is_some();
     let old_shards = manifest.shards.len();
-    manifest.shards.extend(built.shards);
+    manifest.shards.extend(shards);
     let (mut snapshot, mut duplicates) = (Arc::new(Snapshot { root: root.to_owned(), manifest }), 0);
     if settings.dedupe {
         (snapshot, duplicates) = dedupe::remove_duplicates(&job, &snapshot, old_shards, &target)?;
     }
     let vocabulary = vocabulary::merge(&job, &snapshot, &target)?;
-    built.syncs.into_iter().try_for_each(|mut syncs| syncs.wait())?;
+    syncs.into_iter().try_for_each(|mut syncs| syncs.wait())?;
     writer.commit(&Manifest { vocabulary, ..snapshot.manifest.clone() }, durable)?;
-    Ok(BuildReport { survey, skipped: built.skipped, duplicates })
+    Ok(BuildReport { survey, skipped, duplicates })
 }
 
 /// The old manifest. The dictionaries of its shards are checked, lest damage pass into a new vocabulary.

@@ -1,24 +1,24 @@
 //! Builds shards on a cluster: each task reads a split of the input files by itself.
 
-use mwu_corpus::{ReadOptions, Reader, Skipped, Split, Survey};
+use mwu_corpus::{Precedent, ReadOptions, Reader, Split, Survey};
 use mwu_runtime::{Job, Resources, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::collector::{Collector, Target};
-use super::pieces::Built;
+use super::{Built, Shards};
 use crate::store::file::Syncs;
-use crate::store::manifest::{Settings, ShardEntry};
+use crate::store::manifest::Settings;
 
 const SPLITS: &str = "splits";
 /// Splits are small enough to share the work evenly, but a query visits every shard.
-const SPLIT_SIZES: (u64, u64) = (1 << 20, 256 << 20);
+const MIN_SPLIT: u64 = 1 << 20;
+const MAX_SPLIT: u64 = 256 << 20;
 const LEAST_SPLITS: u64 = 24;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct BuildSplits {
     options: ReadOptions,
-    /// Whether all inputs must have tags or none may, and the name of what settled that.
-    model: (bool, String),
+    precedent: Precedent,
     /// The memory of one executor's task, with that of its process.
     budget: u64,
     target: Target,
@@ -29,27 +29,27 @@ pub(crate) struct BuildSplits {
 pub(super) fn build(
     job: &Job,
     mut reader: Reader,
-    (slots, resources): (usize, &Resources),
+    resources: &Resources,
     target: &Target,
     settings: &Settings,
-) -> Result<(Built, Survey)> {
-    let (least, most) =
-        (resources.task_memory.map_or(SPLIT_SIZES.0, |bytes| bytes as u64 / 64), SPLIT_SIZES.1);
-    let size = (reader.size().unwrap_or(0) / LEAST_SPLITS.max(4 * slots as u64)).clamp(least, most);
+) -> Result<Built> {
+    let slots = resources.cluster.as_ref().map_or(1, |cluster| cluster.slots()) as u64;
+    let least = resources.task_memory.map_or(MIN_SPLIT, |bytes| bytes as u64 / 64);
+    let size = (reader.size().unwrap_or(0) / LEAST_SPLITS.max(4 * slots)).clamp(least, MAX_SPLIT);
     let sizes = write_splits(&mut reader, size, job.workspace())?;
-    let (mut built, mut survey) = (Built::default(), reader.survey());
-    let Some(model) = reader.model() else { return Ok((built, survey)) };
+    let mut built = Built { shards: Shards::default(), survey: reader.survey(), syncs: Vec::new() };
+    let Some(precedent) = reader.precedent().cloned() else { return Ok(built) };
     let mut options = reader.options().clone();
     drop(reader);
     options.dictionary = options.dictionary.map(|path| std::path::absolute(&path).unwrap_or(path));
-    let settings = Settings { tagged: model.0, ..settings.clone() };
-    let stage = BuildSplits { options, model, budget: resources.memory, target: target.clone(), settings };
-    for (shards, skipped, part) in job.run(&stage, &sizes)? {
-        built.shards.extend(shards);
-        built.skipped += skipped;
-        survey.add(part);
+    let settings = Settings { tagged: precedent.is_tagged, ..settings.clone() };
+    let stage =
+        BuildSplits { options, precedent, budget: resources.memory, target: target.clone(), settings };
+    for (shards, survey) in job.run(&stage, &sizes)? {
+        built.shards.append(shards);
+        built.survey.add(survey);
     }
-    Ok((built, survey))
+    Ok(built)
 }
 
 /// Gives each split a stream of a scratch file, so that no process holds the names of all inputs. Returns their
@@ -76,28 +76,22 @@ mwu_runtime::register!(BuildSplits);
 impl Stage for BuildSplits {
     const STEP: &str = "Indexing";
     const UNIT: &str = "bytes";
-    type Report = (Vec<ShardEntry>, Skipped, Survey);
+    type Report = (Shards, Survey);
 
     fn run(&self, task: usize, workspace: &Workspace) -> Result<Self::Report> {
         let split = read_split(task, workspace)?;
-        let located = |error| split.locate(error);
-        let mut reader = Reader::of_split(split.clone(), self.options.clone(), self.budget)?;
-        reader.expect_tags(self.model.0, &self.model.1);
-        let room = Resources {
-            memory: self.budget.saturating_sub(reader.reserve().map_err(located)?),
-            ..Resources::for_data(0)
-        };
+        let locate = |error| split.locate(error).into();
+        let mut room = Resources { memory: self.budget, ..Resources::for_data(0) };
+        let mut reader = Reader::of_split(split.clone(), self.options.clone(), &room)?;
+        reader.follow(self.precedent.clone());
+        room.memory = room.memory.saturating_sub(reader.reserve().map_err(locate)?);
         let memory = workspace.memory.min(room.data_memory() as usize) / 4 * 3;
-        let (mut syncs, mut skipped) = (Syncs::new(self.target.durable), Skipped::default());
-        let mut collector =
+        let mut syncs = Syncs::new(self.target.durable);
+        let collector =
             Collector::new(&self.target, &self.settings, &mut syncs, format!("{task:05}"), memory);
-        while !collector.has_failed()
-            && let Some(block) = reader.next_block().map_err(located)?
-        {
-            skipped += block.parse(&mut collector).map_err(located)?;
-        }
-        let shards = collector.finish()?;
+        let blocks = std::iter::from_fn(|| reader.next_block().map_err(locate).transpose());
+        let shards = collector.collect(blocks, locate)?;
         syncs.wait()?;
-        Ok((shards, skipped, reader.survey()))
+        Ok((shards, reader.survey()))
     }
 }

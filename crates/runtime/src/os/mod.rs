@@ -54,7 +54,7 @@ pub(crate) fn usable_memory() -> Option<u64> {
 /// time.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code)]
-pub(crate) fn limit_freed_memory(task_memory: usize) {
+pub fn limit_freed_memory(task_memory: usize) {
     // SAFETY: these calls take plain integers and lock the allocator themselves.
     unsafe {
         let threshold = (task_memory / 32).clamp(256 << 10, 32 << 20) as i32;
@@ -69,4 +69,4 @@ pub(crate) fn limit_freed_memory(task_memory: usize) {
 
 /// Other allocators have no such setting.
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-pub(crate) fn limit_freed_memory(_task_memory: usize) {}
+pub fn limit_freed_memory(_task_memory: usize) {}

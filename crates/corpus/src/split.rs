@@ -1,4 +1,4 @@
-//! Divides the files of a corpus into stretches that different machines can read.
+//! Divides the files of a corpus into splits that different machines can read.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
@@ -8,12 +8,16 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::decompress::Bytes;
-use crate::input::{SHRANK, watched};
+use crate::formats::Dialect;
+use crate::input::{Shrank, watched};
 use crate::{Error, Result};
+
+/// A longer line is not looked at to see whether it ends a sentence.
+const MAX_LINE: u64 = 64 << 10;
 
 /// A file, or whole lines of one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Part {
+pub struct FileRange {
     /// As the user gave it.
     pub(crate) name: String,
     /// Absolute, since executors work in other folders.
@@ -25,7 +29,7 @@ pub struct Part {
     pub(crate) is_named: bool,
 }
 
-impl Part {
+impl FileRange {
     pub(crate) fn is_whole(&self) -> bool {
         self.bytes == (0..self.len)
     }
@@ -34,16 +38,16 @@ impl Part {
         let unopened = |error| Error::unopened(&self.name, &error);
         let mut file = File::open(&self.path).map_err(unopened)?;
         if file.metadata().map_err(unopened)?.len() < self.len {
-            return Err(Error::in_file(&self.name, SHRANK));
+            return Err(Error::in_file(&self.name, Shrank.to_string()));
         }
         file.seek(SeekFrom::Start(offset)).and_then(|_| watched(file)).map_err(unopened)
     }
 
-    /// Cuts the first line or lines that fill `size` bytes off the front.
-    pub(crate) fn split_off_front(&mut self, size: u64) -> Result<Self> {
+    /// Cuts the first sentences that fill `size` bytes off the front.
+    pub(crate) fn split_off_front(&mut self, size: u64, dialect: &Dialect) -> Result<Self> {
         let from = self.bytes.start + size;
-        let rest = BufReader::new(self.open_at(from)?).skip_until(b'\n');
-        let cut = (from + rest.map_err(|error| Error::unopened(&self.name, &error))? as u64).min(self.len);
+        let rest = rest_of_sentence(BufReader::new(self.open_at(from)?), dialect);
+        let cut = (from + rest.map_err(|error| Error::unopened(&self.name, &error))?).min(self.len);
         Ok(Self { bytes: std::mem::replace(&mut self.bytes.start, cut)..cut, ..self.clone() })
     }
 
@@ -58,22 +62,39 @@ impl Part {
     }
 }
 
+/// The bytes from somewhere in a line to the end of the next line that is sure to end a sentence.
+fn rest_of_sentence(mut bytes: impl BufRead, dialect: &Dialect) -> io::Result<u64> {
+    let (mut len, mut line) = (bytes.skip_until(b'\n')?, Vec::new());
+    while dialect.has_token_lines() {
+        line.clear();
+        len += bytes.by_ref().take(MAX_LINE).read_until(b'\n', &mut line)?;
+        if line.is_empty() {
+            break;
+        } else if !line.ends_with(b"\n") {
+            len += bytes.skip_until(b'\n')?;
+        } else if dialect.ends_sentence(String::from_utf8_lossy(&line).trim_end_matches(['\n', '\r'])) {
+            break;
+        }
+    }
+    Ok(len as u64)
+}
+
 /// What one task reads.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Split(pub(crate) Vec<Part>);
+pub struct Split(pub(crate) Vec<FileRange>);
 
 impl Split {
     /// Its bytes, before decompression.
     pub fn size(&self) -> u64 {
-        self.0.iter().map(|part| part.bytes.end - part.bytes.start).sum()
+        self.0.iter().map(|range| range.bytes.end - range.bytes.start).sum()
     }
 
-    /// An error of its reader, with the line counted from the start of the file. Only the first part can start
+    /// An error of its reader, with the line counted from the start of the file. Only the first range can start
     /// inside a file, and only a failure pays for counting.
     pub fn locate(&self, error: Error) -> Error {
-        match self.0.first().filter(|part| part.name == error.file && part.bytes.start > 0) {
-            Some(part) => {
-                Error { line: error.line.and_then(|line| Some(line + part.lines_before()?)), ..error }
+        match self.0.first().filter(|range| range.name == error.file && range.bytes.start > 0) {
+            Some(range) => {
+                Error { line: error.line.and_then(|line| Some(line + range.lines_before()?)), ..error }
             }
             None => error,
         }

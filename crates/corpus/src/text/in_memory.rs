@@ -1,0 +1,64 @@
+//! Reads one string as raw prose, without a reader.
+
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+
+use jieba_rs::Jieba;
+
+use super::{Chinese, looks_chinese};
+use crate::block::{Content, Origin, Seams};
+use crate::formats::Dialect;
+use crate::tagging::Tagger;
+use crate::{Block, Document, Language, MAX_RECORD, Sink, Token};
+
+/// Each token has its form and its place in the text.
+type Sentence = Vec<(String, Range<usize>)>;
+
+#[derive(Default)]
+struct Sentences {
+    open: Sentence,
+    ended: Vec<Sentence>,
+}
+
+impl Sink for Sentences {
+    fn document(&mut self, _: Document) {}
+
+    fn token(&mut self, token: Token) {
+        self.open.push((token.form.to_owned(), token.span.range()));
+    }
+
+    fn end_sentence(&mut self) {
+        self.ended.extend((!self.open.is_empty()).then(|| std::mem::take(&mut self.open)));
+    }
+}
+
+/// The tokens that `text` has as raw prose.
+///
+/// ```
+/// assert_eq!(mwu_corpus::split_prose("Washington, D.C."), ["Washington", ",", "D.C."]);
+/// ```
+pub fn split_prose(text: &str) -> Vec<String> {
+    let tokens = prose_sentences(text, Some(Language::Other)).into_iter().flatten();
+    tokens.map(|(form, _)| form).collect()
+}
+
+/// The sentences of raw prose, in which each token has its form and its place in `text`. Without a `language`, the
+/// script decides. The first Chinese text loads the segmenter's model, which then stays in memory.
+pub fn prose_sentences(text: &str, language: Option<Language>) -> Vec<Sentence> {
+    static CHINESE: LazyLock<Arc<dyn Tagger>> = LazyLock::new(|| Arc::new(Chinese(Jieba::new())));
+    let is_chinese = language.map_or_else(|| looks_chinese(text), |language| language == Language::Chinese);
+    let origin = Origin {
+        name: String::new(),
+        dialect: Dialect::Text,
+        tagger: is_chinese.then(|| CHINESE.clone()),
+        is_tagged: is_chinese,
+        lemmas: false,
+        skip_errors: true,
+        max_record: MAX_RECORD,
+    };
+    let seams = Seams { ends_sentence: true, ..Seams::default() };
+    let block = Block { origin: Arc::new(origin), content: Content::Text(text.to_owned()), seams };
+    let mut sentences = Sentences::default();
+    block.parse(&mut sentences).expect("errors are skipped");
+    sentences.ended
+}
