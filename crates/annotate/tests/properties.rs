@@ -33,7 +33,7 @@ fn list(random: &mut Rng, words: &[&str]) -> Vec<String> {
 fn odd_case(random: &mut Rng) -> (String, Units) {
     let text: String =
         (0..random.usize(..150)).flat_map(|_| [pick(random, &ODD), pick(random, &SPACES)]).collect();
-    let list = list(random, &["a", "b", "a\\_b", "\\_", "\\", "绿", "茶", "が", "ab"]);
+    let list = list(random, &["a", "b", "a\\_b", "\\_", "\\\\", "绿", "茶", "が", "ab"]);
     (format!("a {text}"), Units::from_lines(list, MatchOptions::default()).unwrap())
 }
 
