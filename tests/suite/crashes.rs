@@ -70,8 +70,12 @@ fn an_append_survives_every_fault() {
 fn a_full_disk_leaves_no_scratch_and_the_old_list() {
     let sandbox = Sandbox::new();
     sandbox.write("old.txt", OLD).write("units.tsv", "old list").ok("build old.txt -o i");
-    let extract =
-        |write| sandbox.command("extract i -o units.tsv").env("MWU_FAULT", format!("full:{write}")).output();
+    let extract = |write| {
+        sandbox
+            .command("extract i -o units.tsv --task-memory 500")
+            .env("MWU_FAULT", format!("full:{write}"))
+            .output()
+    };
     let failures = (0..).take_while(|&write| !extract(write).unwrap().status.success()).inspect(|_| {
         assert_eq!(sandbox.list(""), ["i", "old.txt", "units.tsv"]);
         assert_eq!(sandbox.read("units.tsv"), "old list");

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use mwu_runtime::{Job, Merge, Resources, Sorter, Spill, wire};
+use mwu_runtime::{Job, Merge, Resources, Sorter, wire};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
@@ -78,11 +78,11 @@ fn sort_on_disk(
     let resources =
         Resources { temp_dir: temp_dir.map(Path::to_owned), ..Resources::for_data(memory as u64) };
     let job = Job::new(&resources, Path::new("."))?;
-    let mut sorter = Sorter::new(Spill::temporary(job.workspace()), memory)?;
+    let mut sorter = Sorter::new(job.workspace(), memory);
     for listed in names {
         let listed = listed?;
         let bytes = wire::to_bytes(&listed)?;
         sorter.push(|record| record.extend([listed.name.as_encoded_bytes(), &[0], &bytes].concat()))?;
     }
-    Ok(Names::OnDisk { merge: sorter.into_merge(job.workspace())?, _job: job })
+    Ok(Names::OnDisk { merge: sorter.into_merge()?, _job: job })
 }

@@ -2,7 +2,7 @@
 
 use mwu_index_core::{Flow, Index, Query, WordId};
 use mwu_runtime::bytes::{Put, Take, descending};
-use mwu_runtime::{Error, Job, Opt, Result, Sorter, Spill, Tally, message};
+use mwu_runtime::{Error, Job, Opt, Result, Sorter, Tally, message};
 use mwu_selector::measures::Contingency;
 use mwu_values::Value;
 
@@ -169,6 +169,36 @@ fn sort_key(value: Value) -> u64 {
     }
 }
 
+/// A collocate as it is sorted.
+struct SortedRow<'a, Counts> {
+    word: &'a str,
+    corpus_freq: u64,
+    /// How often it stands at each position.
+    counts: Counts,
+}
+
+impl SortedRow<'_, &[u64]> {
+    /// Rows sort by `key`, then by their totals, the greatest first, and then by their words.
+    fn put(&self, key: u64, id: WordId, record: &mut Vec<u8>) {
+        record.put_u64(key);
+        record.put_u64(!self.counts.iter().sum::<u64>());
+        record.put_u32(id.0);
+        record.put_bytes(self.word.as_bytes());
+        record.put_var(self.corpus_freq);
+        self.counts.iter().for_each(|&count| record.put_var(count));
+    }
+}
+
+impl<'a> SortedRow<'a, Vec<u64>> {
+    fn of(mut record: &'a [u8]) -> Self {
+        let _sort_keys: [u8; 20] = record.take_array();
+        let word = str::from_utf8(record.take_bytes()).expect("it was text when written");
+        let corpus_freq = record.take_var();
+        let counts = std::iter::from_fn(|| (!record.is_empty()).then(|| record.take_var())).collect();
+        Self { word, corpus_freq, counts }
+    }
+}
+
 /// Gathers each word's counts, which arrive in the order of the words, and sorts the rows.
 struct Ranking<'a> {
     index: &'a Index,
@@ -181,6 +211,8 @@ struct Ranking<'a> {
     sorter: Sorter,
     rows: u64,
 }
+
+mwu_runtime::shares!(Ranking<'_> { TALLY = 1 / 2, SORTER = 1 / 2 });
 
 impl Ranking<'_> {
     fn add(&mut self, word: WordId, position: usize, count: u64) -> Result<()> {
@@ -207,14 +239,8 @@ impl Ranking<'_> {
             }
             let sorted_by = self.margins.collocate(word, corpus_freq, counts).cells().nth(self.sort_column);
             self.rows += 1;
-            self.sorter.push(|record| {
-                record.put_u64(sort_key(sorted_by.expect("it is one of the columns")));
-                record.put_u64(!total);
-                record.put_u32(id.0);
-                record.put_bytes(word.as_bytes());
-                record.put_var(corpus_freq);
-                counts.iter().for_each(|&count| record.put_var(count));
-            })
+            let key = sort_key(sorted_by.expect("it is one of the columns"));
+            self.sorter.push(|record| SortedRow { word, corpus_freq, counts }.put(key, *id, record))
         })?;
         self.words.clear();
         self.counts.clear();
@@ -225,7 +251,8 @@ impl Ranking<'_> {
 /// Counts each word at each position. Also returns the number of occurrences, and of all that was counted.
 fn tally(index: &Index, query: &Query, counted: &Positions, job: &Job) -> Result<(Tally<6>, u64, u64)> {
     let workspace = job.workspace();
-    let (mut tally, mut occurrences, mut filled) = (Tally::new(workspace, workspace.memory / 2), 0, 0);
+    let (mut tally, mut occurrences, mut filled) =
+        (Tally::new(workspace, workspace.share(Ranking::TALLY)), 0, 0);
     job.begin("Counting collocates", Some(index.count_by_shard(query)?.iter().sum()), "occurrences");
     index.for_each_occurrence(query, |occurrence| {
         occurrences += 1;
@@ -263,7 +290,7 @@ pub fn collocates(
         min_freq: counted.min_freq,
         words: Vec::new(),
         counts: Vec::new(),
-        sorter: Sorter::new(Spill::temporary(workspace), workspace.memory / 2)?,
+        sorter: Sorter::new(workspace, workspace.share(Ranking::SORTER)),
         rows: 0,
     };
     tally.drain(1, |key, count| {
@@ -272,14 +299,11 @@ pub fn collocates(
     })?;
     ranking.flush()?;
 
-    let mut merge = ranking.sorter.into_merge(workspace)?;
+    let mut merge = ranking.sorter.into_merge()?;
     for _ in 0..options.top.unwrap_or(u64::MAX) {
         workspace.check()?;
-        let Some(mut record) = merge.next_record()? else { break };
-        let _sort_keys: [u8; 20] = record.take_array();
-        let word = str::from_utf8(record.take_bytes()).expect("it was text when written");
-        let corpus_freq = record.take_var();
-        let counts: Vec<u64> = counted.offsets.iter().map(|_| record.take_var()).collect();
+        let Some(record) = merge.next_record()? else { break };
+        let SortedRow { word, corpus_freq, counts } = SortedRow::of(record);
         each(margins.collocate(word, corpus_freq, &counts))?;
     }
     Ok(CollocateTotals { occurrences, collocates: ranking.rows })

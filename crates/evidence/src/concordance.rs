@@ -2,7 +2,7 @@
 
 use mwu_index_core::{Flow, Index, Occurrence, Passage, Query, Token};
 use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Error, Opt, Result, Sorter, Spill, message};
+use mwu_runtime::{Error, Opt, Result, Sorter, message};
 use mwu_values::{Tokens, Value};
 
 use crate::sample::sample;
@@ -160,7 +160,35 @@ fn for_each_passage(
     Ok(())
 }
 
-/// A record is its sort key, its ordinal, its cells and, last, where those start.
+/// A passage as it is sorted: by the words on one side, and then in the order of the corpus.
+struct SortedPassage<'a> {
+    passage: &'a Passage,
+    side: Side,
+    ordinal: u64,
+}
+
+impl SortedPassage<'_> {
+    /// The record is the sort key, the cells and, last, where those start.
+    fn put(&self, record: &mut Vec<u8>) {
+        let start = record.len();
+        // No word is empty or holds a NUL, so a shorter word or context sorts first.
+        let put = |token: &Token| record.extend(token.word.bytes().chain([0]));
+        match self.side {
+            Side::Left => self.passage.left.iter().rev().for_each(put),
+            Side::Right => self.passage.right.iter().for_each(put),
+        }
+        record.push(0);
+        record.put_u64(self.ordinal);
+        let key_len = record.len() - start;
+        put_cells(self.passage, record);
+        record.put_u32(key_len as u32);
+    }
+
+    fn cells(record: &[u8]) -> &[u8] {
+        &record[(&record[record.len() - 4..]).take_u32() as usize..]
+    }
+}
+
 fn sorted(
     index: &Index,
     query: &Query,
@@ -170,35 +198,21 @@ fn sorted(
 ) -> Result<()> {
     let job = index.query_job()?;
     let workspace = job.workspace();
-    let (mut sorter, mut ordinal) = (Sorter::new(Spill::temporary(workspace), workspace.memory)?, 0);
+    let (mut sorter, mut ordinal) = (Sorter::new(workspace, workspace.memory), 0);
     let total = index.count_by_shard(query)?.iter().sum::<u64>().min(options.sample.unwrap_or(u64::MAX));
     job.begin("Sorting", Some(total), "rows");
     for_each_passage(index, query, options, |passage| {
-        sorter.push(|record| {
-            let start = record.len();
-            // No word is empty or holds a NUL, so a shorter word or context sorts first.
-            let put = |token: &Token| record.extend(token.word.bytes().chain([0]));
-            match side {
-                Side::Left => passage.left.iter().rev().for_each(put),
-                Side::Right => passage.right.iter().for_each(put),
-            }
-            record.push(0);
-            record.put_u64(ordinal);
-            let key_len = record.len() - start;
-            put_cells(passage, record);
-            record.put_u32(key_len as u32);
-        })?;
+        sorter.push(|record| SortedPassage { passage, side, ordinal }.put(record))?;
         ordinal += 1;
         if ordinal % 1024 == 0 {
             workspace.advance(1024);
         }
         Ok(Flow::Continue(()))
     })?;
-    let mut merge = sorter.into_merge(workspace)?;
+    let mut merge = sorter.into_merge()?;
     while let Some(record) = merge.next_record()? {
         workspace.check()?;
-        let key_len = (&record[record.len() - 4..]).take_u32();
-        if emit(&record[key_len as usize..])?.is_break() {
+        if emit(SortedPassage::cells(record))?.is_break() {
             break;
         }
     }

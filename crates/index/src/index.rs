@@ -9,6 +9,7 @@ use mwu_runtime::{Job, Resources, Result, Scratch, disk};
 use mwu_values::{RowSink, Value};
 
 use crate::build::{BuildOptions, BuildReport, build};
+use crate::query::QueryShares;
 use crate::store::file::Access;
 use crate::store::folder;
 use crate::store::shard::Shard;
@@ -114,7 +115,8 @@ impl Index {
         let shards = &snapshot.manifest.shards;
         // Linux allows a process some 65,000 mappings.
         let fits = shards.len() <= 4096
-            && shards.iter().map(|shard| shard.bytes()).sum::<u64>() <= resources.data_memory() / 2;
+            && shards.iter().map(|shard| shard.bytes()).sum::<u64>()
+                <= resources.share(QueryShares::MAPPED).data_memory();
         let mapped = (0..if fits { shards.len() } else { 0 }).map(|_| OnceLock::new()).collect();
         let (resources, tagset) = (resources.clone(), OnceLock::new());
         Self { snapshot, resources, mapped, tagset, _lock: None, scratch: None }
@@ -146,14 +148,14 @@ impl Index {
         &self.resources
     }
 
-    /// Starts a job with its scratch files beside the index.
+    /// Starts a job with a pool, and with its scratch files beside the index.
     pub fn job(&self) -> Result<Job> {
-        self.job_within(&self.resources)
+        Job::with_pool(&self.resources, &self.scratch_parent())
     }
 
-    /// As [`job`](Self::job), for a caller that keeps some of the budget for itself.
-    pub fn job_within(&self, resources: &Resources) -> Result<Job> {
-        Job::new(resources, disk::parent(&self.absolute_root()))
+    /// The folder that holds the index, where its jobs make their scratch folders.
+    pub fn scratch_parent(&self) -> PathBuf {
+        disk::parent(&self.absolute_root()).to_owned()
     }
 
     fn absolute_root(&self) -> PathBuf {
@@ -194,7 +196,9 @@ impl Index {
         match self.mapped.get(number).map(|slot| (slot, slot.get())) {
             Some((_, Some(shard))) => Ok(shard.clone()),
             Some((slot, None)) => open(Access::Map).map(|shard| slot.get_or_init(|| shard).clone()),
-            None if self.snapshot.manifest.shards[number].bytes() <= self.resources.data_memory() / 4 => {
+            None if self.snapshot.manifest.shards[number].bytes()
+                <= QueryShares::SHARD.of(self.resources.data_memory() as usize) as u64 =>
+            {
                 open(Access::Map)
             }
             None => open(Access::Read),

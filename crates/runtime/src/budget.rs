@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::cluster::Cluster;
-use crate::{Error, Progress, Result};
+use crate::{Error, Progress, Result, Share};
 
 /// The smallest budget.
 pub const MIN_MEMORY: u64 = 64 << 20;
@@ -14,6 +14,20 @@ const PROCESS_MEMORY: u64 = 14 << 20;
 const MIN_TASK_MEMORY: u64 = 24 << 20;
 /// Offsets into a task's buffers are 32 bits wide.
 const MAX_TASK_MEMORY: u64 = 4 << 30;
+
+/// Beside a pool, a task keeps this much and a quarter of the rest. The largest chunk of ngrams needs it.
+const AMPLE_TASK_MEMORY: u64 = 192 << 20;
+/// Beside a pool, no task has more. Below a gigabyte, what the pool frees goes back to the system at each stage.
+const MAX_POOLED_TASK_MEMORY: u64 = 1000 << 20;
+
+/// How a job spends the bytes for data.
+pub(crate) struct Division {
+    pub workers: usize,
+    /// The bytes that each worker may hold.
+    pub task: usize,
+    /// The bytes in which records may wait between stages.
+    pub pool: usize,
+}
 
 /// What a command may use. None of it changes a result.
 #[derive(Clone)]
@@ -28,7 +42,7 @@ pub struct Resources {
     pub progress: Option<Arc<dyn Progress>>,
     /// Runs the stages instead of threads. `memory` then bounds each of its tasks, and this process too.
     pub cluster: Option<Arc<dyn Cluster>>,
-    /// Replaces each task's share of the budget. Tests force tiny shards and partitions with it.
+    /// Replaces each task's share of the budget, and the pool. Tests force tiny shards and partitions with it.
     pub task_memory: Option<usize>,
 }
 
@@ -64,12 +78,26 @@ impl Resources {
         self.memory.saturating_sub(PROCESS_MEMORY)
     }
 
-    /// The number of workers, and the bytes that each may hold.
-    pub(crate) fn divide(&self) -> (usize, usize) {
+    /// The same resources, with only a share of the bytes for data.
+    pub fn share(&self, share: Share) -> Self {
+        Self { memory: PROCESS_MEMORY + share.of(self.data_memory() as usize) as u64, ..self.clone() }
+    }
+
+    /// Executors cannot read this process's memory, so a cluster never has a pool.
+    pub(crate) fn divide(&self, wants_pool: bool) -> Division {
         let threads = if self.cluster.is_some() { 1 } else { self.threads as u64 };
         let workers = (self.data_memory() / MIN_TASK_MEMORY).min(threads).max(1);
-        let share = (self.data_memory() / workers).min(MAX_TASK_MEMORY);
-        (workers as usize, self.task_memory.unwrap_or(share as usize))
+        let (even, has_pool) = (self.data_memory() / workers, wants_pool && self.cluster.is_none());
+        let task = match even.checked_sub(AMPLE_TASK_MEMORY) {
+            Some(spare) if has_pool => (AMPLE_TASK_MEMORY + spare / 4).min(MAX_POOLED_TASK_MEMORY),
+            _ => even.min(MAX_TASK_MEMORY),
+        };
+        let pool = self.task_memory.unwrap_or(((even - task) * workers) as usize);
+        Division {
+            workers: workers as usize,
+            task: self.task_memory.unwrap_or(task as usize),
+            pool: if has_pool { pool } else { 0 },
+        }
     }
 }
 
@@ -103,6 +131,23 @@ pub fn format_size(bytes: u64) -> String {
                 bytes as f64 / (1u64 << (10 * power)) as f64,
                 ["K", "M", "G", "T"][power - 1]
             )
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_pool_is_nothing_of_a_tight_budget_and_most_of_a_large_one() {
+        for (megabytes, percent) in [(64, 0..1), (256, 0..1), (2048, 51..100), (65_536, 90..100)] {
+            let resources = Resources { memory: megabytes << 20, threads: 2, ..Resources::for_data(0) };
+            let (data, Division { workers, task, pool }) =
+                (resources.data_memory() as usize, resources.divide(true));
+            assert!(workers * task + pool <= data && percent.contains(&(100 * pool / data)), "{megabytes}");
+            let without = resources.divide(false);
+            assert_eq!((without.task, without.pool), ((data / 2).min(4 << 30), 0));
         }
     }
 }

@@ -1,10 +1,17 @@
-//! The encoding of records in scratch files.
+//! The packing by hand of sort keys, and of records that are too many for bincode.
 //!
 //! A reader trusts its bytes: the same run wrote them moments before. Stored indexes do not use this.
 
 /// The number of bytes that hold every value up to `max`.
 pub fn width_of(max: u64) -> usize {
     (u64::BITS - max.leading_zeros()).div_ceil(8) as usize
+}
+
+/// A record with a packed form of its own.
+pub trait Packed: Sized {
+    fn put(&self, record: &mut Vec<u8>);
+    /// Takes what [`put`](Self::put) wrote off the front of `record`.
+    fn take(record: &mut &[u8]) -> Self;
 }
 
 /// Appends values to a record.

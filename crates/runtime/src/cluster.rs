@@ -201,7 +201,7 @@ pub(crate) fn run<S: Stage>(
     workspace: &Workspace,
 ) -> Result<Vec<S::Report>> {
     workspace.check()?;
-    let path = workspace.folder().join(format!("stage-{:016x}", fastrand::u64(..)));
+    let path = workspace.new_path("stage");
     let stored = StageFile {
         version: env!("CARGO_PKG_VERSION").into(),
         name: S::NAME.into(),

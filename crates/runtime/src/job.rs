@@ -1,7 +1,6 @@
 //! Stages of independent tasks, and the threads that run them.
 
 use std::cmp::Reverse;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -9,9 +8,11 @@ use std::sync::{Arc, Mutex};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::budget::Division;
 use crate::cluster::{self, Cluster, Registered};
 use crate::os::limit_freed_memory;
-use crate::{Error, IoContext, Resources, Result, Scratch, Spill, SpillWriter};
+use crate::pool::Pool;
+use crate::{Error, Opt, Resources, Result, Scratch, Share, Shares, disk};
 
 /// Hears how far the work has come.
 pub trait Progress: Send + Sync {
@@ -27,9 +28,11 @@ pub trait Progress: Send + Sync {
     }
 }
 
-/// A set of tasks that only read the files of earlier stages and write files of their own. They may run
-/// in any order, in any process, and more than once.
-pub trait Stage: Registered + Serialize + DeserializeOwned + Sync {
+/// A set of tasks that only read what earlier stages left, and write as senders of their own number. They may run
+/// in any order, in any process, and on a cluster more than once.
+///
+/// [`register!`](crate::register) gives a stage its name, and [`shares!`](crate::shares) divides its memory.
+pub trait Stage: Registered + Shares + Serialize + DeserializeOwned + Sync {
     /// What the stage does, for progress reports.
     const STEP: &'static str;
     /// What the sizes of its tasks count.
@@ -46,6 +49,14 @@ pub struct Workspace {
     folder: PathBuf,
     /// The bytes that one task may hold.
     pub memory: usize,
+    /// Whether other processes must be able to read what is written.
+    pub(crate) is_on_cluster: bool,
+    pub(crate) workers: usize,
+    #[serde(skip)]
+    pub(crate) pool: Arc<Pool>,
+    /// The part of the pool that sorted runs may take.
+    #[serde(skip)]
+    pub(crate) run_pool: Arc<Pool>,
     #[serde(skip)]
     progress: Option<Arc<dyn Progress>>,
     #[serde(skip)]
@@ -57,30 +68,14 @@ impl Workspace {
         &self.folder
     }
 
-    /// The file that `task` contributes to the exchange called `name`.
-    pub fn spill(&self, name: &str, task: usize) -> Spill {
-        Spill::new(self.folder.join(format!("{name}.{task}")))
+    /// The bytes in a share of the task's memory.
+    pub fn share(&self, share: Share) -> usize {
+        share.of(self.memory)
     }
 
-    /// Starts that file, with buffers for `streams` streams in an eighth of the task's memory.
-    pub fn exchange(&self, name: &str, task: usize, streams: usize) -> Result<SpillWriter> {
-        self.spill(name, task).create(streams, self.memory / 8)
-    }
-
-    /// Has `each` take every record that the first `tasks` tasks sent to `stream` in the exchange `name`,
-    /// sender by sender in the order of sending. Its first argument is the sender.
-    #[inline]
-    pub fn receive(
-        &self,
-        name: &str,
-        tasks: usize,
-        stream: usize,
-        mut each: impl FnMut(usize, &mut &[u8]) -> Result<()>,
-    ) -> Result<()> {
-        (0..tasks).try_for_each(|task| {
-            self.check()?;
-            self.spill(name, task).read_records(stream, |record| each(task, record))
-        })
+    /// A path in the scratch folder that no other task, in any process, will choose.
+    pub(crate) fn new_path(&self, kind: &str) -> PathBuf {
+        self.folder.join(format!("{kind}-{:032x}", fastrand::u128(..)))
     }
 
     /// Fails once the caller has asked to stop, or another task has failed.
@@ -99,20 +94,49 @@ impl Workspace {
 /// One run of a command: its workers and its scratch folder, which goes when the job is dropped.
 pub struct Job {
     workspace: Workspace,
-    workers: usize,
     cluster: Option<Arc<dyn Cluster>>,
     _scratch: Scratch,
 }
 
 impl Job {
-    /// Starts a job whose scratch files go into `folder`, unless `resources` names another.
+    /// Starts a job whose tasks share the whole budget, for work that gains from all that it gets, such as
+    /// building or mapping shards. Its scratch files go into `folder`, unless `resources` names another.
     pub fn new(resources: &Resources, folder: &Path) -> Result<Self> {
-        let (workers, memory) = resources.divide();
+        Self::start(resources, resources.divide(false), folder)
+    }
+
+    /// As [`new`](Self::new), but most of what a large budget gives beyond the tasks' needs becomes a pool, in which
+    /// exchanges and sorted runs stay instead of going to disk.
+    pub fn with_pool(resources: &Resources, folder: &Path) -> Result<Self> {
+        Self::start(resources, resources.divide(true), folder)
+    }
+
+    fn start(resources: &Resources, division: Division, folder: &Path) -> Result<Self> {
         let scratch = Scratch::create(resources.temp_dir.as_deref(), folder)?;
-        let progress = resources.progress.clone();
-        let workspace =
-            Workspace { folder: scratch.path().to_owned(), memory, progress, failed: Arc::default() };
-        Ok(Self { workspace, workers, cluster: resources.cluster.clone(), _scratch: scratch })
+        let pool = Pool::new(division.pool);
+        let workspace = Workspace {
+            folder: scratch.path().to_owned(),
+            memory: division.task,
+            is_on_cluster: resources.cluster.is_some(),
+            workers: division.workers,
+            // Runs may be the job's result, whose reader needs the other half of the budget.
+            run_pool: pool.part(division.pool / 2),
+            pool,
+            progress: resources.progress.clone(),
+            failed: Arc::default(),
+        };
+        Ok(Self { workspace, cluster: resources.cluster.clone(), _scratch: scratch })
+    }
+
+    /// Refuses to go on if neither the pool nor the disk has room for `bytes` of records.
+    pub fn require_room(&self, bytes: u64) -> Result<()> {
+        let on_disk = bytes.saturating_sub(self.workspace.pool.free() as u64);
+        disk::require_space(self.workspace.folder(), on_disk, Opt::TempDir)
+    }
+
+    /// The bytes of all the workers together, which the planner may use while no stage runs.
+    pub fn idle_memory(&self) -> usize {
+        self.workers() * self.workspace.memory
     }
 
     pub fn workspace(&self) -> &Workspace {
@@ -120,13 +144,13 @@ impl Job {
     }
 
     pub fn workers(&self) -> usize {
-        self.workers
+        self.workspace.workers
     }
 
     /// Work that is cut into this many equal tasks leaves no worker idle for long. A cluster may grow, or lose
     /// a machine, while a job runs.
     pub fn least_tasks(&self) -> u64 {
-        4 * self.cluster.as_ref().map_or(self.workers, |cluster| cluster.slots().max(16)) as u64
+        4 * self.cluster.as_ref().map_or(self.workers(), |cluster| cluster.slots().max(16)) as u64
     }
 
     /// Announces a step that is no [`Stage`].
@@ -164,7 +188,7 @@ impl Job {
         limit_freed_memory(self.workspace.memory);
         let failure = Mutex::new(None);
         std::thread::scope(|scope| {
-            for _ in 0..self.workers {
+            for _ in 0..self.workers() {
                 scope.spawn(|| {
                     if let Err(error) = work() {
                         failure.lock().expect("no insert panics").get_or_insert(error);
@@ -174,33 +198,5 @@ impl Job {
             }
         });
         failure.into_inner().expect("no insert panics").map_or(Ok(()), Err)
-    }
-
-    /// Frees the disk space of an exchange that has been read.
-    pub fn discard(&self, name: &str, tasks: usize) -> Result<()> {
-        if self.cluster.is_some() {
-            return self.discard_meanwhile(name, tasks);
-        }
-        let next = AtomicUsize::new(0);
-        self.on_each_worker(|| {
-            while let task = next.fetch_add(1, Ordering::Relaxed)
-                && task < tasks
-            {
-                // A file that stays goes with the scratch folder.
-                let _ = fs::remove_file(self.workspace.spill(name, task).path());
-            }
-            Ok(())
-        })
-    }
-
-    /// Removing large files takes long, and executors would wait for it. So they are only moved aside, which frees
-    /// their names, and go while the next stage runs.
-    fn discard_meanwhile(&self, name: &str, tasks: usize) -> Result<()> {
-        let bin = tempfile::tempdir_in(self.workspace.folder()).at(self.workspace.folder())?;
-        for task in 0..tasks {
-            let _ = fs::rename(self.workspace.spill(name, task).path(), bin.path().join(task.to_string()));
-        }
-        std::thread::spawn(move || drop(bin));
-        Ok(())
     }
 }

@@ -8,7 +8,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::bytes::{Put, Take};
-use crate::{Frames, Result, Spill, SpillWriter, Workspace};
+use crate::spill::{Frames, Spill, SpillWriter};
+use crate::{Result, Workspace};
 
 /// The size of a run's frames, and so the memory that each run takes in a merge.
 const FRAME: usize = 32 << 10;
@@ -27,70 +28,119 @@ fn prefix(record: &[u8]) -> Prefix {
     ((number >> 64) as u64, number as u64)
 }
 
-/// Sorted records in a scratch file.
+/// Sorted records, in the job's pool or in a scratch file. They are freed with the last clone.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Run {
     spill: Spill,
     stream: usize,
 }
 
-/// Collects records and writes them as sorted [`Run`]s.
-pub struct Sorter {
-    spill: Spill,
-    writer: SpillWriter,
-    memory: usize,
-    bytes: Vec<u8>,
-    /// Prefix, start and end of each record.
-    records: Vec<(Prefix, u32, u32)>,
-    runs: Vec<Run>,
+/// Writes runs one after another.
+struct RunWriter(SpillWriter);
+
+impl RunWriter {
+    fn new(workspace: &Workspace) -> Result<Self> {
+        SpillWriter::new(workspace.new_path("runs"), 0, FRAME, &workspace.run_pool, workspace).map(Self)
+    }
+
+    #[inline]
+    fn put(&mut self, run: usize, record: &[u8]) -> Result<()> {
+        self.0.put(run, |frame| {
+            frame.put_bytes(record);
+            Ok(())
+        })
+    }
 }
 
-impl Sorter {
-    /// A sorter that holds at most `memory` bytes, and writes to `spill`.
-    pub fn new(spill: Spill, memory: usize) -> Result<Self> {
-        let writer = spill.create(0, FRAME)?;
-        // The two vectors may peak in different runs. Beyond 64 MiB, longer runs sort no faster.
-        let memory = (memory / 2).min(64 << 20);
-        Ok(Self { spill, writer, memory, bytes: Vec::new(), records: Vec::new(), runs: Vec::new() })
-    }
+/// The records that a sorter has in its own memory.
+#[derive(Default)]
+struct Batch {
+    bytes: Vec<u8>,
+    /// The prefix, the start and the end of each record.
+    records: Vec<(Prefix, u32, u32)>,
+}
 
-    /// Adds the record that `write` appends to its argument.
-    #[inline]
-    pub fn push(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> Result<()> {
-        let start = self.bytes.len();
-        write(&mut self.bytes);
-        self.records.push((prefix(&self.bytes[start..]), start as u32, self.bytes.len() as u32));
-        if self.bytes.len().max(24 * self.records.len()) >= self.memory { self.write_run() } else { Ok(()) }
-    }
-
-    fn write_run(&mut self) -> Result<()> {
+impl Batch {
+    fn sort(&mut self) {
         let record = |&(_, start, end): &(Prefix, u32, u32)| &self.bytes[start as usize..end as usize];
         self.records.sort_unstable_by_key(|&((high, low), ..)| u128::from(high) << 64 | u128::from(low));
         for tied in self.records.chunk_by_mut(|a, b| a.0 == b.0) {
             tied.sort_unstable_by_key(record);
         }
-        let stream = self.writer.add_stream();
-        for entry in &self.records {
-            self.writer.put(stream, |frame| frame.put_bytes(record(entry)))?;
-        }
-        self.runs.push(Run { spill: self.spill.clone(), stream });
-        self.bytes.clear();
-        self.records.clear();
-        self.writer.close(stream)
     }
 
-    pub fn finish(mut self) -> Result<Vec<Run>> {
-        if !self.records.is_empty() {
+    #[inline]
+    fn get(&self, index: usize) -> Option<&[u8]> {
+        self.records.get(index).map(|&(_, start, end)| &self.bytes[start as usize..end as usize])
+    }
+}
+
+/// Collects records and sorts them by their bytes.
+pub struct Sorter {
+    workspace: Workspace,
+    /// The most bytes in each of the batch's vectors.
+    limit: usize,
+    batch: Batch,
+    /// There is none until a batch is full.
+    writer: Option<RunWriter>,
+    runs: usize,
+}
+
+impl Sorter {
+    /// A sorter that holds at most `memory` bytes.
+    pub fn new(workspace: &Workspace, memory: usize) -> Self {
+        // The two vectors may peak in different runs. Beyond 64 MiB, longer runs sort no faster.
+        let limit = (memory / 2).min(64 << 20);
+        Self { workspace: workspace.clone(), limit, batch: Batch::default(), writer: None, runs: 0 }
+    }
+
+    /// Adds the record that `write` appends to its argument.
+    #[inline]
+    pub fn push(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> Result<()> {
+        let Batch { bytes, records } = &mut self.batch;
+        let start = bytes.len();
+        write(bytes);
+        records.push((prefix(&bytes[start..]), start as u32, bytes.len() as u32));
+        if bytes.len().max(size_of_val(&records[..])) >= self.limit { self.write_run() } else { Ok(()) }
+    }
+
+    fn write_run(&mut self) -> Result<()> {
+        let writer = match &mut self.writer {
+            Some(writer) => writer,
+            none => none.insert(RunWriter::new(&self.workspace)?),
+        };
+        self.batch.sort();
+        let run = writer.0.add_stream();
+        (0..).map_while(|index| self.batch.get(index)).try_for_each(|record| writer.put(run, record))?;
+        self.runs += 1;
+        self.batch.bytes.clear();
+        self.batch.records.clear();
+        writer.0.close(run)
+    }
+
+    fn into_runs(mut self, finish: fn(SpillWriter) -> Result<Spill>) -> Result<Vec<Run>> {
+        if !self.batch.records.is_empty() {
             self.write_run()?;
         }
-        self.writer.finish()?;
-        Ok(self.runs)
+        let Some(RunWriter(writer)) = self.writer else { return Ok(Vec::new()) };
+        let spill = finish(writer)?;
+        Ok((0..self.runs).map(|stream| Run { spill: spill.clone(), stream }).collect())
     }
 
-    /// All the records in order, in no more memory than the sorter had.
-    pub fn into_merge(self, workspace: &Workspace) -> Result<Merge> {
-        let memory = 2 * self.memory;
-        Merge::new(self.finish()?, memory, workspace)
+    /// Runs that a task can report, for any process to merge.
+    pub fn finish(self) -> Result<Vec<Run>> {
+        let is_on_cluster = self.workspace.is_on_cluster;
+        self.into_runs(if is_on_cluster { SpillWriter::finish_for_others } else { SpillWriter::finish })
+    }
+
+    /// All the records in order, in no more memory than the sorter had. If they fit that, none is written.
+    pub fn into_merge(mut self) -> Result<Merge> {
+        if self.runs == 0 {
+            self.batch.sort();
+            return Ok(Merge { source: Source::Batch(self.batch), taken: 0 });
+        }
+        let (memory, workspace) = (2 * self.limit, self.workspace.clone());
+        Merge::new(self.into_runs(SpillWriter::finish)?, memory, &workspace)
     }
 }
 
@@ -144,8 +194,13 @@ impl Eq for Cursor {}
 
 /// The records of many [`Run`]s, in order.
 pub struct Merge {
-    cursors: BinaryHeap<Box<Cursor>>,
-    started: bool,
+    source: Source,
+    taken: usize,
+}
+
+enum Source {
+    Batch(Batch),
+    Runs(BinaryHeap<Box<Cursor>>),
 }
 
 impl Merge {
@@ -156,13 +211,12 @@ impl Merge {
             workspace.check()?;
             let count = fan_in.min(runs.len() - fan_in + 1);
             let mut merge = Self::new(runs.drain(..count).collect(), memory, workspace)?;
-            let spill = Spill::temporary(workspace);
-            let mut writer = spill.create(1, FRAME)?;
+            let mut writer = RunWriter::new(workspace)?;
+            let stream = writer.0.add_stream();
             while let Some(record) = merge.next_record()? {
-                writer.put(0, |frame| frame.put_bytes(record))?;
+                writer.put(stream, record)?;
             }
-            writer.finish()?;
-            runs.push(Run { spill, stream: 0 });
+            runs.push(Run { spill: writer.0.finish()?, stream });
         }
         let mut cursors = BinaryHeap::new();
         for run in runs {
@@ -172,17 +226,22 @@ impl Merge {
                 cursors.push(Box::new(cursor));
             }
         }
-        Ok(Self { cursors, started: false })
+        Ok(Self { source: Source::Runs(cursors), taken: 0 })
     }
 
     pub fn next_record(&mut self) -> Result<Option<&[u8]>> {
-        if std::mem::replace(&mut self.started, true)
-            && let Some(mut least) = self.cursors.peek_mut()
+        self.taken += 1;
+        let cursors = match &mut self.source {
+            Source::Batch(batch) => return Ok(batch.get(self.taken - 1)),
+            Source::Runs(cursors) => cursors,
+        };
+        if self.taken > 1
+            && let Some(mut least) = cursors.peek_mut()
             && !least.advance()?
         {
             PeekMut::pop(least);
         }
-        Ok(self.cursors.peek().map(|cursor| cursor.record()))
+        Ok(cursors.peek().map(|cursor| cursor.record()))
     }
 }
 
@@ -192,22 +251,31 @@ mod tests {
     use crate::{Job, Resources};
 
     #[test]
-    fn sorts_in_800_bytes_and_leaves_no_file() {
+    fn sorts_in_any_memory_and_leaves_no_file() {
         let folder = tempfile::tempdir().unwrap();
-        let job = Job::new(&Resources::default(), folder.path()).unwrap();
         let mut random = fastrand::Rng::with_seed(1);
-        let mut records: Vec<Vec<u8>> =
+        let records: Vec<Vec<u8>> =
             (0..3000).map(|_| (0..random.usize(..14)).map(|_| random.u8(..3)).collect()).collect();
-        let mut sorter = Sorter::new(Spill::temporary(job.workspace()), 800).unwrap();
-        for record in &records {
-            sorter.push(|bytes| bytes.extend(record)).unwrap();
+        let mut expected = records.clone();
+        expected.sort();
+        for (memory, pool, is_on_disk) in
+            [(800, 0, true), (800, 9000, true), (800, 1 << 20, false), (1 << 20, 0, false)]
+        {
+            let resources = Resources { task_memory: Some(pool), ..Resources::default() };
+            let job = Job::with_pool(&resources, folder.path()).unwrap();
+            let files = || job.workspace().folder().read_dir().unwrap().count() - 1;
+            let mut sorter = Sorter::new(job.workspace(), memory);
+            for record in &records {
+                sorter.push(|bytes| bytes.extend(record)).unwrap();
+            }
+            let mut merge = sorter.into_merge().unwrap();
+            assert_eq!(files() > 0, is_on_disk);
+            let sorted: Vec<_> =
+                std::iter::from_fn(|| merge.next_record().unwrap().map(<[u8]>::to_vec)).collect();
+            assert_eq!(sorted, expected);
+            drop(merge);
+            assert_eq!((files(), job.workspace().pool.free()), (0, pool));
         }
-        let mut merge = sorter.into_merge(job.workspace()).unwrap();
-        let sorted: Vec<_> =
-            std::iter::from_fn(|| merge.next_record().unwrap().map(<[u8]>::to_vec)).collect();
-        records.sort();
-        assert_eq!(sorted, records);
-        drop(job);
         assert_eq!(folder.path().read_dir().unwrap().count(), 0);
     }
 }

@@ -1,11 +1,12 @@
-//! The one kind of scratch file: numbered streams of records, written interleaved and read one by one.
+//! What one writer leaves for later: numbered streams of records, written interleaved and read one by one.
 //!
-//! A stream is stored as frames of whole records. The file ends with the offset and length of each frame,
-//! stream by stream; then the number of frames before each stream; then the number of streams.
+//! A stream is stored as frames of whole records. They are held in memory until the pool refuses one, and all
+//! later ones go to a scratch file. The file ends with the offset and length of each of its frames, stream by
+//! stream; then the number of frames before each stream; then the number of streams.
 
 use std::fs::{self, File};
-
-use std::path::{Path, PathBuf};
+use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::bytes::{Put, Take};
 use crate::disk::NewFile;
 use crate::os::ReadAt;
+use crate::pool::{Lease, Pool};
 use crate::{Error, IoContext, Opt, Result, Workspace, message};
 
 const MAX_FRAME: usize = 256 << 10;
@@ -20,86 +22,115 @@ const MIN_FRAME: usize = 256;
 /// Room for the record that fills a frame, so that its buffer seldom has to grow.
 const SLACK: usize = 128;
 const FRAME_ENTRY: u64 = 12;
+/// What a frame in memory costs beside its bytes: the allocator's header, and its place in a list that doubles.
+const FRAME_OVERHEAD: usize = 16 + 2 * size_of::<HeldFrame>();
 
-/// The name of a scratch file. No file stays open between reads.
+/// Finished streams. No file stays open between reads.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Spill {
+pub(crate) struct Spill {
     path: PathBuf,
+    /// Without this, all frames are in the file, and it is not this process's to remove.
     #[serde(skip)]
-    _temporary: Option<Arc<RemoveOnDrop>>,
+    owned: Option<Arc<Owned>>,
 }
 
-struct RemoveOnDrop(PathBuf);
+struct HeldFrame {
+    stream: usize,
+    bytes: Box<[u8]>,
+}
 
-impl Drop for RemoveOnDrop {
+/// What is freed with the last clone of a [`Spill`].
+struct Owned {
+    /// Stream by stream, in the order of writing.
+    held: Vec<HeldFrame>,
+    file: Option<PathBuf>,
+    _lease: Lease,
+}
+
+impl Drop for Owned {
     fn drop(&mut self) {
-        // A file that stays goes with the scratch folder.
-        let _ = fs::remove_file(&self.0);
+        if let Some(path) = &self.file {
+            // A file that stays goes with the scratch folder.
+            let _ = fs::remove_file(path);
+        }
     }
 }
 
 impl Spill {
-    pub(crate) fn new(path: PathBuf) -> Self {
-        Self { path, _temporary: None }
+    /// The file that another process wrote.
+    pub fn at(path: PathBuf) -> Self {
+        Self { path, owned: None }
     }
 
-    /// A file for one task's own use, removed with the last clone of its name.
-    pub fn temporary(workspace: &Workspace) -> Self {
-        let path = workspace.folder().join(format!("temporary.{:032x}", fastrand::u128(..)));
-        Self { _temporary: Some(Arc::new(RemoveOnDrop(path.clone()))), path }
+    pub fn has_file(&self) -> bool {
+        self.owned.as_ref().is_none_or(|owned| owned.file.is_some())
     }
 
-    pub(crate) fn path(&self) -> &Path {
-        &self.path
+    fn held(&self) -> &[HeldFrame] {
+        self.owned.as_ref().map_or(&[], |owned| &owned.held)
     }
 
-    /// Starts the file, with `memory` bytes of buffers for `streams` streams that fill at the same time.
-    pub fn create(&self, streams: usize, memory: usize) -> Result<SpillWriter> {
-        if streams * MIN_FRAME > memory.max(2 << 20) {
-            return Err(Error::capacity(message!(
-                "the corpus splits into {streams} parts, too many for this memory budget; raise {}",
-                Opt::Memory
-            )));
-        }
-        let frame = (memory / streams.max(1)).saturating_sub(SLACK).clamp(MIN_FRAME, MAX_FRAME);
-        let file = NewFile::create(&self.path)?;
-        Ok(SpillWriter { file, frame, buffers: vec![Vec::new(); streams], frames: Vec::new() })
+    fn held_of(&self, stream: usize) -> Range<usize> {
+        let before = |stream| self.held().partition_point(|frame| frame.stream < stream);
+        before(stream)..before(stream + 1)
     }
 
     /// The frames of one stream.
     pub fn frames(&self, stream: usize) -> Result<Frames> {
-        self.open(stream).map(|(_, frames)| frames)
+        let entries = if self.has_file() { self.open(stream)?.1 } else { 0..0 };
+        Ok(Frames { spill: self.clone(), held: self.held_of(stream), entries })
     }
 
     /// Calls `each` with every frame of one stream.
+    #[inline]
     pub fn read(&self, stream: usize, mut each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        let (file, mut frames) = self.open(stream)?;
-        let mut frame = Vec::new();
-        while frames.next_from(&file, &mut frame, 0)? {
-            each(&frame)?;
+        let mut held = self.held()[self.held_of(stream)].iter();
+        let (mut file, mut buffer) = (self.has_file().then(|| self.open(stream)).transpose()?, Vec::new());
+        // One call of `each`, so that it is inlined.
+        loop {
+            let frame = match (held.next(), &mut file) {
+                (Some(frame), _) => &frame.bytes[..],
+                (None, Some((file, entries))) if !entries.is_empty() => {
+                    self.read_frame(file, entries, &mut buffer, 0)?;
+                    &buffer[..]
+                }
+                _ => return Ok(()),
+            };
+            each(frame)?;
         }
-        Ok(())
     }
 
     /// Adds all of one stream to `bytes`.
     pub fn append_to(&self, stream: usize, bytes: &mut Vec<u8>) -> Result<()> {
-        let (file, mut frames) = self.open(stream)?;
-        while frames.next_from(&file, bytes, bytes.len())? {}
+        self.held()[self.held_of(stream)].iter().for_each(|frame| bytes.extend_from_slice(&frame.bytes));
+        if self.has_file() {
+            let (file, mut entries) = self.open(stream)?;
+            while !entries.is_empty() {
+                self.read_frame(&file, &mut entries, bytes, bytes.len())?;
+            }
+        }
         Ok(())
     }
 
-    /// Calls `each` until it has taken every record of one stream off the front of its argument.
-    #[inline]
-    pub fn read_records(&self, stream: usize, mut each: impl FnMut(&mut &[u8]) -> Result<()>) -> Result<()> {
-        self.read(stream, |mut frame| {
-            while !frame.is_empty() {
-                each(&mut frame)?;
-            }
-            Ok(())
-        })
+    /// Takes the first of `entries`, and reads its frame into `frame`, after the first `keep` bytes.
+    fn read_frame(
+        &self,
+        file: &File,
+        entries: &mut Range<u64>,
+        frame: &mut Vec<u8>,
+        keep: usize,
+    ) -> Result<()> {
+        let mut entry = [0; FRAME_ENTRY as usize];
+        file.read_exact_at(&mut entry, entries.start).at(&self.path)?;
+        entries.start += FRAME_ENTRY;
+        let mut entry = &entry[..];
+        let (offset, len) = (entry.take_u64(), entry.take_u32() as usize);
+        frame.resize(keep + len, 0);
+        file.read_exact_at(&mut frame[keep..], offset).at(&self.path)
     }
 
-    fn open(&self, stream: usize) -> Result<(File, Frames)> {
+    /// The file, and where it lists the frames of one stream.
+    fn open(&self, stream: usize) -> Result<(File, Range<u64>)> {
         let file = File::open(&self.path).at(&self.path)?;
         let pair_at = |offset: u64| -> Result<(u64, u64)> {
             let mut bytes = [0; 16];
@@ -113,60 +144,84 @@ impl Spill {
         let (first, last) =
             if (stream as u64) < streams { pair_at(directory + 8 * stream as u64)? } else { (0, 0) };
         let entry = |frame: u64| directory - FRAME_ENTRY * (total - frame);
-        Ok((file, Frames { spill: self.clone(), next: entry(first), end: entry(last) }))
+        Ok((file, entry(first)..entry(last)))
     }
 }
 
 /// A place in one stream of a [`Spill`].
-pub struct Frames {
+pub(crate) struct Frames {
     spill: Spill,
-    next: u64,
-    end: u64,
+    held: Range<usize>,
+    entries: Range<u64>,
 }
 
 impl Frames {
     /// Replaces `frame` with the next one, if there is one.
     pub fn next(&mut self, frame: &mut Vec<u8>) -> Result<bool> {
-        if self.next == self.end {
-            return Ok(false);
+        let spill = &self.spill;
+        match self.held.next() {
+            Some(held) => spill.held()[held].bytes[..].clone_into(frame),
+            None if self.entries.is_empty() => return Ok(false),
+            None => {
+                spill.read_frame(&File::open(&spill.path).at(&spill.path)?, &mut self.entries, frame, 0)?
+            }
         }
-        self.next_from(&File::open(&self.spill.path).at(&self.spill.path)?, frame, 0)
-    }
-
-    /// Reads the next frame into `frame`, after the first `keep` bytes.
-    fn next_from(&mut self, file: &File, frame: &mut Vec<u8>, keep: usize) -> Result<bool> {
-        if self.next == self.end {
-            return Ok(false);
-        }
-        let mut entry = [0; FRAME_ENTRY as usize];
-        file.read_exact_at(&mut entry, self.next).at(&self.spill.path)?;
-        self.next += FRAME_ENTRY;
-        let mut entry = &entry[..];
-        let (offset, len) = (entry.take_u64(), entry.take_u32() as usize);
-        frame.resize(keep + len, 0);
-        file.read_exact_at(&mut frame[keep..], offset).at(&self.spill.path)?;
         Ok(true)
     }
 }
 
+struct WrittenFrame {
+    stream: u32,
+    len: u32,
+    offset: u64,
+}
+
 /// Writes a [`Spill`].
-pub struct SpillWriter {
-    file: NewFile,
+pub(crate) struct SpillWriter {
+    path: PathBuf,
     frame: usize,
     buffers: Vec<Vec<u8>>,
-    /// Stream, length and offset.
-    frames: Vec<(u32, u32, u64)>,
+    held: Vec<HeldFrame>,
+    lease: Lease,
+    file: Option<NewFile>,
+    written: Vec<WrittenFrame>,
 }
 
 impl SpillWriter {
+    /// Has `memory` bytes of buffers for `streams` streams that fill at the same time.
+    pub fn new(
+        path: PathBuf,
+        streams: usize,
+        memory: usize,
+        pool: &Arc<Pool>,
+        workspace: &Workspace,
+    ) -> Result<Self> {
+        if streams * MIN_FRAME > memory.max(2 << 20) {
+            return Err(Error::capacity(message!(
+                "the corpus splits into {streams} parts, too many for this memory budget; raise {}",
+                Opt::Memory
+            )));
+        }
+        Ok(Self {
+            frame: (memory / streams.max(1)).saturating_sub(SLACK).clamp(MIN_FRAME, MAX_FRAME),
+            buffers: vec![Vec::new(); streams],
+            held: Vec::new(),
+            lease: Lease::new(pool),
+            // Other processes will look for the file, even if it has no record.
+            file: workspace.is_on_cluster.then(|| NewFile::create(&path)).transpose()?,
+            written: Vec::new(),
+            path,
+        })
+    }
+
     /// Adds the record that `write` appends to its argument.
     #[inline]
-    pub fn put(&mut self, stream: usize, write: impl FnOnce(&mut Vec<u8>)) -> Result<()> {
+    pub fn put(&mut self, stream: usize, write: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<()> {
         let buffer = &mut self.buffers[stream];
         if buffer.capacity() == 0 {
             buffer.reserve_exact(self.frame + SLACK);
         }
-        write(buffer);
+        write(buffer)?;
         if buffer.len() >= self.frame { self.flush(stream) } else { Ok(()) }
     }
 
@@ -186,28 +241,57 @@ impl SpillWriter {
     #[inline(never)]
     fn flush(&mut self, stream: usize) -> Result<()> {
         let buffer = &mut self.buffers[stream];
-        if !buffer.is_empty() {
-            self.frames.push((stream as u32, buffer.len() as u32, self.file.position()));
-            self.file.put(buffer)?;
-            buffer.clear();
-            buffer.shrink_to(self.frame + SLACK);
+        if buffer.is_empty() {
+            return Ok(());
         }
+        if self.file.is_none() && self.lease.grow(buffer.len() + FRAME_OVERHEAD) {
+            self.held.push(HeldFrame { stream, bytes: buffer[..].into() });
+        } else {
+            let file = match &mut self.file {
+                Some(file) => file,
+                none => none.insert(NewFile::create(&self.path)?),
+            };
+            self.written.push(WrittenFrame {
+                stream: stream as u32,
+                len: buffer.len() as u32,
+                offset: file.position(),
+            });
+            file.put(buffer)?;
+        }
+        buffer.clear();
+        buffer.shrink_to(self.frame + SLACK);
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<()> {
+    /// The streams last as long as a clone of the result does.
+    pub fn finish(mut self) -> Result<Spill> {
+        let file = self.finish_file()?.then(|| self.path.clone());
+        self.held.sort_by_key(|frame| frame.stream);
+        let owned = Owned { held: self.held, file, _lease: self.lease };
+        Ok(Spill { path: self.path, owned: Some(Arc::new(owned)) })
+    }
+
+    /// Leaves the file for the other processes of a cluster.
+    pub fn finish_for_others(mut self) -> Result<Spill> {
+        assert!(self.finish_file()? && self.held.is_empty(), "on a cluster, all frames are in the file");
+        Ok(Spill::at(self.path))
+    }
+
+    /// Flushes every stream, and returns whether any frame needed the file.
+    fn finish_file(&mut self) -> Result<bool> {
         (0..self.buffers.len()).try_for_each(|stream| self.close(stream))?;
-        self.frames.sort_unstable_by_key(|&(stream, _, offset)| (stream, offset));
+        let Some(mut file) = self.file.take() else { return Ok(false) };
+        self.written.sort_unstable_by_key(|frame| (frame.stream, frame.offset));
         let mut footer = Vec::new();
-        for &(_, len, offset) in &self.frames {
-            footer.put_u64(offset);
-            footer.put_u32(len);
+        for frame in &self.written {
+            footer.put_u64(frame.offset);
+            footer.put_u32(frame.len);
         }
         for stream in 0..=self.buffers.len() as u32 {
-            footer.put_u64(self.frames.partition_point(|frame| frame.0 < stream) as u64);
+            footer.put_u64(self.written.partition_point(|frame| frame.stream < stream) as u64);
         }
         footer.put_u64(self.buffers.len() as u64);
-        self.file.put(&footer)?;
-        self.file.finish().map(drop)
+        file.put(&footer)?;
+        file.finish().map(|_| true)
     }
 }

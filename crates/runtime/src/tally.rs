@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use crate::bytes::{Put, Take};
-use crate::{Result, Sorter, Spill, Workspace};
+use crate::{Result, Sorter, Workspace};
 
 /// Up to this many keys are searched one by one. Most tallies never hold more.
 const FEW: usize = 8;
@@ -44,10 +44,7 @@ impl<const N: usize> Tally<N> {
 
     #[cold]
     fn spill(&mut self) -> Result<()> {
-        let sorter = match &mut self.spilled {
-            Some(sorter) => sorter,
-            none => none.insert(Sorter::new(Spill::temporary(&self.workspace), self.memory / 2)?),
-        };
+        let sorter = self.spilled.get_or_insert_with(|| Sorter::new(&self.workspace, self.memory / 2));
         self.few.drain(..).chain(self.many.drain()).try_for_each(|(key, count)| {
             sorter.push(|record| {
                 record.extend_from_slice(&key);
@@ -77,7 +74,7 @@ impl<const N: usize> Tally<N> {
     fn drain_spilled(&mut self, each: &mut dyn FnMut(&[u8; N], u64) -> Result<()>) -> Result<()> {
         self.spill()?;
         self.many = HashMap::new();
-        let mut merge = self.spilled.take().expect("just spilled").into_merge(&self.workspace)?;
+        let mut merge = self.spilled.take().expect("just spilled").into_merge()?;
         let mut current: Option<([u8; N], u64)> = None;
         while let Some(mut record) = merge.next_record()? {
             let (key, count) = (record.take_array(), record.take_var());

@@ -10,24 +10,41 @@ use crate::{Error, Result};
 const LIMIT: usize = 1 << 31;
 
 #[inline]
-pub(crate) fn config() -> impl Config {
+fn config() -> impl Config {
     config::standard().with_limit::<LIMIT>()
 }
 
+#[inline]
+pub(crate) fn put(value: &impl Serialize, bytes: &mut Vec<u8>) -> Result<()> {
+    bincode::serde::encode_into_std_write(value, bytes, config()).map(drop).map_err(unwritable)
+}
+
+/// Takes what [`put`] wrote, in the same version of the program, off the front of `bytes`.
+#[inline]
+pub(crate) fn take<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T> {
+    let (value, read) = bincode::serde::decode_from_slice(bytes, config()).map_err(|_| other_version())?;
+    *bytes = &bytes[read..];
+    Ok(value)
+}
+
 pub fn to_bytes(value: &impl Serialize) -> Result<Vec<u8>> {
-    // Only a path can fail to be written.
-    bincode::serde::encode_to_vec(value, config())
-        .map_err(|error| Error::input(format!("{error}; on a cluster, give every file a name in UTF-8")))
+    let mut bytes = Vec::new();
+    put(value, &mut bytes).map(|()| bytes)
 }
 
 /// Reads what [`to_bytes`] wrote in the same version of the program.
-pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    match bincode::serde::decode_from_slice(bytes, config()) {
-        Ok((value, read)) if read == bytes.len() => Ok(value),
-        _ => Err(other_version()),
-    }
+pub fn from_bytes<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<T> {
+    let value = take(&mut bytes)?;
+    if bytes.is_empty() { Ok(value) } else { Err(other_version()) }
 }
 
+/// Only a path can fail to be written.
+#[cold]
+fn unwritable(error: bincode::error::EncodeError) -> Error {
+    Error::input(format!("{error}; on a cluster, give every file a name in UTF-8"))
+}
+
+#[cold]
 pub(crate) fn other_version() -> Error {
     Error::input("an executor has another version of mwu_index; install the driver's on all")
 }

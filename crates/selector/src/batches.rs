@@ -1,40 +1,25 @@
 //! Gives units their text. Words are looked up in batches, so that the vocabulary is read in order and never
 //! held.
 
-use mwu_index_core::{Snapshot, Spelled, SpellingId, WordId};
+use mwu_index_core::Snapshot;
 use mwu_runtime::Result;
 
-use crate::row_writer::Listed;
+use crate::listed::{Listed, Texts};
 
-/// The text of everything that a batch of units names.
-pub(crate) struct Texts {
-    words: Spelled,
-    spellings: Spelled,
-}
-
-impl Texts {
-    /// Nothing for a gap.
-    pub fn word(&self, word: WordId) -> Option<&str> {
-        (word != WordId::NONE).then(|| self.words.get(word.0))
-    }
-
-    pub fn spelling(&self, word: WordId, spelling: SpellingId) -> Option<&str> {
-        if spelling == SpellingId::PLAIN { self.word(word) } else { Some(self.spellings.get(spelling.0)) }
-    }
-}
-
-/// Holds about twice `memory`: the units, and their text.
+/// Units that wait for their text.
 pub(crate) struct Batches<'a, U> {
     snapshot: &'a Snapshot,
+    /// The bytes for the units. Their text takes as many again.
     memory: usize,
     pending: Vec<U>,
     pending_memory: usize,
 }
 
 impl<'a, U: Listed> Batches<'a, U> {
+    /// The units and their text together take about `memory` bytes.
     pub fn new(snapshot: &'a Snapshot, memory: usize) -> Self {
         // A longer batch reads the vocabulary less often, but leaves the processor's cache.
-        Self { snapshot, memory: memory.min(64 << 20), pending: Vec::new(), pending_memory: 0 }
+        Self { snapshot, memory: (memory / 2).min(64 << 20), pending: Vec::new(), pending_memory: 0 }
     }
 
     /// Calls `each` with the batch if it is full.

@@ -5,9 +5,9 @@
 
 mod affinity;
 mod batches;
-mod grammar;
 mod helas;
 mod lexicon;
+mod listed;
 mod listing;
 pub mod measures;
 mod method;
@@ -16,19 +16,20 @@ mod ranked;
 mod reference;
 mod row_writer;
 mod rows;
+mod syntax;
 
 use std::sync::Arc;
 
 use mwu_index_core::Index;
-use mwu_runtime::{Resources, Result};
+use mwu_runtime::{Job, Resources, Result};
 use mwu_values::Value;
 
-pub use grammar::{Kind, language};
 pub use helas::explain::{ExplainOptions, Explanation, Rival, explain};
 pub use helas::sweep::{Band, Sweep, SweepOptions, sweep};
 pub use method::{AffinityOptions, HelasOptions, Method, MethodChoices, MethodName, RankedOptions};
 pub use options::{ExtractOptions, Only};
 pub use rows::{Rows, UnitRow};
+pub use syntax::{Kind, language};
 
 use crate::lexicon::Review;
 use crate::listing::Listing;
@@ -37,7 +38,7 @@ use crate::listing::Listing;
 pub fn extract(index: &Index, options: &ExtractOptions) -> Result<Rows> {
     options.validate()?;
     let (snapshot, resources) = (index.snapshot(), index.resources());
-    let classes = grammar::word_classes(snapshot, options.tagset.as_deref())?;
+    let classes = syntax::word_classes(snapshot, options.tagset.as_deref())?;
     let listing = Arc::new(Listing::new(snapshot, &classes, options)?);
     // It stays open, so that no rebuild removes its files.
     let reference = options.method.reference().map(|path| reference::open(path, index)).transpose()?;
@@ -45,7 +46,9 @@ pub fn extract(index: &Index, options: &ExtractOptions) -> Result<Rows> {
     let lexicon = review.as_ref().map(|review| review.lexicon.clone());
     let memory = resources.memory - lexicon.as_ref().map_or(0, |lexicon| lexicon.memory());
     let resources = Resources { memory, ..resources.clone() };
-    let (job, mut notes) = (index.job_within(&resources)?, Vec::new());
+    // A task that queries an index maps as much of it as its own memory holds.
+    let start = if reference.is_some() || review.is_some() { Job::new } else { Job::with_pool };
+    let (job, mut notes) = (start(&resources, &index.scratch_parent())?, Vec::new());
     let mut sorted = match &options.method {
         Method::Ranked(own) => {
             let inputs = ranked::Inputs {
@@ -69,5 +72,5 @@ pub fn extract(index: &Index, options: &ExtractOptions) -> Result<Rows> {
             },
         )?;
     }
-    Rows::new(job, &resources, sorted, options, notes)
+    Rows::new(job, sorted, options, notes)
 }

@@ -9,7 +9,7 @@ use mwu_runtime::{Error, Opt, Result, message};
 use serde::{Deserialize, Serialize};
 
 use crate::ExtractOptions;
-use crate::grammar::{Kind, Knowledge, Roles, Shapes};
+use crate::syntax::{Kind, Knowledge, Roles, Shapes};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Listing {

@@ -1,43 +1,21 @@
 //! Turns selected units into sorted rows.
 
-use mwu_index_core::{SpellingId, TagId, Tagset, WordId};
+use mwu_index_core::{TagId, Tagset};
 use mwu_runtime::bytes::{Put, descending};
 use mwu_runtime::{Result, Sorter, Workspace};
 use mwu_values::{Unit, Value};
 
-use crate::batches::{Batches, Texts};
+use crate::batches::Batches;
+use crate::listed::{Listed, Texts};
 use crate::listing::{Filter, Listing};
 use crate::rows::Sorted;
-
-pub(crate) const ROWS: &str = "rows";
-
-/// A unit that is yet to be spelled out.
-pub(crate) trait Listed {
-    /// [`WordId::NONE`] is a gap.
-    fn words(&self) -> &[WordId];
-    /// As many as the words.
-    fn tags(&self) -> &[TagId];
-    /// Greater is better.
-    fn rank(&self) -> f64;
-    /// Adds the cells that follow the unit and its tags.
-    fn cells(&self, texts: &Texts, put: impl FnMut(Value));
-
-    /// What its cells look up in [`Texts`], beside its words.
-    fn other_words(&self) -> impl Iterator<Item = WordId> {
-        std::iter::empty()
-    }
-
-    fn spellings(&self) -> &[SpellingId] {
-        &[]
-    }
-}
 
 /// Puts greater numbers first, and a cell without one last.
 pub(crate) fn sort_key(cell: Value) -> u64 {
     descending(cell.number().unwrap_or(f64::NEG_INFINITY))
 }
 
-/// Sorts the rows of units that have their text, in a quarter of the task's memory.
+/// Sorts the rows of units that have their text.
 pub(crate) struct RowSorter<'a> {
     listing: &'a Listing,
     tagset: Tagset,
@@ -46,9 +24,11 @@ pub(crate) struct RowSorter<'a> {
     rows: u64,
 }
 
+mwu_runtime::shares!(RowSorter<'_> { SORTER = 1 / 4 });
+
 impl<'a> RowSorter<'a> {
-    pub fn new(listing: &'a Listing, task: usize, workspace: &Workspace) -> Result<Self> {
-        let sorter = Sorter::new(workspace.spill(ROWS, task), workspace.memory / 4)?;
+    pub fn new(listing: &'a Listing, workspace: &Workspace) -> Result<Self> {
+        let sorter = Sorter::new(workspace, workspace.share(Self::SORTER));
         Ok(Self { listing, tagset: listing.snapshot.tagset()?, sorter, text: Unit::default(), rows: 0 })
     }
 
@@ -84,7 +64,12 @@ impl<'a> RowSorter<'a> {
     }
 }
 
-/// Writes the rows of one task that pass the filter, in half of its memory.
+/// The memory of a [`RowWriter`], whatever its units.
+pub(crate) struct RowWriterShares;
+
+mwu_runtime::shares!(RowWriterShares { BATCHES = 1 / 4, ROWS = RowSorter });
+
+/// Writes the rows of one task that pass the filter.
 pub(crate) struct RowWriter<'a, U> {
     filter: Filter<'a>,
     batches: Batches<'a, U>,
@@ -92,9 +77,9 @@ pub(crate) struct RowWriter<'a, U> {
 }
 
 impl<'a, U: Listed> RowWriter<'a, U> {
-    pub fn new(listing: &'a Listing, task: usize, workspace: &Workspace) -> Result<Self> {
-        let batches = Batches::new(&listing.snapshot, workspace.memory / 8);
-        Ok(Self { filter: listing.filter(), batches, sorter: RowSorter::new(listing, task, workspace)? })
+    pub fn new(listing: &'a Listing, workspace: &Workspace) -> Result<Self> {
+        let batches = Batches::new(&listing.snapshot, workspace.share(RowWriterShares::BATCHES));
+        Ok(Self { filter: listing.filter(), batches, sorter: RowSorter::new(listing, workspace)? })
     }
 
     pub fn push(&mut self, unit: U) -> Result<()> {

@@ -1,9 +1,9 @@
-//! The result of an extraction: rows that are merged from scratch files as they are read.
+//! The result of an extraction: rows that are merged from sorted runs as they are read.
 //!
 //! A row is stored as one or two numbers that sort it, and then its cells, each after a byte for its type. Rows
 //! that tie therefore sort by their units and tags.
 
-use mwu_runtime::{Job, Merge, Message, Resources, Result, Run};
+use mwu_runtime::{Job, Merge, Message, Result, Run};
 use mwu_values::{Cells, Unit, Value};
 use serde::{Deserialize, Serialize};
 
@@ -78,18 +78,22 @@ pub struct Rows {
     job: Job,
 }
 
+mwu_runtime::shares!(Rows {
+    /// A share of all the workers' memory. The rest is for whoever reads the rows.
+    MERGE = 1 / 2,
+});
+
 impl Rows {
     pub(crate) fn new(
         job: Job,
-        resources: &Resources,
+
         sorted: Vec<Sorted>,
         options: &ExtractOptions,
         notes: Vec<Message>,
     ) -> Result<Self> {
         let total = sorted.iter().map(|sorted| sorted.rows).sum();
         let runs = sorted.into_iter().flat_map(|sorted| sorted.runs).collect();
-        let memory = resources.task_memory.unwrap_or(resources.data_memory() as usize / 2);
-        let merge = Merge::new(runs, memory, job.workspace())?;
+        let merge = Merge::new(runs, Self::MERGE.of(job.idle_memory()), job.workspace())?;
         Ok(Self {
             columns: options.columns(),
             notes,

@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use mwu_corpus::Sink;
-use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Error, Job, Result, Sorter, Spill, Stage, Workspace};
+use mwu_runtime::bytes::{Packed, Put, Take};
+use mwu_runtime::{ByHand, Error, Exchange, Job, Result, Sorter, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -19,14 +19,33 @@ use crate::store::manifest::{Manifest, ShardEntry, Snapshot};
 use crate::store::shard::{Layer, layer};
 use crate::store::vocabulary::entry_text;
 
-const HASHES: &str = "sentences";
-const REPEATS: &str = "repeats";
 const RANGES: usize = 32;
 
+/// Sentences sort by their hashes, and those that are equal in the order of the corpus.
+struct Sentence {
+    hash: u128,
+    first_shard: u32,
+    /// Its first position in its first shard.
+    start: u32,
+    last_shard: u32,
+}
+
+impl Packed for Sentence {
+    fn put(&self, record: &mut Vec<u8>) {
+        record.extend(self.hash.to_be_bytes());
+        [self.first_shard, self.start, self.last_shard].into_iter().for_each(|number| record.put_u32(number));
+    }
+
+    fn take(record: &mut &[u8]) -> Self {
+        let hash = u128::from_be_bytes(record.take_array());
+        Self { hash, first_shard: record.take_u32(), start: record.take_u32(), last_shard: record.take_u32() }
+    }
+}
+
+/// A position from which a shard must drop the rest of a sentence.
 #[derive(Serialize, Deserialize)]
-struct Plan {
-    snapshot: Arc<Snapshot>,
-    target: Target,
+struct Repeat {
+    start: u32,
 }
 
 /// The index without repeats, and their number. The first `old_shards` have none.
@@ -36,14 +55,17 @@ pub(super) fn remove_duplicates(
     old_shards: usize,
     target: &Target,
 ) -> Result<(Arc<Snapshot>, u64)> {
-    let plan = Arc::new(Plan { snapshot: snapshot.clone(), target: target.clone() });
     let sizes = snapshot.shard_sizes();
-    job.run(&Hash(plan.clone()), &sizes)?;
-    let repeats = job.run(&Find(plan.clone()), &[snapshot.totals().sentences / RANGES as u64; RANGES])?;
-    let rewritten = job.run(&Rewrite(plan, old_shards), &sizes[old_shards..])?;
+    let sentences = Exchange::new(job.workspace(), sizes.len(), RANGES);
+    job.run(&Hash { snapshot: snapshot.clone(), sentences: sentences.clone() }, &sizes)?;
+    let repeats = Exchange::new(job.workspace(), RANGES, sizes.len());
+    let range_sizes = [snapshot.totals().sentences / RANGES as u64; RANGES];
+    let found = job.run(&Find { sentences, repeats: repeats.clone() }, &range_sizes)?;
+    let rewrite = Rewrite { snapshot: snapshot.clone(), target: target.clone(), old_shards, repeats };
+    let rewritten = job.run(&rewrite, &sizes[old_shards..])?;
     let shards = snapshot.manifest.shards[..old_shards].iter().cloned().chain(rewritten.concat()).collect();
     let manifest = Manifest { shards, ..snapshot.manifest.clone() };
-    Ok((Arc::new(Snapshot { root: snapshot.root.clone(), manifest }), repeats.iter().sum()))
+    Ok((Arc::new(Snapshot { root: snapshot.root.clone(), manifest }), found.iter().sum()))
 }
 
 /// One layer of a shard, with its dictionary in memory.
@@ -100,20 +122,28 @@ fn replay(snapshot: &Snapshot, shard: usize, mut each: impl FnMut(Item) -> Resul
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Hash(Arc<Plan>);
+struct Hash {
+    snapshot: Arc<Snapshot>,
+    sentences: Exchange<Sentence, ByHand>,
+}
 
 mwu_runtime::register!(Hash);
+mwu_runtime::shares!(Hash {
+    /// The dictionaries of one shard, which took no more when it was built.
+    TEXTS = 3 / 4,
+    OUTPUT = 1 / 8,
+});
 
 impl Stage for Hash {
     const STEP: &str = "Hashing sentences";
     const UNIT: &str = "tokens";
     type Report = ();
 
-    /// Sends the hash, the shard, the first position and the last shard of each sentence that starts here.
+    /// Sends each sentence that starts in this shard to the range of its hash.
     fn run(&self, shard: usize, workspace: &Workspace) -> Result<()> {
-        let snapshot = &self.0.snapshot;
+        let snapshot = &self.snapshot;
         let (shards, lemmas) = (&snapshot.manifest.shards, snapshot.manifest.settings.lemmas);
-        let mut output = workspace.exchange(HASHES, shard, RANGES)?;
+        let mut output = self.sentences.sender(shard, Self::OUTPUT, workspace)?;
         let mut is_foreign = shard > 0 && shards[shard - 1].ends_open;
         let (mut start, mut hasher) = (None, Xxh3Default::new());
         for current in shard..shards.len() {
@@ -131,12 +161,9 @@ impl Stage for Hash {
                     let Some(start) = start.take() else { return Ok(()) };
                     let hash = hasher.digest128();
                     hasher.reset();
-                    output.put(hash as usize % RANGES, |record| {
-                        record.extend(hash.to_be_bytes());
-                        [shard as u32, start, current as u32]
-                            .into_iter()
-                            .for_each(|number| record.put_u32(number));
-                    })
+                    let sentence =
+                        Sentence { hash, first_shard: shard as u32, start, last_shard: current as u32 };
+                    output.send(hash as usize % RANGES, &sentence)
                 }
                 _ => Ok(()),
             })?;
@@ -149,33 +176,34 @@ impl Stage for Hash {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Find(Arc<Plan>);
+struct Find {
+    sentences: Exchange<Sentence, ByHand>,
+    repeats: Exchange<Repeat>,
+}
 
 mwu_runtime::register!(Find);
+mwu_runtime::shares!(Find { SORTER = 1 / 2, OUTPUT = 1 / 8 });
 
 impl Stage for Find {
     const STEP: &str = "Finding repeats";
     const UNIT: &str = "sentences";
+    /// The number of sentences that repeat an earlier one.
     type Report = u64;
 
-    /// Sends each shard the positions from which it must drop the rest of a sentence.
     fn run(&self, range: usize, workspace: &Workspace) -> Result<u64> {
-        let shards = self.0.snapshot.manifest.shards.len();
-        let mut sorter = Sorter::new(Spill::temporary(workspace), workspace.memory / 2)?;
-        workspace.receive(HASHES, shards, range, |_, sent| {
-            sorter.push(|record| record.extend(sent.take_array::<28>()))
-        })?;
-        let (mut merge, mut output) =
-            (sorter.into_merge(workspace)?, workspace.exchange(REPEATS, range, shards)?);
+        let mut sorter = Sorter::new(workspace, workspace.share(Self::SORTER));
+        self.sentences.receive(range, workspace, |_, sentence| sorter.push(|record| sentence.put(record)))?;
+        let mut merge = sorter.into_merge()?;
+        let mut output = self.repeats.sender(range, Self::OUTPUT, workspace)?;
         let (mut previous, mut repeats) = (None, 0);
         while let Some(mut record) = merge.next_record()? {
-            let hash = Some(record.take_array::<16>());
-            if std::mem::replace(&mut previous, hash) == hash {
-                let (first, start, last) = (record.take_u32(), record.take_u32(), record.take_u32());
-                for shard in first..=last {
-                    output.put(shard as usize, |record| {
-                        record.put_u32(if shard == first { start } else { 0 })
-                    })?;
+            let Sentence { hash, first_shard, start, last_shard } = Sentence::take(&mut record);
+            if previous.replace(hash) == Some(hash) {
+                for shard in first_shard..=last_shard {
+                    output.send(
+                        shard as usize,
+                        &Repeat { start: if shard == first_shard { start } else { 0 } },
+                    )?;
                 }
                 repeats += 1;
             }
@@ -184,11 +212,21 @@ impl Stage for Find {
     }
 }
 
-/// With the number of old shards.
+/// Has a task for each new shard.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Rewrite(Arc<Plan>, usize);
+struct Rewrite {
+    snapshot: Arc<Snapshot>,
+    target: Target,
+    old_shards: usize,
+    repeats: Exchange<Repeat>,
+}
 
 mwu_runtime::register!(Rewrite);
+mwu_runtime::shares!(Rewrite {
+    COLLECTOR = 3 / 4,
+    /// The dictionaries of the shard that is read, and a bit for each of its positions.
+    SOURCE = 1 / 4,
+});
 
 impl Stage for Rewrite {
     const STEP: &str = "Dropping repeats";
@@ -196,20 +234,24 @@ impl Stage for Rewrite {
     type Report = Vec<ShardEntry>;
 
     fn run(&self, task: usize, workspace: &Workspace) -> Result<Vec<ShardEntry>> {
-        let (Plan { snapshot, target }, shard) = (&*self.0, self.1 + task);
+        let (Self { snapshot, target, .. }, shard) = (self, self.old_shards + task);
         let entry = &snapshot.manifest.shards[shard];
         let mut starts = vec![0u64; entry.positions as usize / 64 + 1];
-        workspace.receive(REPEATS, RANGES, shard, |_, record| {
-            let position = record.take_u32();
-            starts[position as usize / 64] |= 1 << (position % 64);
+        self.repeats.receive(shard, workspace, |_, Repeat { start }| {
+            starts[start as usize / 64] |= 1 << (start % 64);
             Ok(())
         })?;
         if starts.iter().all(|&bits| bits == 0) {
             return Ok(vec![entry.clone()]);
         }
         let (mut syncs, name) = (Syncs::new(target.durable), format!("deduped-{task:05}"));
-        let mut collector =
-            Collector::new(target, &snapshot.manifest.settings, &mut syncs, name, workspace.memory / 4 * 3);
+        let mut collector = Collector::new(
+            target,
+            &snapshot.manifest.settings,
+            &mut syncs,
+            name,
+            workspace.share(Self::COLLECTOR),
+        );
         let mut is_dropping = false;
         replay(snapshot, shard, |item| {
             match item {

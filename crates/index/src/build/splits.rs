@@ -1,7 +1,7 @@
 //! Builds shards on a cluster: each task reads a split of the input files by itself.
 
 use mwu_corpus::{Precedent, ReadOptions, Reader, Split, Survey};
-use mwu_runtime::{Job, Resources, Result, Stage, Workspace};
+use mwu_runtime::{Exchange, Job, Resources, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::collector::{Collector, Target};
@@ -9,7 +9,6 @@ use super::{Built, Shards};
 use crate::store::file::Syncs;
 use crate::store::manifest::Settings;
 
-const SPLITS: &str = "splits";
 /// Splits are small enough to share the work evenly, but a query visits every shard.
 const MIN_SPLIT: u64 = 1 << 20;
 const MAX_SPLIT: u64 = 256 << 20;
@@ -23,6 +22,7 @@ pub(crate) struct BuildSplits {
     budget: u64,
     target: Target,
     settings: Settings,
+    splits: Exchange<Split>,
 }
 
 /// Writes the shards of all the files of `reader`.
@@ -36,15 +36,22 @@ pub(super) fn build(
     let slots = resources.cluster.as_ref().map_or(1, |cluster| cluster.slots()) as u64;
     let least = resources.task_memory.map_or(MIN_SPLIT, |bytes| bytes as u64 / 64);
     let size = (reader.size().unwrap_or(0) / LEAST_SPLITS.max(4 * slots)).clamp(least, MAX_SPLIT);
-    let sizes = write_splits(&mut reader, size, job.workspace())?;
+    let splits = Exchange::new(job.workspace(), 1, 0);
+    let sizes = write_splits(&mut reader, size, &splits, job.workspace())?;
     let mut built = Built { shards: Shards::default(), survey: reader.survey(), syncs: Vec::new() };
     let Some(precedent) = reader.precedent().cloned() else { return Ok(built) };
     let mut options = reader.options().clone();
     drop(reader);
     options.dictionary = options.dictionary.map(|path| std::path::absolute(&path).unwrap_or(path));
     let settings = Settings { tagged: precedent.is_tagged, ..settings.clone() };
-    let stage =
-        BuildSplits { options, precedent, budget: resources.memory, target: target.clone(), settings };
+    let stage = BuildSplits {
+        options,
+        precedent,
+        budget: resources.memory,
+        target: target.clone(),
+        settings,
+        splits,
+    };
     for (shards, survey) in job.run(&stage, &sizes)? {
         built.shards.append(shards);
         built.survey.add(survey);
@@ -52,26 +59,34 @@ pub(super) fn build(
     Ok(built)
 }
 
-/// Gives each split a stream of a scratch file, so that no process holds the names of all inputs. Returns their
-/// sizes.
-fn write_splits(reader: &mut Reader, size: u64, workspace: &Workspace) -> Result<Vec<u64>> {
-    let (mut output, mut sizes) = (workspace.exchange(SPLITS, 0, 0)?, Vec::new());
+/// Sends each split to its own task, so that no process holds the names of all inputs. Returns their sizes.
+fn write_splits(
+    reader: &mut Reader,
+    size: u64,
+    splits: &Exchange<Split>,
+    workspace: &Workspace,
+) -> Result<Vec<u64>> {
+    let (mut output, mut sizes) = (splits.sender_within(0, 4096, workspace)?, Vec::new());
     reader.split(size, |split| {
-        let (stream, bytes) = (output.add_stream(), mwu_runtime::wire::to_bytes(&split)?);
+        let task = output.add_receiver();
         sizes.push(split.size());
-        output.put(stream, |record| record.extend_from_slice(&bytes))?;
-        output.close(stream)
+        output.send(task, &split)?;
+        output.close(task)
     })?;
     output.finish().map(|()| sizes)
 }
 
-fn read_split(task: usize, workspace: &Workspace) -> Result<Split> {
-    let mut bytes = Vec::new();
-    workspace.spill(SPLITS, 0).append_to(task, &mut bytes)?;
-    mwu_runtime::wire::from_bytes(&bytes)
+fn read_split(splits: &Exchange<Split>, task: usize) -> Result<Split> {
+    let mut found = None;
+    splits.receive_from(0, task, |split| {
+        found = Some(split);
+        Ok(())
+    })?;
+    Ok(found.expect("each task has a split"))
 }
 
 mwu_runtime::register!(BuildSplits);
+mwu_runtime::shares!(BuildSplits { COLLECTOR = 3 / 4 });
 
 impl Stage for BuildSplits {
     const STEP: &str = "Indexing";
@@ -79,13 +94,13 @@ impl Stage for BuildSplits {
     type Report = (Shards, Survey);
 
     fn run(&self, task: usize, workspace: &Workspace) -> Result<Self::Report> {
-        let split = read_split(task, workspace)?;
+        let split = read_split(&self.splits, task)?;
         let locate = |error| split.locate(error).into();
         let mut room = Resources { memory: self.budget, ..Resources::for_data(0) };
         let mut reader = Reader::of_split(split.clone(), self.options.clone(), &room)?;
         reader.follow(self.precedent.clone());
         room.memory = room.memory.saturating_sub(reader.reserve().map_err(locate)?);
-        let memory = workspace.memory.min(room.data_memory() as usize) / 4 * 3;
+        let memory = Self::COLLECTOR.of(workspace.memory.min(room.data_memory() as usize));
         let mut syncs = Syncs::new(self.target.durable);
         let collector =
             Collector::new(&self.target, &self.settings, &mut syncs, format!("{task:05}"), memory);

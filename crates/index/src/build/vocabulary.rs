@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Error, Job, Merge, Result, Sorter, Spill, Stage, Workspace};
+use mwu_runtime::{ByHand, Error, Exchange, Job, Merge, Result, Sorter, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::collector::{Target, too_many_tags};
 use crate::store::column::Strings;
-use crate::store::file::Syncs;
+use crate::store::file::{FileWriter, Syncs};
 use crate::store::manifest::{PartEntry, Snapshot};
 use crate::store::shard::{Layer, layer};
 use crate::store::vocabulary::MAX_TAGS;
@@ -28,7 +28,7 @@ pub(super) fn merge(job: &Job, snapshot: &Arc<Snapshot>, target: &Target) -> Res
     let (mut parts, mut sizes) = (Vec::new(), Vec::new());
     for layer in [Layer::Words, Layer::Tags, Layer::Spellings] {
         if layer != Layer::Tags || snapshot.is_tagged() {
-            let (bounds, entries) = plan(snapshot, layer, job.workspace().memory)?;
+            let (bounds, entries) = choose_parts(snapshot, layer, job.workspace().memory)?;
             sizes.extend(bounds.iter().map(|_| (entries / bounds.len()) as u64));
             parts.extend(bounds.into_iter().map(|from| (layer, from)));
         }
@@ -48,7 +48,7 @@ pub(super) fn merge(job: &Job, snapshot: &Arc<Snapshot>, target: &Target) -> Res
 }
 
 /// The lower bound of each part, and the number of entries in all shards.
-fn plan(snapshot: &Snapshot, layer: Layer, memory: usize) -> Result<(Vec<String>, usize)> {
+fn choose_parts(snapshot: &Snapshot, layer: Layer, memory: usize) -> Result<(Vec<String>, usize)> {
     let shards = 0..snapshot.manifest.shards.len();
     let mut entries = 0;
     for shard in shards.clone() {
@@ -75,18 +75,134 @@ fn plan(snapshot: &Snapshot, layer: Layer, memory: usize) -> Result<(Vec<String>
     Ok((bounds, entries))
 }
 
-/// The streams in which a part's columns wait until their widths are known. Each shard has one more.
-const TEXT: usize = 0;
-const OFFSETS: usize = 1;
-const COUNTS: usize = 2;
-const SHARDS: usize = 3;
+/// An entry of one shard's dictionary. They sort by their text, and then by their shard.
+struct ShardText<'a> {
+    text: &'a [u8],
+    shard: u32,
+    count: u32,
+}
+
+impl<'a> ShardText<'a> {
+    fn put(&self, record: &mut Vec<u8>) {
+        record.extend_from_slice(self.text);
+        // No text holds a NUL, so a text sorts before those that it starts.
+        record.push(0);
+        record.put_u32(self.shard);
+        record.put_u32(self.count);
+    }
+
+    fn of(record: &'a [u8]) -> Self {
+        let (text, mut rest) = record.split_at(record.len() - 9);
+        rest.take_u8();
+        Self { text, shard: rest.take_u32(), count: rest.take_u32() }
+    }
+}
+
+/// Where an entry of a part ends in the text of all, and how often the corpus has it.
+#[derive(Serialize, Deserialize)]
+struct Merged {
+    end: u64,
+    count: u64,
+}
+
+/// An entry of a part that a shard has too.
+#[derive(Serialize, Deserialize)]
+struct Member {
+    entry: u64,
+    /// Its count in the corpus, or 255 if that is more.
+    count: u8,
+}
+
+/// A part's columns, which wait here until their widths are known.
+struct Columns {
+    text: Exchange<u8, ByHand>,
+    merged: Exchange<Merged>,
+    /// Each shard is a receiver.
+    members: Exchange<Member>,
+    /// The number of members of each shard.
+    member_counts: Vec<u64>,
+    entries: u64,
+    text_len: u64,
+    greatest_count: u64,
+}
+
+impl Columns {
+    fn gather(mut merge: Merge, shards: usize, workspace: &Workspace) -> Result<Self> {
+        let mut columns = Self {
+            text: Exchange::new(workspace, 1, 1),
+            merged: Exchange::new(workspace, 1, 1),
+            members: Exchange::new(workspace, 1, shards),
+            member_counts: vec![0; shards],
+            entries: 0,
+            text_len: 0,
+            greatest_count: 0,
+        };
+        let mut texts = columns.text.sender(0, MergeVocabulary::TEXT, workspace)?;
+        let mut merged = columns.merged.sender(0, MergeVocabulary::MERGED, workspace)?;
+        let mut members = columns.members.sender(0, MergeVocabulary::MEMBERS, workspace)?;
+        let (mut text, mut holders, mut count) = (Vec::new(), Vec::<usize>::new(), 0);
+        loop {
+            let next = merge.next_record()?.map(ShardText::of);
+            if !holders.is_empty() && next.as_ref().is_none_or(|next| next.text != text) {
+                columns.text_len += text.len() as u64;
+                texts.send_packed(0, |frame| frame.extend_from_slice(&text))?;
+                merged.send(0, &Merged { end: columns.text_len, count })?;
+                for shard in holders.drain(..) {
+                    columns.member_counts[shard] += 1;
+                    members.send(shard, &Member { entry: columns.entries, count: count.min(255) as u8 })?;
+                }
+                columns.entries += 1;
+                columns.greatest_count = columns.greatest_count.max(std::mem::take(&mut count));
+            }
+            let Some(next) = next else { break };
+            next.text.clone_into(&mut text);
+            holders.push(next.shard as usize);
+            count += u64::from(next.count);
+        }
+        texts.finish()?;
+        merged.finish()?;
+        members.finish().map(|()| columns)
+    }
+
+    fn write(&self, file: &mut FileWriter) -> Result<()> {
+        file.begin(u8::MAX.into());
+        self.text.frames(0, |text| file.push_bytes(text))?;
+        file.end()?;
+
+        file.begin(self.text_len);
+        file.push(0)?;
+        self.merged.receive_from(0, 0, |entry| file.push(entry.end))?;
+        file.end()?;
+
+        file.begin(self.greatest_count);
+        self.merged.receive_from(0, 0, |entry| file.push(entry.count))?;
+        file.end()?;
+
+        file.begin(self.member_counts.iter().sum());
+        let end =
+            self.member_counts.iter().try_fold(0, |start, count| file.push(start).map(|()| start + count))?;
+        file.push(end)?;
+        file.end()?;
+
+        self.write_members(file, self.entries, |member| member.entry)?;
+        self.write_members(file, u8::MAX.into(), |member| member.count.into())
+    }
+
+    fn write_members(&self, file: &mut FileWriter, max: u64, field: impl Fn(Member) -> u64) -> Result<()> {
+        file.begin(max);
+        for shard in 0..self.member_counts.len() {
+            self.members.receive_from(0, shard, |member| file.push(field(member)))?;
+        }
+        file.end()
+    }
+}
 
 impl MergeVocabulary {
-    /// Records of an entry, a zero byte, a shard and the entry's count there, in order.
+    /// Every [`ShardText`] of one part, in order.
     fn sorted_entries(&self, task: usize, workspace: &Workspace) -> Result<Merge> {
         let (layer, from) = &self.parts[task];
         let to = self.parts.get(task + 1).filter(|(next, _)| next == layer);
-        let mut sorter = Sorter::new(Spill::temporary(workspace), workspace.memory / 2)?;
+        let mut sorter = Sorter::new(workspace, workspace.share(Self::SORTER));
         for shard in 0..self.snapshot.manifest.shards.len() {
             workspace.check()?;
             let file = self.snapshot.open_layer(shard, *layer)?;
@@ -95,18 +211,16 @@ impl MergeVocabulary {
             for index in strings.rank(from.as_bytes())?..end {
                 let (entry, count) = (strings.get(index)?, starts.between(index + 1)?.len());
                 sorter.push(|record| {
-                    record.extend_from_slice(&entry);
-                    record.push(0);
-                    record.put_u32(shard as u32);
-                    record.put_u32(count as u32);
+                    ShardText { text: &entry, shard: shard as u32, count: count as u32 }.put(record)
                 })?;
             }
         }
-        sorter.into_merge(workspace)
+        sorter.into_merge()
     }
 }
 
 mwu_runtime::register!(MergeVocabulary);
+mwu_runtime::shares!(MergeVocabulary { SORTER = 1 / 2, TEXT = 1 / 32, MERGED = 1 / 32, MEMBERS = 1 / 4 });
 
 impl Stage for MergeVocabulary {
     const STEP: &str = "Merging the vocabulary";
@@ -115,60 +229,14 @@ impl Stage for MergeVocabulary {
 
     fn run(&self, task: usize, workspace: &Workspace) -> Result<PartEntry> {
         let shards = self.snapshot.manifest.shards.len();
-        let mut merge = self.sorted_entries(task, workspace)?;
-        let spill = Spill::temporary(workspace);
-        let mut columns = spill.create(SHARDS + shards, workspace.memory / 4)?;
-        let (mut entries, mut text_len, mut greatest, mut members) = (0, 0, 0, vec![0; shards]);
-        let (mut entry, mut holders, mut count) = (Vec::new(), Vec::<usize>::new(), 0);
-        columns.put(OFFSETS, |frame| frame.put_var(0))?;
-        loop {
-            let next = merge.next_record()?.map(|record| record.split_at(record.len() - 8));
-            if !holders.is_empty() && next.is_none_or(|(next, _)| next != entry) {
-                let text = &entry[..entry.len() - 1];
-                text_len += text.len() as u64;
-                columns.put(TEXT, |frame| frame.extend_from_slice(text))?;
-                columns.put(OFFSETS, |frame| frame.put_var(text_len))?;
-                columns.put(COUNTS, |frame| frame.put_var(count))?;
-                for shard in holders.drain(..) {
-                    members[shard] += 1;
-                    columns.put(SHARDS + shard, |frame| frame.put_var(entries << 8 | count.min(255)))?;
-                }
-                (entries, greatest, count) = (entries + 1, greatest.max(count), 0);
-            }
-            let Some((next, mut rest)) = next else { break };
-            next.clone_into(&mut entry);
-            holders.push(rest.take_u32() as usize);
-            count += u64::from(rest.take_u32());
-        }
-        columns.finish()?;
+        let columns = Columns::gather(self.sorted_entries(task, workspace)?, shards, workspace)?;
 
         let (layer, from) = self.parts[task].clone();
         let mut file = self.target.create(&format!("vocabulary-{task}.{}", layer.name()))?;
-        file.begin(u8::MAX.into());
-        spill.read(TEXT, |text| file.push_bytes(text))?;
-        file.end()?;
-        let copy = |file: &mut crate::store::file::FileWriter,
-                    streams: std::ops::Range<usize>,
-                    max,
-                    value: fn(u64) -> u64| {
-            file.begin(max);
-            for stream in streams {
-                spill.read_records(stream, |record| file.push(value(record.take_var())))?;
-            }
-            file.end()
-        };
-        copy(&mut file, OFFSETS..COUNTS, text_len, |offset| offset)?;
-        copy(&mut file, COUNTS..SHARDS, greatest, |count| count)?;
-        file.begin(members.iter().sum());
-        (0..=shards).try_fold(0, |start, shard| {
-            file.push(start).map(|()| start + members.get(shard).unwrap_or(&0))
-        })?;
-        file.end()?;
-        copy(&mut file, SHARDS..SHARDS + shards, entries, |member| member >> 8)?;
-        copy(&mut file, SHARDS..SHARDS + shards, 255, |member| member & 255)?;
+        columns.write(&mut file)?;
         let mut syncs = Syncs::new(self.target.durable);
         let file = file.finish(&mut syncs)?;
         syncs.wait()?;
-        Ok(PartEntry { layer, from, entries: entries as u32, file })
+        Ok(PartEntry { layer, from, entries: columns.entries as u32, file })
     }
 }

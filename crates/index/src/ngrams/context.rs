@@ -8,7 +8,7 @@ use std::ops::Range;
 use mwu_runtime::Result;
 use mwu_runtime::bytes::{Put, Take};
 
-use super::window::{Layout, field};
+use super::window::{WindowLayout, field};
 use crate::scan::{MARGIN, Scan};
 use crate::{Mask, Snapshot, SpellingId, TagId, WordId};
 
@@ -23,24 +23,24 @@ pub struct Place {
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     bytes: &'a [u8],
-    layout: Layout,
+    layout: WindowLayout,
 }
 
 impl<'a> Context<'a> {
     #[inline]
-    pub(super) fn new(bytes: &'a [u8], layout: Layout) -> Self {
+    pub(super) fn new(bytes: &'a [u8], layout: WindowLayout) -> Self {
         Self { bytes, layout }
     }
 
     /// Six bytes hold either number of a place, for a corpus of trillions of words.
-    pub(super) fn greatest_size(layout: Layout, len: usize) -> usize {
+    pub(super) fn greatest_size(layout: WindowLayout, len: usize) -> usize {
         layout.word + layout.tag + 2 + len * layout.spelling + 2 * 6
     }
 
     /// The token before the window. At a boundary its word is [`WordId::NONE`].
     #[inline]
     pub fn previous(self) -> (WordId, TagId) {
-        let Layout { word, tag, .. } = self.layout;
+        let WindowLayout { word, tag, .. } = self.layout;
         (WordId(field(self.bytes, word)), TagId(field(&self.bytes[word..], tag) as u16))
     }
 
@@ -70,7 +70,7 @@ impl<'a> Context<'a> {
 
 /// Adds contexts to the windows of one shard, which must come in order.
 pub(super) struct ContextWriter {
-    layout: Layout,
+    layout: WindowLayout,
     scan: Scan<SpellingId>,
     spellings: Vec<SpellingId>,
     /// The starts of the documents that are still to come, the next one last.
@@ -87,7 +87,7 @@ impl ContextWriter {
     pub fn new(
         snapshot: &Snapshot,
         shard: usize,
-        layout: Layout,
+        layout: WindowLayout,
         stretch_size: u64,
         keep_punctuation: bool,
     ) -> Result<Self> {

@@ -15,7 +15,7 @@ pub(super) struct Histogram {
 
 impl Histogram {
     pub fn new(words: Range<u32>, memory: usize) -> Self {
-        let bins = (memory / 256).clamp(4, 1 << 16);
+        let bins = (memory / size_of::<u64>()).clamp(4, 1 << 16);
         let shift = words.len().div_ceil(bins).next_power_of_two().ilog2();
         let seen = Range { start: u32::MAX, end: 0 };
         Self { bins: vec![0; words.len().div_ceil(1 << shift)], words, shift, seen }

@@ -7,16 +7,41 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Job, Result, Stage, Workspace};
+use mwu_runtime::bytes::{Packed, Put, Take};
+use mwu_runtime::{ByHand, Exchange, Job, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::table::MAX_CHUNK;
 use super::{Ngram, Node, Table};
 use crate::{MAX_WINDOW, Mask, TagId, Tags, WordId};
 
-const REQUESTS: &str = "requests";
 const BATCH: usize = 128;
+
+/// Asks the chunk of a part to link it to a whole in the sender's chunk.
+struct Request {
+    fingerprint: u64,
+    whole: u32,
+    whole_mask: Mask,
+    whole_count: u64,
+    /// The part's place among the wanted parts of that mask.
+    part: u8,
+}
+
+impl Packed for Request {
+    #[inline]
+    fn put(&self, record: &mut Vec<u8>) {
+        record.put_u64(self.fingerprint);
+        record.put_u32(self.whole << 8 | u32::from(self.part));
+        record.put_var(self.whole_count << 10 | self.whole_mask.index() as u64);
+    }
+
+    #[inline]
+    fn take(record: &mut &[u8]) -> Self {
+        let (fingerprint, place, shape) = (record.take_u64(), record.take_u32(), record.take_var());
+        let whole_mask = Mask((shape as u16 & 0x3ff) << 1 | 1);
+        Self { fingerprint, whole: place >> 8, whole_mask, whole_count: shape >> 10, part: place as u8 }
+    }
+}
 
 /// An ngram of a table.
 #[derive(Clone, Copy)]
@@ -63,28 +88,30 @@ pub struct Links {
     /// The first word of each chunk.
     first_words: Vec<WordId>,
     hasher: Hasher,
+    requests: Exchange<Request, ByHand>,
 }
 
 impl Table {
     /// Runs the stage that `make` returns, a task for each chunk, which calls [`Links::load`] and reports
-    /// whether that returned anything.
+    /// whether that returned anything. Returns the stage whose tasks all did.
     pub fn join<S: Stage<Report = bool>>(
         self: &Arc<Self>,
         job: &Job,
         linking: &Linking,
         make: impl Fn(Links) -> S,
-    ) -> Result<()> {
+    ) -> Result<S> {
         // Under seed 0 a fingerprint is a plain sum, so runs that tests force tiny take the second try.
         let mut seed = u64::from(job.workspace().memory >= 1 << 20);
         loop {
             let first_words = self.chunks.iter().map(|chunk| chunk.first.0.words[0]).collect();
             let hasher = Hasher::new(seed, linking.parts.len().ilog2() as usize + 1, linking.by_tags);
-            let links = Links { table: self.clone(), linking: linking.clone(), first_words, hasher };
+            let requests = Exchange::new(job.workspace(), self.chunks(), self.chunks());
+            let links =
+                Links { table: self.clone(), linking: linking.clone(), first_words, hasher, requests };
             job.run(&links, &self.sizes())?;
-            let reports = job.run(&make(links), &self.sizes())?;
-            job.discard(REQUESTS, self.chunks())?;
-            if !reports.contains(&false) {
-                return Ok(());
+            let stage = make(links);
+            if !job.run(&stage, &self.sizes())?.contains(&false) {
+                return Ok(stage);
             }
             seed += 1;
         }
@@ -172,7 +199,7 @@ impl Links {
         mut each: impl FnMut(&Node),
     ) -> Result<Option<Loaded<'a>>> {
         let mut fingerprints = Vec::with_capacity(self.table.len(chunk));
-        self.table.for_each(chunk, workspace, |node| {
+        self.table.for_each(chunk, |node| {
             fingerprints.push(self.hasher.fingerprint(node, node.ngram.mask));
             each(node);
             Ok(())
@@ -187,6 +214,7 @@ impl Links {
 }
 
 mwu_runtime::register!(Links);
+mwu_runtime::shares!(Links { CHUNK = Table, OUTPUT = 1 / 8 });
 
 impl Stage for Links {
     const STEP: &str = "Asking for parts";
@@ -194,16 +222,19 @@ impl Stage for Links {
     type Report = ();
 
     fn run(&self, chunk: usize, workspace: &Workspace) -> Result<()> {
-        let mut output = workspace.exchange(REQUESTS, chunk, self.table.chunks())?;
-        self.table.for_each(chunk, workspace, |node| {
+        let mut output = self.requests.sender(chunk, Self::OUTPUT, workspace)?;
+        self.table.for_each(chunk, |node| {
             for (number, &kept) in self.linking.parts_of(node).iter().enumerate() {
                 let home = self.home(chunk, node, kept);
                 if home != chunk {
-                    output.put(home, |record| {
-                        record.put_u64(self.hasher.fingerprint(node, kept));
-                        record.put_u32(node.index << 8 | number as u32);
-                        record.put_var(node.count << 10 | node.ngram.mask.index() as u64);
-                    })?;
+                    let request = Request {
+                        fingerprint: self.hasher.fingerprint(node, kept),
+                        whole: node.index,
+                        whole_mask: node.ngram.mask,
+                        whole_count: node.count,
+                        part: number as u8,
+                    };
+                    output.send(home, &request)?;
                 }
             }
             Ok(())
@@ -275,6 +306,8 @@ pub struct Loaded<'a> {
     workspace: &'a Workspace,
 }
 
+mwu_runtime::shares!(Loaded<'_> { CHUNK = Table, FINGERPRINTS = 1 / 6 });
+
 impl Loaded<'_> {
     /// Calls `each` with all links whose parts are in this chunk, a batch at a time.
     pub fn for_each_link(self, mut each: impl FnMut(&[Link]) -> Result<()>) -> Result<()> {
@@ -284,18 +317,17 @@ impl Loaded<'_> {
             batch.push(Link { whole, whole_mask, whole_count, kept, part: 0, fingerprint });
             if batch.len() == BATCH { fingerprints.resolve(&mut batch, &mut each) } else { Ok(()) }
         };
-        links.table.for_each(chunk, workspace, |node| {
+        links.table.for_each(chunk, |node| {
             let (parts, whole) = (links.linking.parts_of(node), NodeId { chunk, index: node.index });
             let mut local = parts.iter().filter(|&&kept| links.home(chunk, node, kept) == chunk);
             local.try_for_each(|&kept| {
                 add(links.hasher.fingerprint(node, kept), whole, node.ngram.mask, node.count, kept)
             })
         })?;
-        workspace.receive(REQUESTS, links.table.chunks(), chunk, |sender, record| {
-            let (fingerprint, place, shape) = (record.take_u64(), record.take_u32(), record.take_var());
-            let mask = Mask((shape as u16 & 0x3ff) << 1 | 1);
-            let kept = links.linking.parts[mask.index()][place as usize & 0xff];
-            add(fingerprint, NodeId { chunk: sender, index: place >> 8 }, mask, shape >> 10, kept)
+        links.requests.receive(chunk, workspace, |sender, request| {
+            let Request { fingerprint, whole, whole_mask, whole_count, part } = request;
+            let kept = links.linking.parts[whole_mask.index()][usize::from(part)];
+            add(fingerprint, NodeId { chunk: sender, index: whole }, whole_mask, whole_count, kept)
         })?;
         fingerprints.resolve(&mut batch, &mut each)
     }

@@ -24,5 +24,5 @@ pub use links::{Link, Linking, Links, Loaded, NodeId};
 pub use partitions::{Partitions, Scope};
 pub use patterns::PatternCounts;
 pub use refine::{Occurrences, Visitor};
-pub use table::{Chunk, Ngram, Node, Table, TableWriter};
+pub use table::{Chunk, Ngram, Node, Table, TableParts, TableWriter};
 pub use window::{TagKey, Window};

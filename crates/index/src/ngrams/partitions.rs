@@ -1,15 +1,15 @@
-//! The windows of the corpus on disk, in partitions that tasks walk one by one.
+//! The windows of the corpus, in partitions that tasks walk one by one.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use mwu_runtime::{Job, Opt, Result, Workspace, disk};
+use mwu_runtime::{Job, Result, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::refine::{Refiner, Source, Visitor};
 use super::routes::{Routes, ranges};
-use super::shuffle::{Shuffle, WINDOWS};
-use super::window::Layout;
+use super::shuffle::Shuffle;
+use super::window::{WindowLayout, Windows};
 use crate::store::shard::Layer;
 use crate::{Mask, Snapshot, WordId};
 
@@ -45,7 +45,7 @@ impl Scope {
 
 /// Which of the ngrams in its stream a partition has.
 #[derive(Serialize, Deserialize)]
-enum Share {
+enum Portion {
     /// All of them. They start with these words.
     All(Range<u32>),
     /// A divided word alone.
@@ -60,24 +60,26 @@ struct Partition {
     stream: usize,
     /// The number of windows in the stream.
     len: u64,
-    share: Share,
+    portion: Portion,
 }
 
-/// The windows of a corpus on disk. The ngrams of one partition sort before those of the next.
+/// The windows of a corpus, which are freed with it. The ngrams of one partition sort before those of the next.
 #[derive(Serialize, Deserialize)]
 pub struct Partitions {
     scope: Scope,
-    layout: Layout,
-    shards: usize,
+    layout: WindowLayout,
+    windows: Windows,
     word_limit: u32,
     partitions: Vec<Partition>,
 }
+
+mwu_runtime::shares!(Partitions { WALK = Refiner });
 
 impl Partitions {
     /// Reads the corpus once, and writes some 15 to 40 bytes of scratch for each word.
     pub fn write(job: &Job, snapshot: &Arc<Snapshot>, scope: Scope) -> Result<Self> {
         snapshot.verify_vocabulary(job)?;
-        let layout = Layout::new(snapshot, scope.stretch_size.is_some());
+        let layout = WindowLayout::new(snapshot, scope.stretch_size.is_some());
         let words = snapshot.size(scope.keep_punctuation);
         let capacity = Refiner::capacity(layout, scope.window(), job.workspace());
         let target = (words / PARTITIONS).max(LEAST_PARTITION).min(capacity);
@@ -87,24 +89,25 @@ impl Partitions {
         routes.divide(branch.max(words / job.least_tasks()), branch);
 
         let expected = routes.lens.iter().sum::<u64>() * layout.size(scope.window().div_ceil(2)) as u64;
-        disk::require_space(job.workspace().folder(), expected, Opt::TempDir)?;
-        let shuffle = Shuffle { snapshot: snapshot.clone(), scope, layout, routes };
+        job.require_room(expected)?;
+        let windows = Windows::new(job.workspace(), snapshot.manifest.shards.len(), routes.streams());
+        let shuffle = Shuffle { snapshot: snapshot.clone(), scope, layout, routes, windows };
         let sent = match shuffle.routes.streams() {
             0 => Vec::new(),
             _ => job.run(&shuffle, &snapshot.shard_sizes())?,
         };
-        let (Shuffle { scope, routes, .. }, word_limit) = (shuffle, snapshot.id_limit(Layer::Words));
+        let (Shuffle { scope, routes, windows, .. }, word_limit) = (shuffle, snapshot.id_limit(Layer::Words));
         let partitions = list(&routes, &sent, scope.second_slots(), word_limit);
-        Ok(Self { scope, layout, shards: snapshot.manifest.shards.len(), word_limit, partitions })
+        Ok(Self { scope, layout, windows, word_limit, partitions })
     }
 
     /// The work in each partition, in windows.
     pub fn sizes(&self) -> Vec<u64> {
-        let size = |partition: &Partition| match partition.share {
-            Share::All(_) | Share::After { offset: 1, .. } => partition.len,
+        let size = |partition: &Partition| match partition.portion {
+            Portion::All(_) | Portion::After { offset: 1, .. } => partition.len,
             // Fewer masks go on from a gap, and none from the word alone.
-            Share::After { offset, .. } => partition.len / (2 * offset as u64),
-            Share::Word(_) => partition.len / 16,
+            Portion::After { offset, .. } => partition.len / (2 * offset as u64),
+            Portion::Word(_) => partition.len / 16,
         };
         self.partitions.iter().map(size).collect()
     }
@@ -114,25 +117,19 @@ impl Partitions {
     }
 
     /// Shows `visitor` each repeated ngram of one partition, in the order of [`Ngram`](super::Ngram). It
-    /// takes a little over half of the task's memory, however frequent a word is.
+    /// stays within the shares of this type, however frequent a word is.
     pub fn walk(&self, partition: usize, workspace: &Workspace, visitor: &mut impl Visitor) -> Result<()> {
-        let Partition { stream, len, ref share } = self.partitions[partition];
-        let files = (0..self.shards).map(|shard| workspace.spill(WINDOWS, shard)).collect();
-        let source = Source { files, stream, filled: Mask(0), len };
+        let Partition { stream, len, ref portion } = self.partitions[partition];
+        let source = Source { windows: &self.windows, stream, filled: Mask(0), len };
         let refiner = Refiner::new(self.layout, &self.scope, self.word_limit, workspace);
-        match *share {
-            Share::All(ref words) => refiner.walk(&source, words.clone(), visitor),
-            Share::Word(word) => refiner.visit_word(&source, word, visitor),
-            Share::After { word, count, offset, ref seconds } => {
+        match *portion {
+            Portion::All(ref words) => refiner.walk(&source, words.clone(), visitor),
+            Portion::Word(word) => refiner.visit_word(&source, word, visitor),
+            Portion::After { word, count, offset, ref seconds } => {
                 visitor.resume(count);
                 refiner.walk_after(&source, word, offset, seconds.clone(), visitor)
             }
         }
-    }
-
-    /// Frees the scratch space, once every partition has been walked.
-    pub fn discard(&self, job: &Job) -> Result<()> {
-        job.discard(WINDOWS, self.shards)
     }
 }
 
@@ -141,20 +138,20 @@ fn list(routes: &Routes, sent: &[Vec<u64>], second_slots: Mask, word_limit: u32)
     let (mut partitions, mut divided) = (Vec::new(), routes.divided.iter().peekable());
     for (stream, (words, &len)) in ranges(&routes.bounds, word_limit).zip(&routes.lens).enumerate() {
         let Some(divided) = divided.next_if(|divided| divided.stream == stream) else {
-            partitions.push(Partition { stream, len, share: Share::All(words) });
+            partitions.push(Partition { stream, len, portion: Portion::All(words) });
             continue;
         };
         let word = WordId(words.start);
-        let after = |offset, seconds| Share::After { word, count: len, offset, seconds };
-        partitions.push(Partition { stream, len, share: Share::Word(word) });
+        let after = |offset, seconds| Portion::After { word, count: len, offset, seconds };
+        partitions.push(Partition { stream, len, portion: Portion::Word(word) });
         // A gap sorts before any word.
         for offset in (2..second_slots.span()).rev().filter(|&offset| second_slots.has(offset)) {
-            partitions.push(Partition { stream, len, share: after(offset, WordId::FIRST..word_limit) });
+            partitions.push(Partition { stream, len, portion: after(offset, WordId::FIRST..word_limit) });
         }
         let branches = (divided.first_branch..).zip(ranges(&divided.seconds, word_limit));
         for (stream, seconds) in branches.filter(|_| second_slots.has(1)) {
             let len = sent.iter().map(|lens| lens[stream - routes.bounds.len()]).sum();
-            partitions.push(Partition { stream, len, share: after(1, seconds) });
+            partitions.push(Partition { stream, len, portion: after(1, seconds) });
         }
     }
     partitions

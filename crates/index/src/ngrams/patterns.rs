@@ -5,43 +5,93 @@
 
 use std::sync::Arc;
 
-use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Job, Result, Sorter, Spill, Stage, Workspace};
+use mwu_runtime::bytes::{Packed, Put, Take};
+use mwu_runtime::{ByHand, Exchange, Job, Result, Sorter, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::Table;
 use super::trie::PatternCounter;
 use crate::{Snapshot, TagId, Tags};
 
-const ROUTED: &str = "routed-patterns";
-const LISTED: &str = "listed-patterns";
-const COUNTED: &str = "counted-patterns";
-const SUMMED: &str = "summed-patterns";
-/// The streams of a range of the list: its patterns, and the chunks that want each.
-const PATTERNS: usize = 0;
-const OWNERS: usize = 1;
-
-#[derive(Serialize, Deserialize)]
-struct Plan {
-    snapshot: Arc<Snapshot>,
-    table: Arc<Table>,
-    window: usize,
-    keep_punctuation: bool,
-    /// The least pattern of each range but the first.
-    bounds: Vec<Tags>,
+/// The first `window` tags. Those of one window sort as their bytes do.
+#[derive(Clone, Copy, PartialEq)]
+struct Pattern {
+    window: u8,
+    tags: Tags,
 }
 
-impl Plan {
-    fn ranges(&self) -> usize {
-        self.bounds.len() + 1
+impl Pattern {
+    fn tags(&self) -> &[TagId] {
+        &self.tags[..self.window.into()]
     }
 }
 
-/// The count of every pattern of a [`Table`], in scratch files.
+impl Packed for Pattern {
+    #[inline]
+    fn put(&self, record: &mut Vec<u8>) {
+        let end = record.len() + 1 + 2 * usize::from(self.window);
+        record.push(self.window);
+        record.extend_from_slice(self.tags.map(|tag| tag.0.to_be_bytes()).as_flattened());
+        record.truncate(end);
+    }
+
+    #[inline]
+    fn take(record: &mut &[u8]) -> Self {
+        let (window, mut tags) = (record.take_u8(), Tags::default());
+        let bytes = record.split_off(..2 * usize::from(window)).expect("a whole record");
+        tags.iter_mut()
+            .zip(bytes.as_chunks().0)
+            .for_each(|(tag, &bytes)| *tag = TagId(u16::from_be_bytes(bytes)));
+        Self { window, tags }
+    }
+}
+
+/// A pattern that a chunk wants counted. It sorts by the pattern.
+struct Wanted {
+    pattern: Pattern,
+    chunk: u32,
+    /// Its place among the chunk's patterns.
+    place: u32,
+}
+
+impl Packed for Wanted {
+    #[inline]
+    fn put(&self, record: &mut Vec<u8>) {
+        self.pattern.put(record);
+        record.put_var(self.chunk.into());
+        record.put_var(self.place.into());
+    }
+
+    #[inline]
+    fn take(record: &mut &[u8]) -> Self {
+        Self {
+            pattern: Pattern::take(record),
+            chunk: record.take_var() as u32,
+            place: record.take_var() as u32,
+        }
+    }
+}
+
+/// Says where the count of the pattern with this number in its range must go.
+#[derive(Serialize, Deserialize)]
+struct Owner {
+    number: u64,
+    chunk: u32,
+    place: u32,
+}
+
+/// The count of a pattern, which is known by its place in the receiver's range or chunk.
+#[derive(Serialize, Deserialize)]
+struct PatternCount {
+    place: u64,
+    count: u64,
+}
+
+/// The count of every pattern of a [`Table`].
 #[derive(Serialize, Deserialize)]
 pub struct PatternCounts {
     table: Arc<Table>,
-    ranges: usize,
+    sums: Exchange<PatternCount>,
 }
 
 impl PatternCounts {
@@ -53,41 +103,47 @@ impl PatternCounts {
         window: usize,
         keep_punctuation: bool,
     ) -> Result<Self> {
-        let wanted: Vec<u64> = table.chunks.iter().map(|chunk| chunk.patterns as u64).collect();
-        let bounds = bounds(table, wanted.iter().sum(), job.workspace().memory as u64);
-        let plan = Arc::new(Plan {
+        let sizes: Vec<u64> = table.chunks.iter().map(|chunk| chunk.patterns as u64).collect();
+        let (workspace, total) = (job.workspace(), sizes.iter().sum());
+        let bounds = bounds(table, total, Sum::at_once(workspace) as u64);
+        let ranges = bounds.len() + 1;
+        let wanted = Exchange::new(workspace, table.chunks(), ranges);
+        job.run(&Route { table: table.clone(), window, bounds, wanted: wanted.clone() }, &sizes)?;
+
+        let (patterns, owners) = (Exchange::new(workspace, ranges, 1), Exchange::new(workspace, ranges, 1));
+        let list = List { wanted, patterns: patterns.clone(), owners: owners.clone() };
+        let lens = job.run(&list, &vec![total / ranges as u64; ranges])?;
+        drop(list);
+
+        let counts = Exchange::new(workspace, snapshot.manifest.shards.len(), ranges);
+        let count = Count {
             snapshot: snapshot.clone(),
-            table: table.clone(),
             window,
             keep_punctuation,
-            bounds,
-        });
-        job.run(&Route(plan.clone()), &wanted)?;
-        let share = wanted.iter().sum::<u64>() / plan.ranges() as u64;
-        let lens = job.run(&List(plan.clone()), &vec![share; plan.ranges()])?;
-        job.discard(ROUTED, table.chunks())?;
-        job.run(&Count(plan.clone(), lens.iter().sum()), &snapshot.shard_sizes())?;
-        job.run(&Sum(plan.clone(), lens.clone()), &lens)?;
-        job.discard(LISTED, plan.ranges())?;
-        job.discard(COUNTED, snapshot.manifest.shards.len())?;
-        Ok(Self { table: table.clone(), ranges: plan.ranges() })
+            lens: lens.clone(),
+            patterns,
+            counts: counts.clone(),
+        };
+        job.run(&count, &snapshot.shard_sizes())?;
+        let sum = Sum { lens, counts, owners, sums: Exchange::new(workspace, ranges, table.chunks()) };
+        job.run(&sum, &sum.lens)?;
+        Ok(Self { table: table.clone(), sums: sum.sums })
     }
 
     /// The counts of [`Table::patterns`].
     pub fn of_chunk(&self, chunk: usize, workspace: &Workspace) -> Result<Vec<u64>> {
         let mut counts = vec![0; self.table.chunks[chunk].patterns];
-        workspace.receive(SUMMED, self.ranges, chunk, |_, record| {
-            let pattern = record.take_var() as usize;
-            counts[pattern] = record.take_var();
+        self.sums.receive(chunk, workspace, |_, PatternCount { place, count }| {
+            counts[place as usize] = count;
             Ok(())
         })?;
         Ok(counts)
     }
 }
 
-/// Splits the `total` patterns that chunks want into ranges of about equal size.
-fn bounds(table: &Table, total: u64, memory: u64) -> Vec<Tags> {
-    let share = (total / 32).max(1 << 15).min(memory / 16).max(1);
+/// Splits the `total` patterns that chunks want into ranges of about equal size, and of about `most` at most.
+fn bounds(table: &Table, total: u64, most: u64) -> Vec<Tags> {
+    let share = (total / 32).max(1 << 15).min(most);
     let weighted = table
         .chunks
         .iter()
@@ -106,9 +162,16 @@ fn bounds(table: &Table, total: u64, memory: u64) -> Vec<Tags> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Route(Arc<Plan>);
+struct Route {
+    table: Arc<Table>,
+    window: usize,
+    /// The least pattern of each range but the first.
+    bounds: Vec<Tags>,
+    wanted: Exchange<Wanted, ByHand>,
+}
 
 mwu_runtime::register!(Route);
+mwu_runtime::shares!(Route { CHUNK = Table, OUTPUT = 1 / 8 });
 
 impl Stage for Route {
     const STEP: &str = "Collecting tag patterns";
@@ -116,22 +179,26 @@ impl Stage for Route {
     type Report = ();
 
     fn run(&self, chunk: usize, workspace: &Workspace) -> Result<()> {
-        let plan = &self.0;
-        let mut output = workspace.exchange(ROUTED, chunk, plan.ranges())?;
-        for (number, tags) in plan.table.patterns(chunk, workspace)?.iter().enumerate() {
-            output.put(plan.bounds.partition_point(|bound| bound <= tags), |record| {
-                tags[..plan.window].iter().for_each(|tag| record.extend_from_slice(&tag.0.to_be_bytes()));
-                record.put_var(number as u64);
-            })?;
+        let mut output = self.wanted.sender(chunk, Self::OUTPUT, workspace)?;
+        for (place, tags) in (0..).zip(self.table.patterns(chunk)?) {
+            let wanted =
+                Wanted { pattern: Pattern { window: self.window as u8, tags }, chunk: chunk as u32, place };
+            output.send(self.bounds.partition_point(|bound| *bound <= tags), &wanted)?;
         }
         output.finish()
     }
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct List(Arc<Plan>);
+struct List {
+    wanted: Exchange<Wanted, ByHand>,
+    /// The distinct patterns of each range, in order.
+    patterns: Exchange<Pattern, ByHand>,
+    owners: Exchange<Owner>,
+}
 
 mwu_runtime::register!(List);
+mwu_runtime::shares!(List { SORTER = 1 / 2, PATTERNS = 1 / 16, OWNERS = 1 / 16 });
 
 impl Stage for List {
     const STEP: &str = "Sorting tag patterns";
@@ -140,39 +207,38 @@ impl Stage for List {
     type Report = u64;
 
     fn run(&self, range: usize, workspace: &Workspace) -> Result<u64> {
-        let (plan, size) = (&self.0, 2 * self.0.window);
-        let mut sorter = Sorter::new(Spill::temporary(workspace), workspace.memory / 2)?;
-        workspace.receive(ROUTED, plan.table.chunks(), range, |chunk, routed| {
-            sorter.push(|record| {
-                record.extend_from_slice(routed.split_off(..size).expect("a whole record"));
-                record.put_var(chunk as u64);
-                record.put_var(routed.take_var());
-            })
-        })?;
-        let mut merge = sorter.into_merge(workspace)?;
-        let mut output = workspace.exchange(LISTED, range, 2)?;
-        let (mut previous, mut len) = (Vec::new(), 0);
-        while let Some(record) = merge.next_record()? {
-            let (pattern, owner) = record.split_at(size);
-            if pattern != previous {
-                pattern.clone_into(&mut previous);
-                output.put(PATTERNS, |record| record.extend_from_slice(pattern))?;
+        let mut sorter = Sorter::new(workspace, workspace.share(Self::SORTER));
+        self.wanted.receive(range, workspace, |_, wanted| sorter.push(|record| wanted.put(record)))?;
+        let mut merge = sorter.into_merge()?;
+        let mut patterns = self.patterns.sender(range, Self::PATTERNS, workspace)?;
+        let mut owners = self.owners.sender(range, Self::OWNERS, workspace)?;
+        let (mut previous, mut len) = (None, 0);
+        while let Some(mut record) = merge.next_record()? {
+            let Wanted { pattern, chunk, place } = Wanted::take(&mut record);
+            if previous.replace(pattern) != Some(pattern) {
+                patterns.send(0, &pattern)?;
                 len += 1;
             }
-            output.put(OWNERS, |record| {
-                record.put_var(len - 1);
-                record.extend_from_slice(owner);
-            })?;
+            owners.send(0, &Owner { number: len - 1, chunk, place })?;
         }
-        output.finish().map(|()| len)
+        patterns.finish()?;
+        owners.finish().map(|()| len)
     }
 }
 
-/// With the number of distinct patterns.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Count(Arc<Plan>, u64);
+struct Count {
+    snapshot: Arc<Snapshot>,
+    window: usize,
+    keep_punctuation: bool,
+    /// The number of distinct patterns in each range.
+    lens: Vec<u64>,
+    patterns: Exchange<Pattern, ByHand>,
+    counts: Exchange<PatternCount>,
+}
 
 mwu_runtime::register!(Count);
+mwu_runtime::shares!(Count { BLOCK = 1 / 2, OUTPUT = 1 / 8 });
 
 impl Stage for Count {
     const STEP: &str = "Counting tag patterns";
@@ -180,26 +246,21 @@ impl Stage for Count {
     type Report = ();
 
     fn run(&self, shard: usize, workspace: &Workspace) -> Result<()> {
-        let Self(plan, patterns) = self;
-        let scan = plan.snapshot.scan_tags(shard, plan.keep_punctuation)?;
-        let mut counter = PatternCounter::new(plan.snapshot.tagset()?.iter().len(), plan.window);
-        let mut output = workspace.exchange(COUNTED, shard, plan.ranges())?;
+        let scan = self.snapshot.scan_tags(shard, self.keep_punctuation)?;
+        let mut counter = PatternCounter::new(self.snapshot.tagset()?.iter().len(), self.window);
+        let mut output = self.counts.sender(shard, Self::OUTPUT, workspace)?;
         // Each block reads the whole list, so it is several times as long, if memory allows.
-        let most = workspace.memory / 2 / PatternCounter::position_memory(plan.window);
-        for block in scan.blocks((4 * *patterns as usize).max(1 << 20).min(most)) {
+        let most = workspace.share(Self::BLOCK) / PatternCounter::position_memory(self.window);
+        for block in scan.blocks((4 * self.lens.iter().sum::<u64>() as usize).max(1 << 20).min(most)) {
             counter.load(&scan, &block)?;
-            for range in 0..plan.ranges() {
+            for range in 0..self.lens.len() {
                 workspace.check()?;
-                let (mut number, mut tags) = (0, Tags::default());
-                workspace.spill(LISTED, range).read_records(PATTERNS, |record| {
-                    tags[..plan.window].fill_with(|| TagId(u16::from_be_bytes(record.take_array())));
-                    if let count @ 1.. = counter.count(&tags[..plan.window]) {
-                        output.put(range, |record| {
-                            record.put_var(number);
-                            record.put_var(count.into());
-                        })?;
+                let mut place = 0;
+                self.patterns.receive_from(range, 0, |pattern| {
+                    if let count @ 1.. = counter.count(pattern.tags()) {
+                        output.send(range, &PatternCount { place, count: count.into() })?;
                     }
-                    number += 1;
+                    place += 1;
                     Ok(())
                 })?;
             }
@@ -208,11 +269,24 @@ impl Stage for Count {
     }
 }
 
-/// With the number of distinct patterns in each range.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Sum(Arc<Plan>, Vec<u64>);
+struct Sum {
+    /// The number of distinct patterns in each range.
+    lens: Vec<u64>,
+    counts: Exchange<PatternCount>,
+    owners: Exchange<Owner>,
+    sums: Exchange<PatternCount>,
+}
 
 mwu_runtime::register!(Sum);
+mwu_runtime::shares!(Sum { SUMS = 1 / 2, OUTPUT = 1 / 8 });
+
+impl Sum {
+    /// The number of patterns that a task can sum in one turn.
+    fn at_once(workspace: &Workspace) -> usize {
+        (workspace.share(Self::SUMS) / size_of::<u64>()).max(1)
+    }
+}
 
 impl Stage for Sum {
     const STEP: &str = "Summing tag patterns";
@@ -220,24 +294,18 @@ impl Stage for Sum {
     type Report = ();
 
     fn run(&self, range: usize, workspace: &Workspace) -> Result<()> {
-        let Self(plan, lens) = self;
-        let mut output = workspace.exchange(SUMMED, range, plan.table.chunks())?;
+        let mut output = self.sums.sender(range, Self::OUTPUT, workspace)?;
         // Ranges are chosen to take one turn, but from a sample.
-        let step = (workspace.memory / 16).max(1);
-        for first in (0..lens[range]).step_by(step) {
-            let mut sums = vec![0; step.min((lens[range] - first) as usize)];
-            workspace.receive(COUNTED, plan.snapshot.manifest.shards.len(), range, |_, record| {
-                let (number, count) = (record.take_var(), record.take_var());
-                sums.get_mut(number.wrapping_sub(first) as usize).into_iter().for_each(|sum| *sum += count);
+        let (len, step) = (self.lens[range], Self::at_once(workspace));
+        for first in (0..len).step_by(step) {
+            let mut sums = vec![0; step.min((len - first) as usize)];
+            self.counts.receive(range, workspace, |_, PatternCount { place, count }| {
+                sums.get_mut(place.wrapping_sub(first) as usize).into_iter().for_each(|sum| *sum += count);
                 Ok(())
             })?;
-            workspace.spill(LISTED, range).read_records(OWNERS, |record| {
-                let (number, chunk, pattern) = (record.take_var(), record.take_var(), record.take_var());
-                let Some(&sum) = sums.get(number.wrapping_sub(first) as usize) else { return Ok(()) };
-                output.put(chunk as usize, |record| {
-                    record.put_var(pattern);
-                    record.put_var(sum);
-                })
+            self.owners.receive_from(range, 0, |Owner { number, chunk, place }| {
+                let Some(&count) = sums.get(number.wrapping_sub(first) as usize) else { return Ok(()) };
+                output.send(chunk as usize, &PatternCount { place: place.into(), count })
             })?;
         }
         output.finish()

@@ -6,10 +6,10 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use mwu_runtime::{Result, Spill, Tally, Workspace};
+use mwu_runtime::{Result, Tally, Workspace};
 
 use super::histogram::Histogram;
-use super::window::{Layout, PADDING, TagKey, Window};
+use super::window::{PADDING, TagKey, Window, WindowLayout, Windows};
 use super::{Ngram, Scope, radix};
 use crate::{Mask, Tags, WordId};
 
@@ -23,29 +23,27 @@ pub trait Visitor {
     fn resume(&mut self, _count: u64) {}
 }
 
-/// Windows on disk: one stream of each of some files.
-pub(super) struct Source {
-    pub files: Vec<Spill>,
+/// Windows that are not loaded: one stream of an exchange.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub windows: &'a Windows,
     pub stream: usize,
     /// Only windows with a word at each of these offsets belong to it.
     pub filled: Mask,
     pub len: u64,
 }
 
-impl Source {
+impl Source<'_> {
     fn for_each(&self, refiner: &Refiner, mut each: impl FnMut(Window) -> Result<()>) -> Result<()> {
         let mut padded = Vec::new();
-        self.files.iter().try_for_each(|file| {
-            file.read(self.stream, |frame| {
-                refiner.workspace.check()?;
-                frame.clone_into(&mut padded);
-                padded.extend([0; PADDING]);
-                let windows =
-                    refiner.layout.starts(&padded).map(|start| refiner.layout.window(&padded[start..]));
-                let belongs =
-                    |window: &Window| self.filled.offsets().all(|offset| window.word(offset) > WordId::RARE);
-                windows.filter(belongs).try_for_each(&mut each)
-            })
+        self.windows.frames(self.stream, |frame| {
+            refiner.workspace.check()?;
+            frame.clone_into(&mut padded);
+            padded.extend([0; PADDING]);
+            let windows = refiner.layout.starts(&padded).map(|start| refiner.layout.window(&padded[start..]));
+            let belongs =
+                |window: &Window| self.filled.offsets().all(|offset| window.word(offset) > WordId::RARE);
+            windows.filter(belongs).try_for_each(&mut each)
         })
     }
 }
@@ -54,7 +52,7 @@ impl Source {
 enum Held<'a> {
     /// Records, and items whose low halves are the starts of some.
     InMemory(&'a [u8], &'a [u64]),
-    OnDisk(&'a Source),
+    OnDisk(&'a Source<'a>),
 }
 
 /// All the occurrences of an ngram's words.
@@ -125,7 +123,7 @@ impl Occurrences<'_> {
 }
 
 pub(super) struct Refiner<'a> {
-    layout: Layout,
+    layout: WindowLayout,
     min_freq: u64,
     /// One more than the greatest word id.
     word_limit: u32,
@@ -138,13 +136,19 @@ pub(super) struct Refiner<'a> {
     workspace: &'a Workspace,
 }
 
+mwu_runtime::shares!(Refiner<'_> {
+    /// The windows that are loaded. While too many are scattered, half of it is buffers, and a little a histogram.
+    WINDOWS = 1 / 2,
+    RADIX = 1 / 16,
+});
+
 impl<'a> Refiner<'a> {
     /// The most windows that are held in memory.
-    pub fn capacity(layout: Layout, window: usize, workspace: &Workspace) -> u64 {
-        (workspace.memory / 2 / (layout.greatest_size(window) + size_of::<u64>())).max(2) as u64
+    pub fn capacity(layout: WindowLayout, window: usize, workspace: &Workspace) -> u64 {
+        (workspace.share(Self::WINDOWS) / (layout.greatest_size(window) + size_of::<u64>())).max(2) as u64
     }
 
-    pub fn new(layout: Layout, scope: &Scope, word_limit: u32, workspace: &'a Workspace) -> Self {
+    pub fn new(layout: WindowLayout, scope: &Scope, word_limit: u32, workspace: &'a Workspace) -> Self {
         let masks = Mask::all(scope.window());
         let mut extensions = vec![Mask(0); masks.clone().count()];
         for mask in &scope.masks {
@@ -244,7 +248,8 @@ impl<'a> Refiner<'a> {
         if live < radix::LEAST {
             items[..live].sort_unstable();
         } else {
-            let (bits, most) = (self.word_limit.ilog2() + 1, self.workspace.memory / 16 / size_of::<u64>());
+            let (bits, most) =
+                (self.word_limit.ilog2() + 1, self.workspace.share(Self::RADIX) / size_of::<u64>());
             radix::sort_by_word(&mut items[..live], bits, &mut self.spare.borrow_mut(), most);
         }
         for group in items[..live].chunk_by_mut(|a, b| a >> 32 == b >> 32) {
@@ -272,7 +277,8 @@ impl<'a> Refiner<'a> {
             let (bytes, mut items) = self.load(source)?;
             return self.split(&bytes, &mut items, ngram, offset, visitor);
         }
-        let mut histogram = Histogram::new(words, self.workspace.memory);
+        let unloaded = self.workspace.share(Self::WINDOWS);
+        let mut histogram = Histogram::new(words, unloaded / 16);
         source.for_each(self, |window| {
             histogram.add(window.word(offset));
             Ok(())
@@ -281,12 +287,7 @@ impl<'a> Refiner<'a> {
             // One word, which needs no copy to stand alone.
             let filled =
                 if histogram.total() < source.len { source.filled.with(offset) } else { source.filled };
-            let source = &Source {
-                files: source.files.clone(),
-                stream: source.stream,
-                filled,
-                len: histogram.total(),
-            };
+            let source = &Source { filled, len: histogram.total(), ..*source };
             if source.len >= self.min_freq {
                 ngram.fill(offset, WordId(histogram.seen.start));
                 for next in self.visit(ngram, Held::OnDisk(source), visitor)? {
@@ -299,12 +300,11 @@ impl<'a> Refiner<'a> {
         // Ranges that fit near the processor, unless that would take too many buffers.
         let target = self.capacity.min(1 << 21).max(histogram.total() / 128);
         let (ranges, range_of_bin) = histogram.ranges(target);
-        let spill = Spill::temporary(self.workspace);
-        let mut output = spill.create(ranges.len(), self.workspace.memory / 4)?;
+        let scattered = Windows::new(self.workspace, 1, ranges.len());
+        let mut output = scattered.sender_within(0, unloaded / 2, self.workspace)?;
         source.for_each(self, |window| match histogram.bin(window.word(offset)) {
-            Some(bin) => {
-                output.put(range_of_bin[bin].into(), |record| record.extend_from_slice(window.record()))
-            }
+            Some(bin) => output
+                .send_packed(range_of_bin[bin].into(), |record| record.extend_from_slice(window.record())),
             None => Ok(()),
         })?;
         output.finish()?;
@@ -313,7 +313,7 @@ impl<'a> Refiner<'a> {
             ranges.into_iter().enumerate().filter(|(_, range)| range.1 >= self.min_freq)
         {
             self.split_source(
-                &Source { files: vec![spill.clone()], stream, filled: Mask(0), len },
+                &Source { windows: &scattered, stream, filled: Mask(0), len },
                 ngram,
                 offset,
                 words,
@@ -326,7 +326,7 @@ impl<'a> Refiner<'a> {
     fn load(&self, source: &Source) -> Result<(Vec<u8>, Vec<u64>)> {
         self.workspace.check()?;
         let mut bytes = Vec::new();
-        source.files.iter().try_for_each(|file| file.append_to(source.stream, &mut bytes))?;
+        source.windows.append_to(source.stream, &mut bytes)?;
         bytes.extend([0; PADDING]);
         let mut items = Vec::with_capacity(source.len as usize);
         items.extend(self.layout.starts(&bytes).map(|start| start as u64));

@@ -8,21 +8,24 @@ use serde::{Deserialize, Serialize};
 use super::Scope;
 use super::context::ContextWriter;
 use super::routes::{Router, Routes};
-use super::window::{Layout, Packed};
+use super::window::{PackedField, WindowLayout, Windows};
 use crate::scan::MARGIN;
 use crate::{Snapshot, WordId};
 
-pub(super) const WINDOWS: &str = "windows";
+/// The bytes that each position of a block takes while it is routed, at most.
+const POSITION_MEMORY: usize = 64;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Shuffle {
     pub snapshot: Arc<Snapshot>,
     pub scope: Scope,
-    pub layout: Layout,
+    pub layout: WindowLayout,
     pub routes: Routes,
+    pub windows: Windows,
 }
 
 mwu_runtime::register!(Shuffle);
+mwu_runtime::shares!(Shuffle { BLOCK = 1 / 4, OUTPUT = 1 / 3 });
 
 impl Stage for Shuffle {
     const STEP: &str = "Partitioning";
@@ -31,22 +34,22 @@ impl Stage for Shuffle {
     type Report = Vec<u64>;
 
     fn run(&self, shard: usize, workspace: &Workspace) -> Result<Vec<u64>> {
-        let Self { snapshot, scope, layout, routes } = self;
+        let Self { snapshot, scope, layout, routes, windows } = self;
         let word_scan = snapshot.scan_words(shard, scope.min_freq, scope.keep_punctuation)?;
         let tag_scan =
             snapshot.is_tagged().then(|| snapshot.scan_tags(shard, scope.keep_punctuation)).transpose()?;
         // Small frames would make the reads of a large corpus seek; a small one is in the page cache.
-        let buffers = (workspace.memory / 3).min(snapshot.size(true) as usize / 4 + (4 << 20));
-        let mut output = workspace.spill(WINDOWS, shard).create(routes.streams(), buffers)?;
+        let buffers = workspace.share(Self::OUTPUT).min(snapshot.size(true) as usize / 4 + (4 << 20));
+        let mut output = windows.sender_within(shard, buffers, workspace)?;
         let mut branch_lens = vec![0; routes.streams() - routes.bounds.len()];
         // The stream of a divided word serves only that word alone, and the ngrams with a gap after it.
         let divided_window = if scope.second_slots().span() > 2 { scope.window() as u8 } else { 1 };
         let (mut words, mut tags) = (Vec::new(), Vec::new());
-        let (mut packed_words, mut packed_tags) = (Packed::default(), Packed::default());
+        let (mut packed_words, mut packed_tags) = (PackedField::default(), PackedField::default());
         let (window, router, mut starts) = (scope.window(), Router::new(routes), Vec::new());
         let context = |size| ContextWriter::new(snapshot, shard, *layout, size, scope.keep_punctuation);
         let mut contexts = scope.stretch_size.map(context).transpose()?;
-        for block in word_scan.blocks((workspace.memory / 256).min(1 << 16)) {
+        for block in word_scan.blocks((workspace.share(Self::BLOCK) / POSITION_MEMORY).min(1 << 16)) {
             workspace.check()?;
             word_scan.read(&block, &mut words)?;
             packed_words.fill(layout.word, words.iter().map(|word| word.0));
@@ -82,7 +85,7 @@ impl Stage for Shuffle {
             }
             for &(start, len, stream) in &starts[first..] {
                 let (start, len) = (start as usize, len.into());
-                output.put(stream as usize, |record| {
+                output.send_packed(stream as usize, |record| {
                     record.push(len as u8);
                     packed_words.copy(start, len, record);
                     packed_tags.copy(start, len, record);

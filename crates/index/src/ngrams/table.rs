@@ -1,13 +1,12 @@
 //! The repeated ngrams of one run, sorted, in chunks that each fit a task's memory.
 
 use hashbrown::HashMap;
-use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Result, SpillWriter, Workspace};
+use mwu_runtime::bytes::{Packed, Put, Take};
+use mwu_runtime::{ByHand, Exchange, Result, Sender, Workspace};
 use serde::{Deserialize, Serialize};
 
 use crate::{MAX_WINDOW, Mask, Tags, WordId};
 
-const TABLE: &str = "ngrams";
 /// What the stages after the table may hold for each ngram of a chunk.
 const NODE_MEMORY: usize = 192;
 /// Look-ups in a larger chunk miss the processor's cache.
@@ -17,6 +16,19 @@ const SAMPLES: usize = 16;
 
 /// Tags as bytes, which hash and compare in one step.
 type PackedTags = [u8; 2 * MAX_WINDOW];
+
+/// The tags of some of a chunk's ngrams.
+struct ChunkPattern(PackedTags);
+
+impl Packed for ChunkPattern {
+    fn put(&self, record: &mut Vec<u8>) {
+        record.extend_from_slice(&self.0);
+    }
+
+    fn take(record: &mut &[u8]) -> Self {
+        Self(record.take_array())
+    }
+}
 
 /// Words under a mask. Ngrams sort by their words, offset by offset, and a gap before any word.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -58,12 +70,74 @@ pub struct Node<'a> {
     pub payload: &'a [u8],
 }
 
+impl Node<'_> {
+    /// Only the words that differ from those at the same offsets of `previous` are written.
+    #[inline]
+    fn put(
+        ngram: &Ngram,
+        previous: &Ngram,
+        pattern: u32,
+        count: u64,
+        payload: impl FnOnce(&mut Vec<u8>),
+        record: &mut Vec<u8>,
+    ) {
+        let differs = |offset: usize| u16::from(ngram.words[offset] != previous.words[offset]) << offset;
+        let from = Mask((0..MAX_WINDOW).map(differs).sum::<u16>() & ngram.mask.0).with(MAX_WINDOW).first();
+        record.extend_from_slice(&(ngram.mask.0 | (from as u16) << 12).to_le_bytes());
+        ngram.mask.starting_at(from).offsets().for_each(|offset| record.put_u32(ngram.words[offset].0));
+        record.put_var(pattern.into());
+        record.put_var(count);
+        record.push(0);
+        let start = record.len();
+        payload(record);
+        record[start - 1] = u8::try_from(record.len() - start).expect("a payload is short");
+    }
+
+    /// `ngram` holds the previous ngram, and becomes this one.
+    #[inline(always)]
+    fn take<'a, 'b: 'a>(
+        record: &mut &'b [u8],
+        index: u32,
+        ngram: &'a mut Ngram,
+        patterns: &'a [Tags],
+    ) -> Node<'a> {
+        let header = u16::from_le_bytes(record.take_array());
+        let mask = Mask(header & 0xfff);
+        for (offset, word) in ngram.words.iter_mut().enumerate() {
+            word.0 &= u32::from(mask.has(offset)).wrapping_neg();
+        }
+        mask.starting_at((header >> 12).into())
+            .offsets()
+            .for_each(|offset| ngram.words[offset] = WordId(record.take_u32()));
+        ngram.mask = mask;
+        let (pattern, count, len) = (record.take_var() as usize, record.take_var(), record.take_u8());
+        let payload = record.split_off(..len.into()).expect("a whole record");
+        Node { index, ngram, tags: &patterns[pattern], pattern, count, payload }
+    }
+}
+
+/// Where each partition puts its chunks of a [`Table`].
+#[derive(Clone, Serialize, Deserialize)]
+pub struct TableParts {
+    nodes: Exchange<Node<'static>, ByHand>,
+    patterns: Exchange<ChunkPattern, ByHand>,
+}
+
+impl TableParts {
+    pub fn new(workspace: &Workspace, partitions: usize) -> Self {
+        Self {
+            nodes: Exchange::new(workspace, partitions, 0),
+            patterns: Exchange::new(workspace, partitions, 0),
+        }
+    }
+}
+
 /// What the planner knows of a chunk.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Chunk {
     partition: usize,
-    /// Its nodes are in this stream, and its patterns in the next.
-    stream: usize,
+    /// Its place among the chunks of its partition.
+    number: usize,
     pub(super) first: (Ngram, Tags),
     /// The first word of its last ngram.
     last_word: WordId,
@@ -74,9 +148,10 @@ pub struct Chunk {
     pub(super) samples: Vec<Tags>,
 }
 
-/// Writes the part of a [`Table`] that comes from one partition, in a quarter of the task's memory.
+/// Writes the part of a [`Table`] that comes from one partition.
 pub struct TableWriter {
-    output: SpillWriter,
+    nodes: Sender<Node<'static>, ByHand>,
+    new_patterns: Sender<ChunkPattern, ByHand>,
     partition: usize,
     limit: usize,
     chunks: Vec<Chunk>,
@@ -85,10 +160,13 @@ pub struct TableWriter {
     last_pattern: (PackedTags, u32),
 }
 
+mwu_runtime::shares!(TableWriter { NODES = 1 / 32, NEW_PATTERNS = 1 / 32, KNOWN_PATTERNS = 1 / 8 });
+
 impl TableWriter {
-    pub fn new(workspace: &Workspace, partition: usize) -> Result<Self> {
+    pub fn new(parts: &TableParts, partition: usize, workspace: &Workspace) -> Result<Self> {
         Ok(Self {
-            output: workspace.spill(TABLE, partition).create(0, workspace.memory / 16)?,
+            nodes: parts.nodes.sender(partition, Self::NODES, workspace)?,
+            new_patterns: parts.patterns.sender(partition, Self::NEW_PATTERNS, workspace)?,
             partition,
             limit: (workspace.memory / NODE_MEMORY).clamp(4, MAX_CHUNK),
             chunks: Vec::new(),
@@ -119,22 +197,12 @@ impl TableWriter {
             self.last_pattern = (packed, *self.patterns.entry(packed).or_insert(next));
             if self.last_pattern.1 == next {
                 chunk.patterns += 1;
-                self.output.put(chunk.stream + 1, |record| record.extend_from_slice(&packed))?;
+                self.new_patterns.send(chunk.number, &ChunkPattern(packed))?;
             }
         }
         chunk.len += 1;
-        // Only the words that differ from those at the same offsets of the ngram before are written.
-        let differs = |offset: usize| u16::from(ngram.words[offset] != self.previous.words[offset]) << offset;
-        let from = Mask((0..MAX_WINDOW).map(differs).sum::<u16>() & ngram.mask.0).with(MAX_WINDOW).first();
-        self.output.put(chunk.stream, |record| {
-            record.extend_from_slice(&(ngram.mask.0 | (from as u16) << 12).to_le_bytes());
-            ngram.mask.starting_at(from).offsets().for_each(|offset| record.put_u32(ngram.words[offset].0));
-            record.put_var(self.last_pattern.1.into());
-            record.put_var(count);
-            record.push(0);
-            let start = record.len();
-            payload(record);
-            record[start - 1] = u8::try_from(record.len() - start).expect("a payload is short");
+        self.nodes.send_packed(chunk.number, |record| {
+            Node::put(ngram, &self.previous, self.last_pattern.1, count, payload, record)
         })?;
         self.previous = *ngram;
         Ok(())
@@ -143,11 +211,11 @@ impl TableWriter {
     #[cold]
     fn start_chunk(&mut self, ngram: &Ngram, tags: &Tags) -> Result<()> {
         self.end_chunk()?;
-        let (stream, _) = (self.output.add_stream(), self.output.add_stream());
+        let (number, _) = (self.nodes.add_receiver(), self.new_patterns.add_receiver());
         let (partition, first) = (self.partition, (*ngram, *tags));
         self.chunks.push(Chunk {
             partition,
-            stream,
+            number,
             first,
             last_word: WordId::NONE,
             earlier_with_word: 0,
@@ -169,32 +237,39 @@ impl TableWriter {
             .filter(sampled)
             .map(|(tags, _)| bytemuck::cast::<PackedTags, Tags>(tags))
             .collect();
-        self.output.close(chunk.stream).and_then(|()| self.output.close(chunk.stream + 1))
+        self.nodes.close(chunk.number).and_then(|()| self.new_patterns.close(chunk.number))
     }
 
     pub fn finish(mut self) -> Result<Vec<Chunk>> {
         self.end_chunk()?;
-        self.output.finish()?;
+        self.nodes.finish()?;
+        self.new_patterns.finish()?;
         Ok(self.chunks)
     }
 }
 
-/// Ngrams in order. It lives in scratch files, for one run.
+/// Ngrams in order, for one run.
 #[derive(Serialize, Deserialize)]
 pub struct Table {
+    parts: TableParts,
     pub(super) chunks: Vec<Chunk>,
 }
 
+mwu_runtime::shares!(Table {
+    /// The tag patterns of the chunk that is being read.
+    PATTERNS = 1 / 24,
+});
+
 impl Table {
     /// Joins what each partition's [`TableWriter`] returned.
-    pub fn new(partitions: Vec<Vec<Chunk>>) -> Self {
+    pub fn new(parts: TableParts, partitions: Vec<Vec<Chunk>>) -> Self {
         let mut chunks = partitions.concat();
         for at in 1..chunks.len() {
             let (before, word) = (&chunks[at - 1], chunks[at].first.0.words[0]);
             let earlier = if before.first.0.words[0] == word { before.earlier_with_word } else { 0 };
             chunks[at].earlier_with_word = earlier + usize::from(before.last_word == word);
         }
-        Self { chunks }
+        Self { parts, chunks }
     }
 
     pub fn chunks(&self) -> usize {
@@ -212,11 +287,11 @@ impl Table {
     }
 
     /// The distinct tag patterns of one chunk.
-    pub fn patterns(&self, chunk: usize, workspace: &Workspace) -> Result<Vec<Tags>> {
-        let Chunk { partition, stream, patterns, .. } = self.chunks[chunk];
+    pub fn patterns(&self, chunk: usize) -> Result<Vec<Tags>> {
+        let Chunk { partition, number, patterns, .. } = self.chunks[chunk];
         let mut patterns = Vec::with_capacity(patterns);
-        workspace.spill(TABLE, partition).read_records(stream + 1, |record| {
-            patterns.push(bytemuck::cast::<PackedTags, Tags>(record.take_array()));
+        self.parts.patterns.receive_from(partition, number, |ChunkPattern(tags)| {
+            patterns.push(bytemuck::cast::<PackedTags, Tags>(tags));
             Ok(())
         })?;
         Ok(patterns)
@@ -224,28 +299,14 @@ impl Table {
 
     /// Calls `each` with every ngram of one chunk.
     #[inline]
-    pub fn for_each(
-        &self,
-        chunk: usize,
-        workspace: &Workspace,
-        mut each: impl FnMut(&Node) -> Result<()>,
-    ) -> Result<()> {
-        let Chunk { partition, stream, .. } = self.chunks[chunk];
-        let (patterns, mut ngram, mut index) = (self.patterns(chunk, workspace)?, Ngram::default(), 0);
-        workspace.spill(TABLE, partition).read_records(stream, |record| {
-            let header = u16::from_le_bytes(record.take_array());
-            let mask = Mask(header & 0xfff);
-            for (offset, word) in ngram.words.iter_mut().enumerate() {
-                word.0 &= u32::from(mask.has(offset)).wrapping_neg();
+    pub fn for_each(&self, chunk: usize, mut each: impl FnMut(&Node) -> Result<()>) -> Result<()> {
+        let Chunk { partition, number, .. } = self.chunks[chunk];
+        let (patterns, mut ngram, mut index) = (self.patterns(chunk)?, Ngram::default(), 0);
+        self.parts.nodes.frames_from(partition, number, |mut frame| {
+            while !frame.is_empty() {
+                each(&Node::take(&mut frame, index, &mut ngram, &patterns))?;
+                index += 1;
             }
-            mask.starting_at((header >> 12).into())
-                .offsets()
-                .for_each(|offset| ngram.words[offset] = WordId(record.take_u32()));
-            ngram.mask = mask;
-            let (pattern, count, len) = (record.take_var() as usize, record.take_var(), record.take_u8());
-            let payload = record.split_off(..len.into()).expect("a whole record");
-            each(&Node { index, ngram: &ngram, tags: &patterns[pattern], pattern, count, payload })?;
-            index += 1;
             Ok(())
         })
     }

@@ -5,6 +5,7 @@
 //! the scope asks for it, the length of a [`Context`] and that context follow.
 
 use mwu_runtime::bytes::width_of;
+use mwu_runtime::{ByHand, Exchange};
 use serde::{Deserialize, Serialize};
 
 use super::Context;
@@ -15,12 +16,15 @@ use crate::{MAX_WINDOW, Mask, Snapshot, TagId, Tags, WordId};
 pub(super) const PADDING: usize = 64;
 const KEY: usize = 24;
 
+/// Windows in their packed form, which a [`WindowLayout`] reads.
+pub(super) type Windows = Exchange<Window<'static>, ByHand>;
+
 /// The tags of an occurrence under a mask, in a form that sorts as [`Tags`] do.
 pub type TagKey = [u8; KEY];
 
 /// The width of each field, in bytes.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Layout {
+pub(super) struct WindowLayout {
     pub word: usize,
     pub tag: usize,
     /// 0 if records have no context.
@@ -34,7 +38,7 @@ pub(super) fn field(bytes: &[u8], width: usize) -> u32 {
         as u32
 }
 
-impl Layout {
+impl WindowLayout {
     pub fn new(snapshot: &Snapshot, has_context: bool) -> Self {
         let width = |layer, is_used| if is_used { width_of(snapshot.id_limit(layer).into()) } else { 0 };
         Self {
@@ -99,12 +103,12 @@ impl Layout {
 
 /// One field of every token of a block, packed so that a window's share is one copy.
 #[derive(Default)]
-pub(super) struct Packed {
+pub(super) struct PackedField {
     bytes: Vec<u8>,
     width: usize,
 }
 
-impl Packed {
+impl PackedField {
     /// Big-endian, so that the bytes sort as the values do.
     pub fn fill(&mut self, width: usize, values: impl ExactSizeIterator<Item = u32>) {
         self.width = width;
@@ -130,7 +134,7 @@ impl Packed {
 #[derive(Clone, Copy)]
 pub struct Window<'a> {
     bytes: &'a [u8],
-    layout: Layout,
+    layout: WindowLayout,
 }
 
 impl<'a> Window<'a> {
@@ -154,7 +158,7 @@ impl<'a> Window<'a> {
     /// The tag at `offset`, or [`TagId::NONE`] past the boundary.
     #[inline]
     pub fn tag(self, offset: usize) -> TagId {
-        let Layout { word, tag, .. } = self.layout;
+        let WindowLayout { word, tag, .. } = self.layout;
         let tag = field(&self.bytes[1 + self.len() * word + offset * tag..], tag);
         TagId(if offset < self.len() { tag as u16 } else { 0 })
     }

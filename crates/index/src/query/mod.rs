@@ -10,17 +10,18 @@ mod unspaced;
 
 use mwu_runtime::{Error, Result};
 
+pub(crate) use self::occurrences::QueryShares;
 pub use self::occurrences::{Marks, Occurrence, Passage, ShardView, Token};
 pub use self::positions::Flow;
 use self::search::Search;
 use crate::Index;
-use crate::store::shard::{Class, Entry, Shard};
+use crate::store::shard::{Class, HashedText, Shard};
 
 /// What one token of a match must be. With neither a word nor a tag, it is a gap.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Slot {
     /// The dictionary entry of the word.
-    pub word: Option<Entry>,
+    pub word: Option<HashedText>,
     pub tag: Option<String>,
 }
 

@@ -153,12 +153,10 @@ impl Index {
         (0..self.shard_count()).map(count).collect()
     }
 
-    /// Starts a job of one task, whose memory is what reading occurrences leaves: mapped shards may take half
-    /// of the budget, and the positions and ids of one shard another quarter.
+    /// Starts a job of one task, whose memory is what reading occurrences leaves.
     pub fn query_job(&self) -> Result<Job> {
-        let own = self.resources();
-        let memory = own.memory - own.data_memory() / 4 * 3;
-        self.job_within(&Resources { memory, threads: 1, ..own.clone() })
+        let resources = Resources { threads: 1, ..self.resources().share(QueryShares::JOB) };
+        Job::new(&resources, &self.scratch_parent())
     }
 
     /// Lends `visit` one of the [`shard_count`](Self::shard_count) shards, which are in corpus order.
@@ -188,3 +186,14 @@ impl Index {
             || !self.matches_across_seam(number, &shard, query)?.is_empty())
     }
 }
+
+/// How a command that visits occurrences divides the budget for data.
+pub(crate) struct QueryShares;
+
+mwu_runtime::shares!(QueryShares {
+    /// The shards, if all of them can stay mapped.
+    pub MAPPED = 1 / 2,
+    /// The positions and ids of the shard that is being read.
+    pub SHARD = 1 / 4,
+    JOB = 1 / 4,
+});

@@ -273,7 +273,7 @@ fn mask_bucket(
     }
 }
 
-/// Of `range`, which is sorted by the text from `skip` places after each position, the part where that
+/// `range` is sorted by the text from `skip` places after each position. Returns the part where that
 /// text starts with `run`.
 fn narrow(
     positions: &Column,

@@ -22,7 +22,7 @@ fn value_at(bytes: &[u8], at: usize, width: usize) -> u64 {
 pub(crate) struct Column<'a> {
     file: &'a StoreFile,
     extent: Extent,
-    /// Of a mapped file, the bytes from the column on; otherwise empty.
+    /// The bytes from the column on, if the file is mapped, and otherwise none.
     mapped: &'a [u8],
     /// Of an unmapped file, the bytes read last and their offset in the column. Reads in ascending order
     /// mostly hit them.
@@ -210,7 +210,7 @@ impl<'a> Strings<'a> {
         String::from_utf8(self.get(index)?.into_owned()).map_err(|_| self.text.out_of_range())
     }
 
-    /// Of sorted strings, how many are less than `key`.
+    /// How many strings are less than `key`. They must be sorted.
     pub fn rank(&self, key: &[u8]) -> Result<usize> {
         partition_point(0..self.len(), |index| Ok(*self.get(index)? < *key))
     }

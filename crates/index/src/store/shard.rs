@@ -103,12 +103,12 @@ pub(crate) fn home(hash: u64, len: usize) -> usize {
 
 /// An entry to look for in many shards.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Entry {
+pub(crate) struct HashedText {
     pub text: String,
     hash: u64,
 }
 
-impl From<String> for Entry {
+impl From<String> for HashedText {
     fn from(text: String) -> Self {
         Self { hash: hash(text.as_bytes()), text }
     }
@@ -127,7 +127,7 @@ impl<'a> Finder<'a> {
     }
 
     #[inline]
-    pub fn find(&self, entry: &Entry) -> Result<Option<usize>> {
+    pub fn find(&self, entry: &HashedText) -> Result<Option<usize>> {
         let home = home(entry.hash, self.table.len());
         for place in (home..self.table.len()).chain(0..home) {
             match self.table.get(place)? {
@@ -141,7 +141,7 @@ impl<'a> Finder<'a> {
 
     /// Loads what [`find`](Self::find) will read for the first few `entries`, so that their cache misses overlap.
     #[inline]
-    pub fn prefetch<'b>(&self, entries: impl Iterator<Item = &'b Entry>) {
+    pub fn prefetch<'b>(&self, entries: impl Iterator<Item = &'b HashedText>) {
         if self.table.is_mapped() {
             let (mut ids, mut len) = ([0; 8], 0);
             for (id, entry) in ids.iter_mut().zip(entries) {

@@ -65,7 +65,7 @@ impl Groups {
     }
 
     pub fn finish(self, workspace: &Workspace) -> Result<Vec<Group>> {
-        let mut merge = self.patterns.into_merge(workspace)?;
+        let mut merge = self.patterns.into_merge()?;
         let (mut commonest, mut other) = (Vec::<Group>::new(), Tally::default());
         let mut keep_commonest = |groups: &mut Vec<Group>| {
             groups.sort_by_key(|group| Reverse(group.tally.units));

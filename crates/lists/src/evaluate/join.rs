@@ -1,21 +1,59 @@
 //! Brings together all that the lists say about each unit, by sorting their entries on its key.
 //!
-//! A record is a key, the source of the record, and a payload.
+//! A record is a key and a [`Fact`].
 
 use mwu_corpus::Normaliser;
-use mwu_runtime::bytes::{Put, Take};
+use mwu_runtime::bytes::{Packed, Put, Take};
 use mwu_runtime::{Error, Opt, Result, Sorter, Workspace, message};
 
 use super::groups::Groups;
 use super::key::{parts, unit_key};
-use super::{Occurs, Standing};
+use super::{Occurs, Ranked, Standing};
 use crate::{Decision, Entry, ListReader};
 
-// The sources, in the order in which they must be seen.
-const EXCLUDED: u8 = 0;
-const GOLD: u8 = 1;
-const LISTED: u8 = 2;
-const PART_OF_GOLD: u8 = 3;
+/// What one list says of a unit. Facts sort in the order of these variants, in which they must be seen.
+enum Fact<'a> {
+    Excluded,
+    Gold { entry: usize },
+    Listed { row: u64, length: u64, freq: Option<u64>, tags: &'a [u8] },
+    PartOfGold { entry: usize },
+}
+
+impl<'a> Fact<'a> {
+    fn put(&self, record: &mut Vec<u8>) {
+        match *self {
+            Self::Excluded => record.push(0),
+            Self::Gold { entry } => {
+                record.push(1);
+                record.put_var(entry as u64);
+            }
+            Self::Listed { row, length, freq, tags } => {
+                record.push(2);
+                record.put_u64(row);
+                record.put_var(length);
+                record.put_var(freq.map_or(0, |freq| freq.saturating_add(1)));
+                record.extend_from_slice(tags);
+            }
+            Self::PartOfGold { entry } => {
+                record.push(3);
+                record.put_var(entry as u64);
+            }
+        }
+    }
+
+    fn of(mut record: &'a [u8]) -> Self {
+        match record.take_u8() {
+            0 => Self::Excluded,
+            1 => Self::Gold { entry: record.take_var() as usize },
+            2 => {
+                let (row, length, freq) =
+                    (record.take_u64(), record.take_var(), record.take_var().checked_sub(1));
+                Self::Listed { row, length, freq, tags: record }
+            }
+            _ => Self::PartOfGold { entry: record.take_var() as usize },
+        }
+    }
+}
 
 /// About how many bytes of gold entries are looked up in the corpus at once.
 const BATCH: usize = 256 << 10;
@@ -59,19 +97,18 @@ impl<'a> Join<'a> {
         Self { sorter, normaliser: Normaliser::new(keep_case), gold: Vec::new(), workspace }
     }
 
-    fn push(&mut self, key: &str, source: u8, payload: impl FnOnce(&mut Vec<u8>)) -> Result<()> {
+    fn push(&mut self, key: &str, fact: Fact) -> Result<()> {
         self.workspace.check()?;
         self.sorter.push(|record| {
             record.put_bytes(key.as_bytes());
-            record.push(source);
-            payload(record);
+            fact.put(record);
         })
     }
 
     pub fn exclude(&mut self, mut list: ListReader) -> Result<()> {
         while let Some(entry) = list.next_entry()? {
             let key = unit_key(entry.unit.words(), &mut self.normaliser);
-            self.push(&key, EXCLUDED, |_| ())?;
+            self.push(&key, Fact::Excluded)?;
         }
         Ok(())
     }
@@ -117,12 +154,11 @@ impl<'a> Join<'a> {
             occurs.as_mut().map_or_else(|| Ok(vec![true; entries.len()]), |occurs| occurs(entries))?;
         assert_eq!(occurring.len(), entries.len(), "`occurs` answers for each entry");
         for (entry, occurs) in entries.iter().zip(occurring) {
-            let (key, number) = (unit_key(entry.unit.words(), &mut self.normaliser), self.gold.len() as u64);
+            let (key, number) = (unit_key(entry.unit.words(), &mut self.normaliser), self.gold.len());
             self.gold.push(GoldEntry { is_sought: occurs, first_row: NEVER });
-            self.push(&key, GOLD, |record| record.put_var(number))?;
+            self.push(&key, Fact::Gold { entry: number })?;
             if occurs {
-                parts(&key)
-                    .try_for_each(|part| self.push(part, PART_OF_GOLD, |record| record.put_var(number)))?;
+                parts(&key).try_for_each(|part| self.push(part, Fact::PartOfGold { entry: number }))?;
             }
         }
         self.workspace.advance(entries.len() as u64);
@@ -130,15 +166,13 @@ impl<'a> Join<'a> {
     }
 
     pub fn add_list(&mut self, mut list: ListReader) -> Result<()> {
-        let mut row = 0;
+        let (mut row, mut tags) = (0, Vec::new());
         while let Some(entry) = list.next_entry()? {
             let key = unit_key(entry.unit.words(), &mut self.normaliser);
-            self.push(&key, LISTED, |record| {
-                record.put_u64(row);
-                record.put_var(entry.unit.words().flatten().count() as u64);
-                record.put_var(entry.freq.map_or(0, |freq| freq.saturating_add(1)));
-                entry.tags.print(record);
-            })?;
+            let length = entry.unit.words().flatten().count() as u64;
+            tags.clear();
+            entry.tags.print(&mut tags);
+            self.push(&key, Fact::Listed { row, length, freq: entry.freq, tags: &tags })?;
             row += 1;
             if row % 1024 == 0 {
                 self.workspace.advance(1024);
@@ -151,7 +185,7 @@ impl<'a> Join<'a> {
     /// each sought gold unit, the first row that is it or a part of it, in rising order.
     pub fn finish(self, groups: &mut Groups, ranking: &mut Sorter) -> Result<Vec<u64>> {
         let Self { sorter, mut gold, workspace, .. } = self;
-        let mut merge = sorter.into_merge(workspace)?;
+        let mut merge = sorter.into_merge()?;
         let mut unit = Gathered::default();
         while let Some(mut record) = merge.next_record()? {
             workspace.check()?;
@@ -160,7 +194,7 @@ impl<'a> Join<'a> {
                 unit.report(groups, ranking)?;
                 unit = Gathered { key: key.to_owned(), ..Gathered::default() };
             }
-            unit.add(record, &mut gold);
+            unit.add(Fact::of(record), &mut gold);
         }
         unit.report(groups, ranking)?;
         let mut rows: Vec<_> =
@@ -171,27 +205,25 @@ impl<'a> Join<'a> {
 }
 
 impl Gathered {
-    fn add(&mut self, mut record: &[u8], gold: &mut [GoldEntry]) {
+    fn add(&mut self, fact: Fact, gold: &mut [GoldEntry]) {
         let mut find = |entry: usize, row: u64| gold[entry].first_row = gold[entry].first_row.min(row);
-        match record.take_u8() {
-            EXCLUDED => self.is_excluded = true,
-            GOLD => {
-                let entry = record.take_var() as usize;
+        match fact {
+            Fact::Excluded => self.is_excluded = true,
+            Fact::Gold { entry } => {
                 gold[entry].is_sought &= !self.is_excluded && self.sought.is_none();
                 self.sought = self.sought.or(gold[entry].is_sought.then_some(entry));
                 self.is_gold = true;
             }
-            LISTED if !self.is_excluded => {
-                let (row, length) = (record.take_u64(), record.take_var());
-                if let Some(freq) = record.take_var().checked_sub(1) {
+            Fact::Listed { row, length, freq, tags } if !self.is_excluded => {
+                if let Some(freq) = freq {
                     self.freq = Some(self.freq.unwrap_or(0).saturating_add(freq));
                 }
                 if self.row.is_none() {
-                    (self.row, self.length, self.tags) = (Some(row), length, record.to_owned());
+                    (self.row, self.length, self.tags) = (Some(row), length, tags.to_owned());
                     self.sought.into_iter().for_each(|entry| find(entry, row));
                 }
             }
-            PART_OF_GOLD if self.length > 1 => find(record.take_var() as usize, self.row.unwrap_or(NEVER)),
+            Fact::PartOfGold { entry } if self.length > 1 => find(entry, self.row.unwrap_or(NEVER)),
             _ => {}
         }
     }
@@ -204,9 +236,6 @@ impl Gathered {
             (None, true) => Standing::Gold,
             (None, false) => Standing::Wrong,
         };
-        ranking.push(|record| {
-            record.put_u64(row);
-            record.push(standing as u8);
-        })
+        ranking.push(|record| Ranked { row, standing }.put(record))
     }
 }

@@ -8,8 +8,8 @@ mod scores;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use mwu_runtime::bytes::Take;
-use mwu_runtime::{Error, Job, Opt, Resources, Result, Sorter, Spill, Workspace, message};
+use mwu_runtime::bytes::{Packed, Put, Take};
+use mwu_runtime::{Error, Job, Opt, Resources, Result, Share, Sorter, Workspace, message};
 
 use self::groups::Groups;
 use self::join::Join;
@@ -30,6 +30,7 @@ pub struct Lists {
 }
 
 /// How a listed unit stands to the gold.
+#[derive(Clone, Copy, PartialEq)]
 enum Standing {
     Wrong,
     /// It counts towards precision alone.
@@ -37,6 +38,29 @@ enum Standing {
     /// It counts towards recall too.
     Sought,
 }
+
+/// A distinct listed unit. These sort by their first rows.
+struct Ranked {
+    row: u64,
+    standing: Standing,
+}
+
+impl Packed for Ranked {
+    fn put(&self, record: &mut Vec<u8>) {
+        record.put_u64(self.row);
+        record.push(self.standing as u8);
+    }
+
+    fn take(record: &mut &[u8]) -> Self {
+        let standings = [Standing::Wrong, Standing::Gold, Standing::Sought];
+        Self { row: record.take_u64(), standing: standings[usize::from(record.take_u8())] }
+    }
+}
+
+/// How an evaluation divides the budget for data.
+struct EvaluationShares;
+
+mwu_runtime::shares!(EvaluationShares { OCCURS = 1 / 2, GOLD = 1 / 4, JOIN = 1 / 12, GROUPS = 1 / 12, RANKING = 1 / 12 });
 
 /// Scores the distinct units of a list, at each depth of `at` and as a whole. With `occurs`, recall covers only the gold units that occur.
 ///
@@ -54,19 +78,19 @@ pub fn evaluate(
     }
     let job = Job::new(resources, Path::new("."))?;
     let workspace = job.workspace();
-    let quarter = usize::try_from(resources.data_memory() / 4).unwrap_or(usize::MAX);
-    // Three sorters are at work during the join.
-    let sorter = || Sorter::new(Spill::temporary(workspace), workspace.memory.min(quarter / 3));
+    let memory = usize::try_from(resources.data_memory()).unwrap_or(usize::MAX);
+    let sorter = |share: Share| Sorter::new(workspace, share.of(memory).min(workspace.memory));
 
-    let mut join = Join::new(sorter()?, keep_case, workspace);
+    let mut join = Join::new(sorter(EvaluationShares::JOIN), keep_case, workspace);
     job.begin("Reading the gold", None, "rows");
-    join.add_gold(lists.gold, occurs, quarter)?;
+    join.add_gold(lists.gold, occurs, EvaluationShares::GOLD.of(memory))?;
     lists.exclude.map_or(Ok(()), |list| join.exclude(list))?;
     job.begin("Reading the list", None, "rows");
     join.add_list(lists.ranked)?;
 
     job.begin("Scoring", None, "units");
-    let (mut groups, mut ranking) = (Groups::new(sorter()?), sorter()?);
+    let (mut groups, mut ranking) =
+        (Groups::new(sorter(EvaluationShares::GROUPS)), sorter(EvaluationShares::RANKING));
     let first_rows = join.finish(&mut groups, &mut ranking)?;
     let cutoffs = cutoffs(ranking, &first_rows, at, workspace)?;
     Ok(Evaluation { cutoffs, groups: groups.finish(workspace)? })
@@ -76,12 +100,12 @@ pub fn evaluate(
 fn cutoffs(ranking: Sorter, first_rows: &[u64], at: &[u64], workspace: &Workspace) -> Result<Vec<Cutoff>> {
     let mut depths: BTreeSet<u64> = at.iter().copied().collect();
     let mut so_far = Cutoff { gold: first_rows.len() as u64, ..Cutoff::default() };
-    let (mut cutoffs, mut merge) = (Vec::new(), ranking.into_merge(workspace)?);
+    let (mut cutoffs, mut merge) = (Vec::new(), ranking.into_merge()?);
     while let Some(mut record) = merge.next_record()? {
         workspace.check()?;
-        let (row, standing) = (record.take_u64(), record.take_u8());
-        so_far.tally.add(standing != Standing::Wrong as u8);
-        if standing == Standing::Sought as u8 {
+        let Ranked { row, standing } = Ranked::take(&mut record);
+        so_far.tally.add(standing != Standing::Wrong);
+        if standing == Standing::Sought {
             so_far.found += 1;
             so_far.precision_sum += so_far.tally.precision();
         }

@@ -6,16 +6,13 @@
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Job, Result, Sorter, Spill, Stage, Workspace};
+use mwu_runtime::bytes::Packed;
+use mwu_runtime::{Exchange, Job, Result, Sorter, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
-use super::windows::{self, Counted, PairCounts, put_pair, take_pair};
-use super::{Pair, Plan};
+use super::windows::{PairCounts, PairInPiece, WindowCounts};
+use super::{AffinityPlan, Pair};
 use crate::measures::Contingency;
-
-const CANDIDATES: &str = "candidate-bonds";
-const BONDS: &str = "bonds";
 
 /// The least that a bond has of each.
 #[derive(Serialize, Deserialize)]
@@ -34,28 +31,37 @@ impl Thresholds {
     }
 }
 
-/// The bonds of each piece, in scratch files.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
+struct Bond {
+    pair: Pair,
+    strength: f64,
+}
+
+/// The bonds of each piece.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Bonds {
-    pub plan: Arc<Plan>,
+    pub plan: Arc<AffinityPlan>,
     /// The number of pieces before each shard, and last that of all pieces.
     first_pieces: Vec<u32>,
-    windows: u64,
+    /// Each piece of the corpus is a receiver.
+    bonds: Exchange<Bond>,
 }
 
 impl Bonds {
-    pub fn find(job: &Job, plan: Arc<Plan>, shards: &[Counted]) -> Result<Self> {
-        let mut bonds = Self { plan, first_pieces: vec![0], windows: 0 };
-        for (shard, counted) in shards.iter().enumerate() {
-            bonds.first_pieces.push(bonds.first_pieces[shard] + counted.pieces);
-            bonds.windows += counted.windows;
+    pub fn find(job: &Job, plan: Arc<AffinityPlan>, counts: WindowCounts) -> Result<Self> {
+        let (mut first_pieces, mut pieces) = (vec![0], 0);
+        for counted in &counts.shards {
+            pieces += counted.pieces;
+            first_pieces.push(pieces);
         }
-        let sizes = bonds.plan.partition_sizes();
-        job.run(&SumPairs(bonds.clone()), &sizes)?;
-        job.run(&TestBonds(bonds.clone()), &sizes)?;
-        windows::discard(job, &bonds.plan)?;
-        job.discard(CANDIDATES, sizes.len())?;
-        Ok(bonds)
+        let sizes = plan.partition_sizes();
+        let candidates = Exchange::new(job.workspace(), sizes.len(), sizes.len());
+        let sum = SumPairs { plan, counts, first_pieces, candidates };
+        job.run(&sum, &sizes)?;
+        let SumPairs { plan, counts, first_pieces, candidates } = sum;
+        let bonds = Exchange::new(job.workspace(), sizes.len(), pieces as usize);
+        job.run(&TestBonds { plan: plan.clone(), counts, candidates, bonds: bonds.clone() }, &sizes)?;
+        Ok(Self { plan, first_pieces, bonds })
     }
 
     pub fn shards(&self) -> usize {
@@ -64,46 +70,52 @@ impl Bonds {
 
     /// The strength of each bond between neighbours in one piece of a shard, or across either of its ends.
     pub fn of_piece(&self, shard: usize, piece: usize, workspace: &Workspace) -> Result<HashMap<Pair, f64>> {
-        let (stream, mut bonds) = (self.first_pieces[shard] as usize + piece, HashMap::new());
-        workspace.receive(BONDS, self.plan.partitions as usize, stream, |_, record| {
-            bonds.insert(take_pair(record), record.take_f64());
+        let (piece, mut bonds) = (self.first_pieces[shard] as usize + piece, HashMap::new());
+        self.bonds.receive(piece, workspace, |_, Bond { pair, strength }| {
+            bonds.insert(pair, strength);
             Ok(())
         })?;
         Ok(bonds)
     }
 }
 
-/// A pair's counts so far.
-#[derive(Default)]
-struct Sum {
+/// A pair that may be bonded.
+#[derive(Default, Serialize, Deserialize)]
+struct CandidateBond {
     pair: Pair,
     windows: u64,
     freq: u64,
-    /// The pieces that have its words side by side, each as its distance from the one before.
-    pieces: Vec<u8>,
-    last_piece: u32,
+    /// The windows that hold its first word.
+    first_windows: u64,
+    /// The pieces that have its words side by side, in order.
+    pieces: Vec<u32>,
 }
 
-impl Sum {
+impl CandidateBond {
     fn add(&mut self, piece: u32, counts: PairCounts) {
         self.windows += u64::from(counts.windows);
         self.freq += u64::from(counts.freq);
-        if counts.is_adjacent && (self.pieces.is_empty() || piece != self.last_piece) {
-            self.pieces.put_var((piece - self.last_piece).into());
-            self.last_piece = piece;
+        if counts.is_adjacent && self.pieces.last() != Some(&piece) {
+            self.pieces.push(piece);
         }
     }
 
     fn restart(&mut self, pair: Pair) {
         self.pieces.clear();
-        (self.pair, self.windows, self.freq, self.last_piece) = (pair, 0, 0, 0);
+        (self.pair, self.windows, self.freq) = (pair, 0, 0);
     }
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct SumPairs(Bonds);
+pub(super) struct SumPairs {
+    plan: Arc<AffinityPlan>,
+    counts: WindowCounts,
+    first_pieces: Vec<u32>,
+    candidates: Exchange<CandidateBond>,
+}
 
 mwu_runtime::register!(SumPairs);
+mwu_runtime::shares!(SumPairs { pub WORDS = 1 / 4, SORTER = 1 / 3, OUTPUT = 1 / 8 });
 
 impl Stage for SumPairs {
     const STEP: &str = "Summing pairs";
@@ -111,51 +123,49 @@ impl Stage for SumPairs {
     type Report = ();
 
     fn run(&self, partition: usize, workspace: &Workspace) -> Result<()> {
-        let Bonds { plan, first_pieces, .. } = &self.0;
-        let words = windows::sum_words(plan, partition, workspace)?;
+        let Self { plan, counts, first_pieces, candidates } = self;
+        let words = counts.sum_words(partition, workspace)?;
         let first_of = |pair: Pair| words[plan.place_of(pair.0)];
-        let mut sorter = Sorter::new(Spill::temporary(workspace), workspace.memory / 3)?;
-        windows::for_each_pair(plan, partition, workspace, |shard, piece, pair, counts| {
-            if first_of(pair).is_mostly_closed() {
+        let mut sorter = Sorter::new(workspace, workspace.share(Self::SORTER));
+        counts.pairs.receive(partition, workspace, |shard, sent| {
+            if first_of(sent.pair).is_mostly_closed() {
                 return Ok(());
             }
-            sorter.push(|record| {
-                put_pair(record, pair);
-                record.put_u32(first_pieces[shard] + piece);
-                counts.put(record);
-            })
+            sorter.push(|record| PairInPiece { piece: first_pieces[shard] + sent.piece, ..sent }.put(record))
         })?;
 
-        let mut output = workspace.exchange(CANDIDATES, partition, plan.partitions as usize)?;
-        let mut hand_on = |sum: &Sum| {
+        let mut output = candidates.sender(partition, Self::OUTPUT, workspace)?;
+        let mut hand_on = |sum: &mut CandidateBond| {
             if sum.freq < plan.thresholds.freq || sum.pieces.is_empty() {
                 return Ok(());
             }
-            output.put(plan.partition_of(sum.pair.1), |record| {
-                put_pair(record, sum.pair);
-                record.put_var(sum.windows);
-                record.put_var(first_of(sum.pair).windows);
-                record.put_bytes(&sum.pieces);
-            })
+            sum.first_windows = first_of(sum.pair).windows;
+            output.send(plan.partition_of(sum.pair.1), sum)
         };
-        let (mut merge, mut sum) = (sorter.into_merge(workspace)?, Sum::default());
+        let (mut merge, mut sum) = (sorter.into_merge()?, CandidateBond::default());
         while let Some(mut record) = merge.next_record()? {
-            let pair = take_pair(&mut record);
+            let PairInPiece { pair, piece, counts } = PairInPiece::take(&mut record);
             if pair != sum.pair {
-                hand_on(&sum)?;
+                hand_on(&mut sum)?;
                 sum.restart(pair);
             }
-            sum.add(record.take_u32(), PairCounts::take(&mut record));
+            sum.add(piece, counts);
         }
-        hand_on(&sum)?;
+        hand_on(&mut sum)?;
         output.finish()
     }
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct TestBonds(Bonds);
+struct TestBonds {
+    plan: Arc<AffinityPlan>,
+    counts: WindowCounts,
+    candidates: Exchange<CandidateBond>,
+    bonds: Exchange<Bond>,
+}
 
 mwu_runtime::register!(TestBonds);
+mwu_runtime::shares!(TestBonds { WORDS = 1 / 4, OUTPUT = 1 / 3 });
 
 impl Stage for TestBonds {
     const STEP: &str = "Testing bonds";
@@ -163,28 +173,24 @@ impl Stage for TestBonds {
     type Report = ();
 
     fn run(&self, partition: usize, workspace: &Workspace) -> Result<()> {
-        let Bonds { plan, first_pieces, windows: total } = &self.0;
-        let words = windows::sum_words(plan, partition, workspace)?;
-        let streams = first_pieces[self.0.shards()] as usize;
-        let mut output = workspace.spill(BONDS, partition).create(streams, workspace.memory / 3)?;
-        workspace.receive(CANDIDATES, plan.partitions as usize, partition, |_, record| {
-            let (pair, both, first) = (take_pair(record), record.take_var(), record.take_var());
-            let (mut pieces, second) = (record.take_bytes(), words[plan.place_of(pair.1)]);
-            let table = Contingency { both, first, second: second.windows, total: *total };
-            let Some(strength) = plan.thresholds.strength(table).filter(|_| !second.is_mostly_closed())
-            else {
-                return Ok(());
-            };
-            let mut piece = 0;
-            while !pieces.is_empty() {
-                piece += pieces.take_var() as usize;
-                output.put(piece, |record| {
-                    put_pair(record, pair);
-                    record.put_f64(strength);
-                })?;
-            }
-            Ok(())
-        })?;
+        let Self { plan, counts, candidates, bonds } = self;
+        let words = counts.sum_words(partition, workspace)?;
+        let total = counts.shards.iter().map(|counted| counted.windows).sum();
+        let mut output = bonds.sender(partition, Self::OUTPUT, workspace)?;
+        candidates.receive(
+            partition,
+            workspace,
+            |_, CandidateBond { pair, windows, first_windows, pieces, .. }| {
+                let second = words[plan.place_of(pair.1)];
+                let table =
+                    Contingency { both: windows, first: first_windows, second: second.windows, total };
+                let Some(strength) = plan.thresholds.strength(table).filter(|_| !second.is_mostly_closed())
+                else {
+                    return Ok(());
+                };
+                pieces.iter().try_for_each(|&piece| output.send(piece as usize, &Bond { pair, strength }))
+            },
+        )?;
         output.finish()
     }
 }

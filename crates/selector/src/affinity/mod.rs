@@ -17,16 +17,22 @@ use std::sync::Arc;
 use mwu_grammar::WordClasses;
 use mwu_index_core::scan::{MARGIN, Scan};
 use mwu_index_core::{Snapshot, TagId, WordId};
-use mwu_runtime::{Job, Message, Opt, Result, disk};
+use mwu_runtime::{Exchange, Job, Message, Result};
 use serde::{Deserialize, Serialize};
 
-use self::bonds::{Bonds, Thresholds};
+use self::bonds::{Bonds, SumPairs, Thresholds};
+use self::runs::FindRuns;
 use self::stopwords::Stopwords;
+use self::units::ListUnits;
+use self::windows::{WindowCounts, WordCounts};
 use crate::listing::Listing;
 use crate::rows::Sorted;
 use crate::{AffinityOptions, ExtractOptions};
 
 pub(crate) const COLUMNS: &[&str] = &["unit", "tags", "freq", "score"];
+
+/// The bytes that a bond takes in a hash table that has just doubled.
+const BOND_MEMORY: usize = 64;
 
 /// A word, and one that follows it.
 type Pair = (WordId, WordId);
@@ -41,13 +47,14 @@ pub(crate) fn extract(
 ) -> Result<Vec<Sorted>> {
     let snapshot = &listing.snapshot.clone();
     snapshot.verify_vocabulary(job)?;
-    let (tokens, memory) = (snapshot.size(true), job.workspace().memory as u64);
-    disk::require_space(job.workspace().folder(), tokens, Opt::TempDir)?;
-    // Enough to keep the workers busy, to sort each in one pass, and to hold a partition's words in a
-    // quarter of a task's memory.
-    let for_words = 4 * snapshot.vocabulary() * size_of::<windows::WordCounts>() as u64;
-    let partitions = (tokens >> 17).min(64).max(tokens.max(for_words).div_ceil(memory)).max(1);
-    let plan = Arc::new(Plan {
+    let (tokens, workspace) = (snapshot.size(true), job.workspace());
+    job.require_room(tokens)?;
+    // Enough to keep the workers busy, to sort each in one pass, and to hold a partition's words in their share.
+    let for_pairs = tokens.div_ceil(workspace.memory as u64);
+    let word_bytes = snapshot.vocabulary() * size_of::<WordCounts>() as u64;
+    let for_words = word_bytes.div_ceil(workspace.share(SumPairs::WORDS).max(1) as u64);
+    let partitions = (tokens >> 17).min(64).max(for_pairs).max(for_words).max(1);
+    let plan = Arc::new(AffinityPlan {
         snapshot: snapshot.clone(),
         window: own.window,
         keep_punctuation: options.keep_punctuation,
@@ -60,36 +67,36 @@ pub(crate) fn extract(
             Some(path) => Stopwords::read(snapshot, path, options.encoding_of_lists())?,
             None => Stopwords::usual(snapshot, classes)?,
         },
-        piece_len: memory as usize / 128,
+        piece_len: workspace.share(FindRuns::BONDS) / BOND_MEMORY,
         partitions: partitions as u32,
     });
-    let counted = job.run(&windows::CountWindows(plan.clone()), &snapshot.shard_sizes())?;
-    let bonds = Bonds::find(job, plan.clone(), &counted)?;
-    let long_runs = job.run(&runs::FindRuns(bonds), &snapshot.shard_sizes())?;
-    let (sorted, long_texts): (_, Vec<u64>) =
-        job.run(&units::ListUnits(plan.clone(), listing), &plan.partition_sizes())?.into_iter().unzip();
-    if let overlong @ 1.. = long_runs.iter().chain(&long_texts).sum::<u64>() {
+    let bonds = Bonds::find(job, plan.clone(), WindowCounts::count(job, &plan)?)?;
+    let runs = Exchange::new(workspace, bonds.shards(), partitions as usize);
+    let long_runs = job.run(&FindRuns { bonds, runs: runs.clone() }, &snapshot.shard_sizes())?;
+    let listed = job.run(&ListUnits { listing, runs }, &plan.partition_sizes())?;
+    let long_texts = listed.iter().map(|listed| &listed.overlong);
+    if let overlong @ 1.. = long_runs.iter().chain(long_texts).sum::<u64>() {
         notes.push(
             format!("Runs of more than 10,000 words or 512 KiB are no units. Left out: {overlong}.").into(),
         );
     }
-    Ok(sorted)
+    Ok(listed.into_iter().map(|listed| listed.rows).collect())
 }
 
 /// What all stages agree on.
 #[derive(Serialize, Deserialize)]
-struct Plan {
+struct AffinityPlan {
     snapshot: Arc<Snapshot>,
     window: usize,
     keep_punctuation: bool,
     thresholds: Thresholds,
     stopwords: Stopwords,
-    /// The most positions in a piece: so few that a bond for each of them fits in half a task's memory.
+    /// The most positions in a piece: so few that a bond for each of them fits [`FindRuns::BONDS`].
     piece_len: usize,
     partitions: u32,
 }
 
-impl Plan {
+impl AffinityPlan {
     #[inline]
     fn partition_of(&self, word: WordId) -> usize {
         (word.0 % self.partitions) as usize
@@ -126,6 +133,8 @@ struct Text {
     words: Vec<WordId>,
     tags: Vec<TagId>,
 }
+
+mwu_runtime::shares!(Text { PIECE = 1 / 16 });
 
 impl Text {
     /// Reads the next piece, and returns its place in `words` and `tags`, between their margins.

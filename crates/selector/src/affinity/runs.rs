@@ -1,15 +1,20 @@
 //! Follows bonds through the text. A run belongs to the shard in which it starts.
 
-use mwu_runtime::{Result, Stage, Workspace};
+use mwu_runtime::{ByHand, Exchange, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
+use super::Text;
 use super::bonds::Bonds;
-use super::units::{MAX_WORDS, Run, RunWriter};
+use super::units::{CountedRun, MAX_WORDS, Run, RunWriter};
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct FindRuns(pub(super) Bonds);
+pub(super) struct FindRuns {
+    pub bonds: Bonds,
+    pub runs: Exchange<CountedRun<'static>, ByHand>,
+}
 
 mwu_runtime::register!(FindRuns);
+mwu_runtime::shares!(FindRuns { TEXT = Text, pub BONDS = 1 / 2, OUTPUT = RunWriter });
 
 impl Stage for FindRuns {
     const STEP: &str = "Finding runs";
@@ -18,11 +23,17 @@ impl Stage for FindRuns {
     type Report = u64;
 
     fn run(&self, shard: usize, workspace: &Workspace) -> Result<u64> {
-        let output = RunWriter::new(&self.0.plan, shard, workspace)?;
-        let mut walk =
-            Walk { bonds: &self.0, workspace, output, run: Run::default(), is_skipping: false, overlong: 0 };
+        let output = RunWriter::new(&self.bonds.plan, &self.runs, shard, workspace)?;
+        let mut walk = Walk {
+            bonds: &self.bonds,
+            workspace,
+            output,
+            run: Run::default(),
+            is_skipping: false,
+            overlong: 0,
+        };
         walk.through(shard, true)?;
-        for next in shard + 1..self.0.shards() {
+        for next in shard + 1..self.bonds.shards() {
             if walk.run.words.is_empty() {
                 break;
             }

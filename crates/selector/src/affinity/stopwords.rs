@@ -9,7 +9,7 @@ use mwu_index_core::{Snapshot, TagId, WordId};
 use mwu_runtime::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::grammar::function_words;
+use crate::syntax::function_words;
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Stopwords {

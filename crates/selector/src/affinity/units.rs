@@ -4,18 +4,17 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 use mwu_index_core::{Snapshot, TagId, Tagset, WordId};
-use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Result, Sorter, Spill, SpillWriter, Stage, Workspace};
+use mwu_runtime::bytes::{Packed, Put, Take};
+use mwu_runtime::{ByHand, Exchange, Result, Sender, Sorter, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
-use super::Plan;
+use super::AffinityPlan;
 use crate::Value;
-use crate::batches::Texts;
+use crate::listed::{Listed, Texts};
 use crate::listing::Listing;
-use crate::row_writer::{Listed, RowWriter};
+use crate::row_writer::{RowWriter, RowWriterShares};
 use crate::rows::Sorted;
 
-const RUNS: &str = "runs";
 /// A run with more words is no unit. Rows are sorted and merged whole, so their size must have a bound.
 pub(super) const MAX_WORDS: usize = 10_000;
 /// Nor is one with more bytes in its words and tags.
@@ -29,7 +28,7 @@ pub(super) struct Run {
     pub score: f64,
 }
 
-impl Run {
+impl Packed for Run {
     /// Runs with the same words sort together, in the order of their tags.
     fn put(&self, record: &mut Vec<u8>) {
         record.put_var(self.words.len() as u64);
@@ -44,7 +43,27 @@ impl Run {
         let tags = (0..len).map(|_| TagId(u16::from_be_bytes(record.take_array()))).collect();
         Self { words, tags, score: record.take_f64() }
     }
+}
 
+/// A packed [`Run`], which is compared as it is, and how often it was found. These sort as the runs do.
+pub(super) struct CountedRun<'a> {
+    run: &'a [u8],
+    count: u64,
+}
+
+impl<'a> CountedRun<'a> {
+    fn put(&self, record: &mut Vec<u8>) {
+        // Runs with the same words have the same length, so they still sort together.
+        record.put_bytes(self.run);
+        record.put_var(self.count);
+    }
+
+    fn take(record: &mut &'a [u8]) -> Self {
+        Self { run: record.take_bytes(), count: record.take_var() }
+    }
+}
+
+impl Run {
     fn fits_a_row(&self, snapshot: &Snapshot, tagset: &Tagset) -> Result<bool> {
         if self.words.len() * (mwu_corpus::MAX_TOKEN + mwu_corpus::MAX_TAG) <= MAX_TEXT {
             return Ok(true);
@@ -58,11 +77,11 @@ impl Run {
     }
 }
 
-/// Sends the runs of one shard to their partitions, in a quarter of the task's memory. It counts those that
-/// are alike first, so that a frequent unit does not swell its partition.
+/// Sends the runs of one shard to their partitions. It counts those that are alike first, so
+/// that a frequent unit does not swell its partition.
 pub(super) struct RunWriter<'a> {
-    plan: &'a Plan,
-    output: SpillWriter,
+    plan: &'a AffinityPlan,
+    output: Sender<CountedRun<'static>, ByHand>,
     /// The partition and the count of each record.
     pending: HashMap<Box<[u8]>, (usize, u64)>,
     pending_memory: usize,
@@ -70,10 +89,16 @@ pub(super) struct RunWriter<'a> {
     record: Vec<u8>,
 }
 
+mwu_runtime::shares!(RunWriter<'_> { PENDING = 1 / 8, OUTPUT = 1 / 8 });
+
 impl<'a> RunWriter<'a> {
-    pub fn new(plan: &'a Plan, shard: usize, workspace: &Workspace) -> Result<Self> {
-        let output = workspace.exchange(RUNS, shard, plan.partitions as usize)?;
-        let memory = workspace.memory / 8;
+    pub fn new(
+        plan: &'a AffinityPlan,
+        runs: &Exchange<CountedRun<'static>, ByHand>,
+        shard: usize,
+        workspace: &Workspace,
+    ) -> Result<Self> {
+        let (output, memory) = (runs.sender(shard, Self::OUTPUT, workspace)?, workspace.share(Self::PENDING));
         Ok(Self { plan, output, pending: HashMap::new(), pending_memory: 0, memory, record: Vec::new() })
     }
 
@@ -92,10 +117,7 @@ impl<'a> RunWriter<'a> {
     fn send(&mut self) -> Result<()> {
         self.pending_memory = 0;
         self.pending.drain().try_for_each(|(run, (partition, count))| {
-            self.output.put(partition, |record| {
-                record.put_bytes(&run);
-                record.put_var(count);
-            })
+            self.output.send_packed(partition, |record| CountedRun { run: &run, count }.put(record))
         })
     }
 
@@ -113,7 +135,7 @@ fn partition_of(words: &[WordId], partitions: u32) -> usize {
 
 /// The runs so far that have the same words.
 struct Group {
-    /// With the commonest tagging, or the first of several.
+    /// The run with the commonest tagging, or the first of several.
     best: Run,
     best_freq: u64,
     freq: u64,
@@ -138,7 +160,18 @@ impl Listed for Group {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct ListUnits(pub(super) Arc<Plan>, pub(super) Arc<Listing>);
+pub(super) struct ListUnits {
+    pub listing: Arc<Listing>,
+    pub runs: Exchange<CountedRun<'static>, ByHand>,
+}
+
+/// What one partition gives.
+#[derive(Serialize, Deserialize)]
+pub(super) struct ListedRuns {
+    pub rows: Sorted,
+    /// The number of runs whose text was too long.
+    pub overlong: u64,
+}
 
 impl ListUnits {
     /// Calls `each` with every distinct run of a partition and its count, in order.
@@ -148,37 +181,38 @@ impl ListUnits {
         workspace: &Workspace,
         mut each: impl FnMut(Run, u64) -> Result<()>,
     ) -> Result<()> {
-        let mut sorter = Sorter::new(Spill::temporary(workspace), workspace.memory / 4)?;
-        workspace.receive(RUNS, self.0.snapshot.shard_sizes().len(), partition, |_, sent| {
-            sorter.push(|record| {
-                record.extend_from_slice(sent.take_bytes());
-                record.put_u64(sent.take_var());
-            })
+        let mut sorter = Sorter::new(workspace, workspace.share(Self::SORTER));
+        self.runs.frames(partition, |mut frame| {
+            workspace.check()?;
+            while !frame.is_empty() {
+                sorter.push(|record| CountedRun::take(&mut frame).put(record))?;
+            }
+            Ok(())
         })?;
-        let (mut merge, mut current, mut total) = (sorter.into_merge(workspace)?, Vec::new(), 0);
+        let (mut merge, mut current, mut total) = (sorter.into_merge()?, Vec::new(), 0);
         loop {
-            let next = merge.next_record()?.and_then(<[u8]>::split_last_chunk);
-            if total > 0 && next.is_none_or(|(run, _)| run != current) {
+            let next = merge.next_record()?.map(|mut record| CountedRun::take(&mut record));
+            if total > 0 && next.as_ref().is_none_or(|next| next.run != current) {
                 each(Run::take(&mut &current[..]), std::mem::take(&mut total))?;
             }
-            let Some((run, &count)) = next else { return Ok(()) };
+            let Some(CountedRun { run, count }) = next else { return Ok(()) };
             run.clone_into(&mut current);
-            total += u64::from_be_bytes(count);
+            total += count;
         }
     }
 }
 
 mwu_runtime::register!(ListUnits);
+mwu_runtime::shares!(ListUnits { SORTER = 1 / 4, ROWS = RowWriterShares });
 
 impl Stage for ListUnits {
     const STEP: &str = "Counting runs";
     const UNIT: &str = "parts";
-    /// With the number of runs whose text was too long.
-    type Report = (Sorted, u64);
+    type Report = ListedRuns;
 
     fn run(&self, partition: usize, workspace: &Workspace) -> Result<Self::Report> {
-        let snapshot = &*self.0.snapshot;
-        let (mut rows, tagset) = (RowWriter::new(&self.1, partition, workspace)?, snapshot.tagset()?);
+        let snapshot = &*self.listing.snapshot;
+        let (mut rows, tagset) = (RowWriter::new(&self.listing, workspace)?, snapshot.tagset()?);
         let mut overlong = 0;
         let mut list = |group: Option<Group>| match group {
             Some(group) if group.best.fits_a_row(snapshot, &tagset)? => rows.push(group),
@@ -199,6 +233,6 @@ impl Stage for ListUnits {
             _ => list(current.replace(Group { best: run, best_freq: freq, freq })),
         })?;
         list(current)?;
-        Ok((rows.finish()?, overlong))
+        Ok(ListedRuns { rows: rows.finish()?, overlong })
     }
 }

@@ -4,18 +4,14 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 use mwu_index_core::WordId;
-use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Job, Result, SpillWriter, Stage, Workspace};
+use mwu_runtime::bytes::{Packed, Put, Take};
+use mwu_runtime::{ByHand, Exchange, Job, Result, Sender, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
-use super::{Pair, Plan, Text};
+use super::{AffinityPlan, Pair, Text};
 
-const COUNTED: &str = "windows-counted";
-
-/// The streams for a partition: its words, and the pairs that start with them.
-fn streams(partition: usize) -> (usize, usize) {
-    (2 * partition, 2 * partition + 1)
-}
+/// The bytes for one word and one pair, in hash tables that have just doubled.
+const ENTRY_MEMORY: usize = 128;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct WordCounts {
@@ -30,7 +26,15 @@ impl WordCounts {
     }
 }
 
-/// Of one piece, whose counts fit 32 bits as a shard has fewer than 2²⁴ positions.
+/// What one piece adds to the [`WordCounts`] of the word at `place` in the receiving partition.
+#[derive(Serialize, Deserialize)]
+struct WordInPiece {
+    place: u32,
+    windows: u32,
+    closed_lead: i32,
+}
+
+/// The counts of a pair in one piece. They fit 32 bits, as a shard has fewer than 2²⁴ positions.
 #[derive(Clone, Copy, Default)]
 pub(super) struct PairCounts {
     pub windows: u32,
@@ -40,70 +44,95 @@ pub(super) struct PairCounts {
     pub is_adjacent: bool,
 }
 
-impl PairCounts {
-    pub fn put(self, record: &mut Vec<u8>) {
-        record.put_var(self.windows.into());
-        record.put_var(u64::from(self.freq) << 1 | u64::from(self.is_adjacent));
+/// What a piece says of a pair, which it may do more than once. These sort by the pair, and then by the piece.
+pub(super) struct PairInPiece {
+    pub pair: Pair,
+    pub piece: u32,
+    pub counts: PairCounts,
+}
+
+impl Packed for PairInPiece {
+    #[inline]
+    fn put(&self, record: &mut Vec<u8>) {
+        record.put_u64(u64::from(self.pair.0.0) << 32 | u64::from(self.pair.1.0));
+        // Most numbers fit one byte. The others follow the greatest byte, which keeps the order.
+        match u8::try_from(self.piece) {
+            Ok(piece) if piece < u8::MAX => record.push(piece),
+            _ => {
+                record.push(u8::MAX);
+                record.put_u32(self.piece);
+            }
+        }
+        record.put_var(self.counts.windows.into());
+        record.put_var(u64::from(self.counts.freq) << 1 | u64::from(self.counts.is_adjacent));
     }
 
-    pub fn take(record: &mut &[u8]) -> Self {
+    #[inline]
+    fn take(record: &mut &[u8]) -> Self {
+        let pair = (WordId(record.take_u32()), WordId(record.take_u32()));
+        let piece = match record.take_u8() {
+            u8::MAX => record.take_u32(),
+            piece => piece.into(),
+        };
         let (windows, rest) = (record.take_var() as u32, record.take_var());
-        Self { windows, freq: (rest >> 1) as u32, is_adjacent: rest & 1 == 1 }
+        Self {
+            pair,
+            piece,
+            counts: PairCounts { windows, freq: (rest >> 1) as u32, is_adjacent: rest & 1 == 1 },
+        }
     }
 }
 
-#[inline]
-pub(super) fn put_pair(record: &mut Vec<u8>, (first, second): Pair) {
-    record.put_u32(first.0);
-    record.put_u32(second.0);
+/// What each shard has sent to each partition.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct WindowCounts {
+    words: Exchange<WordInPiece>,
+    /// A pair goes to the partition of its first word. Each shard numbers its own pieces.
+    pub pairs: Exchange<PairInPiece, ByHand>,
+    pub shards: Vec<Counted>,
 }
 
-#[inline]
-pub(super) fn take_pair(record: &mut &[u8]) -> Pair {
-    (WordId(record.take_u32()), WordId(record.take_u32()))
-}
+impl WindowCounts {
+    pub fn count(job: &Job, plan: &Arc<AffinityPlan>) -> Result<Self> {
+        let (sizes, partitions) = (plan.snapshot.shard_sizes(), plan.partitions as usize);
+        let stage = CountWindows {
+            plan: plan.clone(),
+            words: Exchange::new(job.workspace(), sizes.len(), partitions),
+            pairs: Exchange::new(job.workspace(), sizes.len(), partitions),
+        };
+        Ok(Self { shards: job.run(&stage, &sizes)?, words: stage.words, pairs: stage.pairs })
+    }
 
-/// The counts over the whole corpus of each word of a partition, by its place.
-pub(super) fn sum_words(plan: &Plan, partition: usize, workspace: &Workspace) -> Result<Vec<WordCounts>> {
-    let mut words = Vec::new();
-    workspace.receive(COUNTED, plan.snapshot.shard_sizes().len(), streams(partition).0, |_, record| {
-        let place = record.take_var() as usize;
-        words.resize(words.len().max(place + 1), WordCounts::default());
-        words[place].windows += record.take_var();
-        words[place].closed_lead += i64::from(record.take_u32().cast_signed());
-        Ok(())
-    })?;
-    Ok(words)
-}
-
-/// Calls `each` with a shard, one of its pieces, a pair of the partition, and counts from that piece. A piece
-/// may send a pair more than once.
-pub(super) fn for_each_pair(
-    plan: &Plan,
-    partition: usize,
-    workspace: &Workspace,
-    mut each: impl FnMut(usize, u32, Pair, PairCounts) -> Result<()>,
-) -> Result<()> {
-    workspace.receive(COUNTED, plan.snapshot.shard_sizes().len(), streams(partition).1, |shard, record| {
-        each(shard, record.take_var() as u32, take_pair(record), PairCounts::take(record))
-    })
-}
-
-pub(super) fn discard(job: &Job, plan: &Plan) -> Result<()> {
-    job.discard(COUNTED, plan.snapshot.shard_sizes().len())
+    /// The counts over the whole corpus of each word of a partition, by its place.
+    pub fn sum_words(&self, partition: usize, workspace: &Workspace) -> Result<Vec<WordCounts>> {
+        let mut words = Vec::new();
+        self.words.receive(partition, workspace, |_, WordInPiece { place, windows, closed_lead }| {
+            let place = place as usize;
+            words.resize(words.len().max(place + 1), WordCounts::default());
+            words[place].windows += u64::from(windows);
+            words[place].closed_lead += i64::from(closed_lead);
+            Ok(())
+        })?;
+        Ok(words)
+    }
 }
 
 /// What a shard has.
-#[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Counted {
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Counted {
     pub windows: u64,
     pub pieces: u32,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct CountWindows(pub(super) Arc<Plan>);
+struct CountWindows {
+    plan: Arc<AffinityPlan>,
+    words: Exchange<WordInPiece>,
+    pairs: Exchange<PairInPiece, ByHand>,
+}
 
 mwu_runtime::register!(CountWindows);
+mwu_runtime::shares!(CountWindows { TEXT = Text, TABLES = 1 / 3, WORDS = 1 / 16, PAIRS = 1 / 16 });
 
 impl Stage for CountWindows {
     const STEP: &str = "Counting windows";
@@ -111,17 +140,17 @@ impl Stage for CountWindows {
     type Report = Counted;
 
     fn run(&self, shard: usize, workspace: &Workspace) -> Result<Counted> {
-        let plan = &*self.0;
+        let plan = &*self.plan;
         let mut text = plan.open(shard)?;
         let mut counter = Counter {
             plan,
-            output: workspace.exchange(COUNTED, shard, streams(plan.partitions as usize).0)?,
+            word_output: self.words.sender(shard, Self::WORDS, workspace)?,
+            pair_output: self.pairs.sender(shard, Self::PAIRS, workspace)?,
             words: HashMap::new(),
             pairs: HashMap::new(),
             counted: Counted::default(),
         };
-        // Two tables that have just doubled stay within a third of the memory.
-        let capacity = (workspace.memory / 384).min(1 << 20);
+        let capacity = (workspace.share(Self::TABLES) / ENTRY_MEMORY).min(1 << 20);
         while let Some(piece) = text.next_piece()? {
             workspace.check()?;
             // This bond tells whether the piece starts inside a run.
@@ -137,15 +166,17 @@ impl Stage for CountWindows {
             counter.send()?;
             counter.counted.pieces += 1;
         }
-        counter.output.finish()?;
+        counter.word_output.finish()?;
+        counter.pair_output.finish()?;
         Ok(counter.counted)
     }
 }
 
 struct Counter<'a> {
-    plan: &'a Plan,
-    output: SpillWriter,
-    /// Windows, and the lead of the closed classes.
+    plan: &'a AffinityPlan,
+    word_output: Sender<WordInPiece>,
+    pair_output: Sender<PairInPiece, ByHand>,
+    /// The windows that hold each word, and the lead of the closed classes among its tags.
     words: HashMap<WordId, (u32, i32)>,
     pairs: HashMap<Pair, PairCounts>,
     counted: Counted,
@@ -184,18 +215,13 @@ impl Counter<'_> {
 
     fn send(&mut self) -> Result<()> {
         for (word, (windows, closed_lead)) in self.words.drain() {
-            self.output.put(streams(self.plan.partition_of(word)).0, |record| {
-                record.put_var(self.plan.place_of(word) as u64);
-                record.put_var(windows.into());
-                record.put_u32(closed_lead.cast_unsigned());
-            })?;
+            let place = self.plan.place_of(word) as u32;
+            self.word_output
+                .send(self.plan.partition_of(word), &WordInPiece { place, windows, closed_lead })?;
         }
+        let piece = self.counted.pieces;
         self.pairs.drain().try_for_each(|(pair, counts)| {
-            self.output.put(streams(self.plan.partition_of(pair.0)).1, |record| {
-                record.put_var(self.counted.pieces.into());
-                put_pair(record, pair);
-                counts.put(record);
-            })
+            self.pair_output.send(self.plan.partition_of(pair.0), &PairInPiece { pair, piece, counts })
         })
     }
 }

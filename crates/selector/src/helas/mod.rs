@@ -11,7 +11,7 @@ pub(crate) mod sweep;
 use std::sync::Arc;
 
 use mwu_index_core::ngrams::{
-    Chunk, Ngram, Occurrences, Partitions, Scope, Table, TableWriter, TagKey, Visitor,
+    Chunk, Ngram, Occurrences, Partitions, Scope, Table, TableParts, TableWriter, TagKey, Visitor,
 };
 use mwu_index_core::{Mask, Snapshot, TagId, Tags, WordId};
 use mwu_runtime::bytes::{Put, Take};
@@ -20,10 +20,10 @@ use serde::{Deserialize, Serialize};
 
 use self::election::{Election, Rules};
 use self::masks::Role;
-use crate::batches::Texts;
+use crate::listed::{Listed, Texts};
 use crate::listing::Listing;
 use crate::measures::log_combined;
-use crate::row_writer::{Listed, RowWriter};
+use crate::row_writer::{RowWriter, RowWriterShares};
 use crate::rows::Sorted;
 use crate::{HelasOptions, Value};
 
@@ -35,8 +35,9 @@ pub(crate) fn extract(
     options: &HelasOptions,
     keep_punctuation: bool,
 ) -> Result<Vec<Sorted>> {
-    let list = List(elect(job, &listing.snapshot, options, keep_punctuation, &[options.alpha])?, listing);
-    job.run(&list, &list.0.table.sizes())
+    let election = elect(job, &listing.snapshot, options, keep_punctuation, &[options.alpha])?;
+    let sizes = election.table.sizes();
+    job.run(&List { election, listing }, &sizes)
 }
 
 /// Holds an election for each of `alphas`, from one count.
@@ -61,9 +62,11 @@ fn elect(
         keep_punctuation,
         stretch_size: None,
     };
-    let count = Count { partitions: Partitions::write(job, snapshot, scope)?, rules: rules.clone() };
-    let table = Arc::new(Table::new(job.run(&count, &count.partitions.sizes())?));
-    count.partitions.discard(job)?;
+    let partitions = Partitions::write(job, snapshot, scope)?;
+    let sizes = partitions.sizes();
+    let parts = TableParts::new(job.workspace(), sizes.len());
+    let chunks = job.run(&Count { partitions, rules: rules.clone(), table: parts.clone() }, &sizes)?;
+    let table = Arc::new(Table::new(parts, chunks));
     Election::hold(job, rules, table)
 }
 
@@ -71,6 +74,7 @@ fn elect(
 pub(crate) struct Count {
     partitions: Partitions,
     rules: Arc<Rules>,
+    table: TableParts,
 }
 
 struct Counter<'a> {
@@ -101,6 +105,7 @@ impl Visitor for Counter<'_> {
 }
 
 mwu_runtime::register!(Count);
+mwu_runtime::shares!(Count { WALK = Partitions, TAGGINGS = 1 / 8, TABLE = TableWriter });
 
 impl Stage for Count {
     const STEP: &str = "Counting ngrams";
@@ -111,8 +116,8 @@ impl Stage for Count {
         let mut counter = Counter {
             rules: &self.rules,
             min_freq: self.partitions.scope().min_freq,
-            taggings: Tally::new(workspace, workspace.memory / 8),
-            table: TableWriter::new(workspace, partition)?,
+            taggings: Tally::new(workspace, workspace.share(Self::TAGGINGS)),
+            table: TableWriter::new(&self.table, partition, workspace)?,
         };
         self.partitions.walk(partition, workspace, &mut counter)?;
         counter.table.finish()
@@ -148,9 +153,13 @@ impl Listed for Elected {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct List(Election, Arc<Listing>);
+pub(crate) struct List {
+    election: Election,
+    listing: Arc<Listing>,
+}
 
 mwu_runtime::register!(List);
+mwu_runtime::shares!(List { WINNERS = Election, ROWS = RowWriterShares });
 
 impl Stage for List {
     const STEP: &str = "Electing units";
@@ -158,9 +167,9 @@ impl Stage for List {
     type Report = Sorted;
 
     fn run(&self, chunk: usize, workspace: &Workspace) -> Result<Sorted> {
-        let rules = &self.0.rules;
-        let mut rows = RowWriter::new(&self.1, chunk, workspace)?;
-        self.0.for_each_winner(chunk, workspace, |node, log_expectations @ [words, tags], _| {
+        let rules = &self.election.rules;
+        let mut rows = RowWriter::new(&self.listing, workspace)?;
+        self.election.for_each_winner(chunk, workspace, |node, log_expectations @ [words, tags], _| {
             let (freq, score) =
                 ({ node.payload }.take_var(), log_combined(words, tags, rules.alphas[0]).exp());
             rows.push(Elected { ngram: *node.ngram, tags: *node.tags, freq, score, log_expectations })

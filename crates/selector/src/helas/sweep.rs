@@ -143,7 +143,7 @@ pub fn sweep(index: &Index, options: &SweepOptions) -> Result<Sweep> {
     let mut sizes = vec![0; election.table.chunks().min(MAX_TASKS)];
     election.table.sizes().iter().enumerate().for_each(|(chunk, size)| sizes[chunk % MAX_TASKS] += size);
     let mut sum = Counts::new(&election);
-    job.run(&Compare(election), &sizes)?.iter().for_each(|counts| sum.add(counts));
+    job.run(&Compare { election }, &sizes)?.iter().for_each(|counts| sum.add(counts));
     Ok(sum.into_sweep(options.alphas.clone()))
 }
 
@@ -207,9 +207,12 @@ fn bands(rows: Vec<Vec<u64>>, bounds: impl Fn(usize) -> (u64, Option<u64>)) -> V
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Compare(Election);
+pub(crate) struct Compare {
+    election: Election,
+}
 
 mwu_runtime::register!(Compare);
+mwu_runtime::shares!(Compare { WINNERS = Election });
 
 impl Stage for Compare {
     const STEP: &str = "Comparing elections";
@@ -217,9 +220,9 @@ impl Stage for Compare {
     type Report = Counts;
 
     fn run(&self, task: usize, workspace: &Workspace) -> Result<Counts> {
-        let mut counts = Counts::new(&self.0);
-        for chunk in (task..self.0.table.chunks()).step_by(MAX_TASKS) {
-            self.0.for_each_winner(chunk, workspace, |node, _, wins| {
+        let mut counts = Counts::new(&self.election);
+        for chunk in (task..self.election.table.chunks()).step_by(MAX_TASKS) {
+            self.election.for_each_winner(chunk, workspace, |node, _, wins| {
                 counts.count(node.ngram.mask.slots(), { node.payload }.take_var(), wins);
                 Ok(())
             })?;

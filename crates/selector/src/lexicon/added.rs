@@ -11,13 +11,13 @@ use mwu_values::Unit;
 use super::census::Census;
 use super::forms::Form;
 use super::{Key, Lexicon, marks};
-use crate::grammar::{Kind, Knowledge, Roles, Shapes};
 use crate::listing::{Filter, Listing};
 use crate::measures::Contingency;
 use crate::ranked::keyness;
 use crate::reference;
 use crate::row_writer::sort_key;
 use crate::rows::Sorted;
+use crate::syntax::{Kind, Knowledge, Roles, Shapes};
 use crate::{ExtractOptions, Value};
 
 /// The most words in the queries that are counted at once.
@@ -45,7 +45,7 @@ impl Added {
     }
 }
 
-/// Holds 3/4 of a task's memory: a quarter each for the rows, the corpus and the reference.
+/// Writes the added rows, as the census of each unit comes in.
 pub(super) struct Adder<'a> {
     listing: &'a Listing,
     filter: Filter<'a>,
@@ -64,6 +64,8 @@ pub(super) struct Adder<'a> {
     filtered: u64,
 }
 
+mwu_runtime::shares!(Adder<'_> { CENSUS = Census, CORPUS = 1 / 4, REFERENCE = 1 / 4, ROWS = 1 / 4 });
+
 impl<'a> Adder<'a> {
     pub fn new(
         job: &Job,
@@ -74,21 +76,22 @@ impl<'a> Adder<'a> {
         options: &ExtractOptions,
     ) -> Result<Self> {
         let (snapshot, workspace) = (&listing.snapshot, job.workspace());
-        let share = Resources::for_data(workspace.memory as u64 / 4);
+        let within = |share| Resources::for_data(workspace.share(share) as u64);
         Ok(Self {
             listing,
             filter: listing.filter(),
             lexicon,
             columns: options.columns(),
             sort_column: options.sort_column()?,
-            index: Index::of_snapshot(snapshot.clone(), &share),
-            reference: reference.map(|index| Index::of_snapshot(index.snapshot().clone(), &share)),
+            index: Index::of_snapshot(snapshot.clone(), &within(Self::CORPUS)),
+            reference: reference
+                .map(|index| Index::of_snapshot(index.snapshot().clone(), &within(Self::REFERENCE))),
             tagset: snapshot.tagset()?,
             roles: Roles::new(snapshot, classes)?,
             shapes: Shapes::new(),
             pending: Vec::new(),
             pending_words: 0,
-            sorter: Sorter::new(workspace.spill("added", 0), workspace.memory / 4)?,
+            sorter: Sorter::new(workspace, workspace.share(Self::ROWS)),
             rows: 0,
             filtered: 0,
         })

@@ -8,13 +8,12 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use mwu_index_core::{Flow, Index, Passage, Snapshot, TagId};
 use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Job, Merge, Resources, Result, Run, Sorter, Spill, Stage, Workspace};
+use mwu_runtime::{Exchange, Job, Merge, Resources, Result, Run, Sorter, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::forms::Form;
 use mwu_values::Unit;
 
-const COUNTS: &str = "census";
 /// How many of a gap's commonest fillers are kept.
 const FILLERS: usize = 3;
 
@@ -24,6 +23,29 @@ enum Aspect {
     Spelling,
     Document,
     Filler,
+}
+
+/// One value that an aspect of a unit takes. These sort by their fields, in order.
+struct Observation<'a> {
+    unit: u64,
+    aspect: Aspect,
+    value: &'a [u8],
+}
+
+impl<'a> Observation<'a> {
+    fn put(&self, key: &mut Vec<u8>) {
+        key.put_u64(self.unit);
+        key.push(self.aspect as u8);
+        key.extend_from_slice(self.value);
+        // No text holds a NUL, so a value sorts before those that it starts.
+        key.push(0);
+    }
+
+    fn of(mut key: &'a [u8]) -> Self {
+        let aspects = [Aspect::Tags, Aspect::Spelling, Aspect::Document, Aspect::Filler];
+        let (unit, aspect) = (key.take_u64(), aspects[usize::from(key.take_u8())]);
+        Self { unit, aspect, value: &key[..key.len() - 1] }
+    }
 }
 
 /// What the occurrences of one unit show. Of values that are equally common, the first in code point order counts.
@@ -41,6 +63,8 @@ pub(super) struct Census {
     tags_freq: u64,
     spelling_freq: u64,
 }
+
+mwu_runtime::shares!(Census { MERGE = 1 / 4 });
 
 impl Census {
     fn add(&mut self, aspect: Aspect, value: &[u8], count: u64) {
@@ -68,35 +92,34 @@ impl Census {
     }
 }
 
-/// Calls `each` with every one of `forms`, which all occur, and its census. It holds a quarter of a task's memory.
+/// Calls `each` with every one of `forms`, which all occur, and its census.
 pub(super) fn take(
     job: &Job,
     snapshot: &Arc<Snapshot>,
-    forms: Spill,
+    forms: Exchange<Form>,
     mut each: impl FnMut(Form, Census) -> Result<()>,
 ) -> Result<()> {
     let (stage, workspace) = (CountUnlisted { snapshot: snapshot.clone(), forms }, job.workspace());
     let runs = job.run(&stage, &snapshot.shard_sizes())?.concat();
-    let mut merge = Merge::new(runs, workspace.memory / 4, workspace)?;
+    let mut merge = Merge::new(runs, workspace.share(Census::MERGE), workspace)?;
     let mut next = || -> Result<Option<(Vec<u8>, u64)>> {
         let record = merge.next_record()?.and_then(<[u8]>::split_last_chunk);
         Ok(record.map(|(key, &count)| (key.to_vec(), u64::from_be_bytes(count))))
     };
     let (mut ahead, mut unit) = (next()?, 0u64);
-    stage.forms.read_records(0, |record| {
+    stage.forms.receive_from(0, 0, |form| {
         workspace.check()?;
         let mut census = Census::default();
-        while let Some((key, mut count)) = ahead.take_if(|(key, _)| (&key[..]).take_u64() == unit) {
+        while let Some((key, mut count)) = ahead.take_if(|(key, _)| Observation::of(key).unit == unit) {
             ahead = next()?;
             while let Some((_, more)) = ahead.take_if(|(other, _)| *other == key) {
                 (count, ahead) = (count + more, next()?);
             }
-            let aspect =
-                [Aspect::Tags, Aspect::Spelling, Aspect::Document, Aspect::Filler][usize::from(key[8])];
-            census.add(aspect, &key[9..key.len() - 1], count);
+            let Observation { aspect, value, .. } = Observation::of(&key);
+            census.add(aspect, value, count);
         }
         unit += 1;
-        each(Form::take(record), census)
+        each(form, census)
     })
 }
 
@@ -112,11 +135,7 @@ struct Counts {
 impl Counts {
     fn add(&mut self, unit: u64, aspect: Aspect, value: &[u8]) -> Result<()> {
         self.key.clear();
-        self.key.put_u64(unit);
-        self.key.push(aspect as u8);
-        self.key.extend_from_slice(value);
-        // No text holds a NUL, so a value sorts before those that it starts.
-        self.key.push(0);
+        Observation { unit, aspect, value }.put(&mut self.key);
         let count = self.pending.entry_ref(&self.key[..]).or_insert(0);
         self.held += if *count == 0 { self.key.len() + 128 } else { 0 };
         *count += 1;
@@ -137,10 +156,11 @@ impl Counts {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct CountUnlisted {
     snapshot: Arc<Snapshot>,
-    forms: Spill,
+    forms: Exchange<Form>,
 }
 
 mwu_runtime::register!(CountUnlisted);
+mwu_runtime::shares!(CountUnlisted { INDEX = 1 / 2, SORTER = 1 / 4, PENDING = 1 / 8 });
 
 impl Stage for CountUnlisted {
     const STEP: &str = "Counting decided units";
@@ -148,16 +168,18 @@ impl Stage for CountUnlisted {
     type Report = Vec<Run>;
 
     fn run(&self, shard: usize, workspace: &Workspace) -> Result<Vec<Run>> {
-        let index =
-            Index::of_snapshot(self.snapshot.clone(), &Resources::for_data(workspace.memory as u64 / 2));
-        let sorter = Sorter::new(workspace.spill(COUNTS, shard), workspace.memory / 4)?;
-        let memory = workspace.memory / 8;
+        let index = Index::of_snapshot(
+            self.snapshot.clone(),
+            &Resources::for_data(workspace.share(Self::INDEX) as u64),
+        );
+        let sorter = Sorter::new(workspace, workspace.share(Self::SORTER));
+        let memory = workspace.share(Self::PENDING);
         let mut counts = Counts { sorter, pending: HashMap::new(), held: 0, memory, key: Vec::new() };
         let (mut passage, mut tags, mut text, mut units) =
             (Passage::default(), Vec::new(), Unit::default(), 0..);
         index.view_shard(shard, |view| {
-            self.forms.read_records(0, |record| {
-                let (form, unit) = (Form::take(record), units.next().expect("the range has no end"));
+            self.forms.receive_from(0, 0, |form| {
+                let unit = units.next().expect("the range has no end");
                 let visited = view.for_each(&form.query(), |occurrence| {
                     workspace.check()?;
                     tags.clear();

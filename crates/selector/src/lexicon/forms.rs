@@ -4,8 +4,8 @@ use hashbrown::HashMap;
 use mwu_corpus::{Normaliser, is_unspaced, split_prose};
 use mwu_index_core::{Flow, Index, Passage, Query};
 use mwu_runtime::Result;
-use mwu_runtime::bytes::{Put, Take};
 use mwu_values::Unit;
+use serde::{Deserialize, Serialize};
 
 /// Normalised words. `None` is a gap.
 type Words = Vec<Option<String>>;
@@ -19,6 +19,7 @@ const MAX_LEMMAS: usize = 8;
 const MAX_READINGS: usize = 64;
 
 /// A unit as the corpus has it, or else as it was typed.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Form {
     pub words: Words,
     pub occurs: bool,
@@ -50,19 +51,6 @@ impl Form {
         let text = Unit::from_words(self.words()).to_string();
         let end = text.floor_char_boundary(60);
         format!("{:?}{}", &text[..end], if end < text.len() { "…" } else { "" })
-    }
-
-    pub fn put(&self, record: &mut Vec<u8>) {
-        record.extend([u8::from(self.occurs), u8::from(self.keep_punctuation)]);
-        record.put_var(self.words.len() as u64);
-        self.words().for_each(|word| record.put_bytes(word.unwrap_or_default().as_bytes()));
-    }
-
-    pub fn take(record: &mut &[u8]) -> Self {
-        let [occurs, keep_punctuation] = record.take_array().map(|byte| byte == 1);
-        let word = |bytes: &[u8]| (!bytes.is_empty()).then(|| String::from_utf8_lossy(bytes).into_owned());
-        let words = (0..record.take_var()).map(|_| word(record.take_bytes())).collect();
-        Self { words, occurs, keep_punctuation }
     }
 }
 

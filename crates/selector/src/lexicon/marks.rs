@@ -4,20 +4,14 @@ use std::sync::Arc;
 
 use mwu_corpus::Normaliser;
 use mwu_lists::Decision;
-use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Job, Merge, Result, Sorter, Stage, Workspace};
+use mwu_runtime::{Exchange, Job, Merge, Result, Sorter, Stage, Workspace};
 use mwu_values::Cells;
 use serde::{Deserialize, Serialize};
 
 use super::{Key, Lexicon};
 use crate::listing::Listing;
-use crate::row_writer::ROWS;
 use crate::rows::{Sorted, key_len};
 use crate::{ExtractOptions, Only, Value};
-
-const MARKED: &str = "marked";
-/// The place in the lexicon of each decided row.
-const MET: &str = "met";
 
 pub(super) fn is_kept(only: Option<Only>, decision: Decision) -> bool {
     match only {
@@ -51,12 +45,12 @@ pub(super) fn mark(
         key_len: key_len(options)?,
         column: options.columns().iter().position(|&name| name == "lexicon").expect("there is a lexicon"),
         only: options.only,
+        met: Exchange::new(job.workspace(), sizes.len(), 1),
     };
     let marked = job.run(&stage, &sizes)?;
-    job.discard(ROWS, sizes.len())?;
     let mut has_row = vec![false; lexicon.len()];
-    job.workspace().receive(MET, sizes.len(), 0, |_, record| {
-        has_row[record.take_var() as usize] = true;
+    stage.met.receive(0, job.workspace(), |_, place| {
+        has_row[place] = true;
         Ok(())
     })?;
     Ok((marked, has_row))
@@ -71,9 +65,12 @@ pub(crate) struct Mark {
     /// The number of cells before the new one.
     column: usize,
     only: Option<Only>,
+    /// The place in the lexicon of each decided row.
+    met: Exchange<usize>,
 }
 
 mwu_runtime::register!(Mark);
+mwu_runtime::shares!(Mark { MERGE = 1 / 4, SORTER = 1 / 4, MET = 1 / 8 });
 
 impl Stage for Mark {
     const STEP: &str = "Marking decisions";
@@ -81,16 +78,16 @@ impl Stage for Mark {
     type Report = Sorted;
 
     fn run(&self, task: usize, workspace: &Workspace) -> Result<Sorted> {
-        let mut merge = Merge::new(self.rows[task].runs.clone(), workspace.memory / 4, workspace)?;
-        let mut sorter = Sorter::new(workspace.spill(MARKED, task), workspace.memory / 4)?;
-        let mut met = workspace.exchange(MET, task, 1)?;
+        let mut merge = Merge::new(self.rows[task].runs.clone(), workspace.share(Self::MERGE), workspace)?;
+        let mut sorter = Sorter::new(workspace, workspace.share(Self::SORTER));
+        let mut met = self.met.sender(task, Self::MET, workspace)?;
         let (mut normaliser, mut rows) = (Normaliser::new(self.keep_case), 0);
         while let Some(record) = merge.next_record()? {
             let mut row = Cells::new(&record[self.key_len..]);
             let Some(Value::Unit(unit)) = row.next() else { unreachable!("a row starts with its unit") };
             let found = self.lexicon.find(&Key::new(unit.words(), &mut normaliser));
             if let Some((place, _)) = found {
-                met.put(0, |record| record.put_var(place as u64))?;
+                met.send(0, &place)?;
             }
             let decision = found.map_or(Decision::Undecided, |(_, decision)| decision);
             if is_kept(self.only, decision) {

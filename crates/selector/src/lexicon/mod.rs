@@ -18,7 +18,7 @@ use mwu_corpus::Normaliser;
 use mwu_grammar::WordClasses;
 use mwu_index_core::Index;
 use mwu_lists::{Decision, ListReader};
-use mwu_runtime::{Error, Job, Message, Opt, Resources, Result, Spill, message};
+use mwu_runtime::{Error, Exchange, Job, Message, Opt, Result, message};
 
 use self::added::Adder;
 use self::decisions::UNIT_MEMORY;
@@ -31,35 +31,40 @@ use crate::{ExtractOptions, Only};
 /// The most units that a summary names.
 const NAMED: usize = 5;
 
+/// The bytes in which forms wait to be written.
+const BUFFER: usize = 64 << 10;
+
 /// A lexicon that has been read against a corpus.
 pub(crate) struct Review {
     pub lexicon: Arc<Lexicon>,
     /// The [`Form`] of each decided entry, in the order of the list.
-    forms: Spill,
+    forms: Exchange<Form>,
     /// Owns the folder of `forms`.
     _job: Job,
 }
 
-/// The same index, with a quarter of the budget for data.
-fn within_a_quarter(index: &Index) -> Index {
-    let own = index.resources();
-    let memory = own.memory - own.data_memory() / 4 * 3;
-    Index::of_snapshot(index.snapshot().clone(), &Resources { memory, ..own.clone() })
-}
+mwu_runtime::shares!(Review {
+    /// This and the others are shares of the whole budget for data, since no task runs while a lexicon is read.
+    HASHES = 1 / 2,
+    INDEX = 1 / 4,
+    BATCH = 1 / 8,
+});
 
 impl Review {
-    /// The hashes take up to half of the budget for data, the index a quarter, and a batch of entries an eighth.
     pub fn read(path: &Path, index: &Index, options: &ExtractOptions) -> Result<Self> {
         let mut list = ListReader::open(path, options.encoding_of_lists())?;
-        let (job, memory) = (index.job()?, index.resources().data_memory());
+        let job = Job::new(index.resources(), &index.scratch_parent())?;
+        let [for_hashes, for_batch] =
+            [Self::HASHES, Self::BATCH].map(|share| index.resources().share(share).data_memory());
         job.begin("Reading the lexicon", None, "units");
-        let (index, forms) = (within_a_quarter(index), job.workspace().spill("forms", 0));
-        let mut writer = forms.create(1, 64 << 10)?;
+        let index = index.with_resources(&index.resources().share(Self::INDEX));
+        let forms = Exchange::new(job.workspace(), 1, 1);
+        let mut writer = forms.sender_within(0, BUFFER, job.workspace())?;
         let mut normaliser = Normaliser::new(index.snapshot().keeps_case());
         let (mut keys, mut has_gaps, mut has_ended) = (Vec::new(), false, false);
         while !has_ended {
             let (mut batch, mut decisions, mut held) = (Vec::new(), Vec::new(), 0);
-            while held < memory / 8 && !has_ended {
+            while held < for_batch && !has_ended {
                 match list.next_entry()? {
                     Some(entry) if entry.reviewed() == Decision::Undecided => {}
                     Some(entry) => {
@@ -71,7 +76,7 @@ impl Review {
                     None => has_ended = true,
                 }
             }
-            let most = memory / 2 / UNIT_MEMORY;
+            let most = for_hashes / UNIT_MEMORY;
             if (keys.len() + batch.len()) as u64 > most {
                 return Err(Error::capacity(message!(
                     "{}: this memory budget holds a lexicon of {most} units; raise {}",
@@ -84,7 +89,7 @@ impl Review {
             for (form, decision) in batch.iter().zip(decisions) {
                 has_gaps |= form.occurs && form.words.contains(&None);
                 keys.push((Key::new(form.words(), &mut normaliser), decision));
-                writer.put(0, |record| form.put(record))?;
+                writer.send(0, form)?;
             }
         }
         writer.finish()?;
@@ -113,12 +118,11 @@ impl Review {
         if options.only == Some(Only::New) {
             return Ok((rows, notes));
         }
-        let unlisted = job.workspace().spill("unlisted", 0);
-        let (mut writer, mut count) = (unlisted.create(1, 64 << 10)?, 0);
+        let unlisted = Exchange::new(job.workspace(), 1, 1);
+        let (mut writer, mut count) = (unlisted.sender_within(0, BUFFER, job.workspace())?, 0);
         let (mut absent, mut named) = (0, Vec::new());
         let mut normaliser = Normaliser::new(listing.snapshot.keeps_case());
-        self.forms.read_records(0, |record| {
-            let form = Form::take(record);
+        self.forms.receive_from(0, 0, |form| {
             let key = Key::new(form.words(), &mut normaliser);
             let (place, decision) = self.lexicon.find(&key).expect("the lexicon was made of these forms");
             if std::mem::replace(&mut has_row[place], true) || !marks::is_kept(options.only, decision) {
@@ -126,7 +130,7 @@ impl Review {
             }
             if form.occurs {
                 count += 1;
-                return writer.put(0, |record| form.put(record));
+                return writer.send(0, &form);
             }
             if decision == Decision::Accepted {
                 absent += 1;

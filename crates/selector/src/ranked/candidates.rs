@@ -6,19 +6,19 @@
 use std::sync::Arc;
 
 use mwu_index_core::ngrams::{
-    Chunk, Linking, Links, Ngram, Node, Occurrences, Partitions, Scope, Table, TableWriter, Visitor,
+    Chunk, Linking, Links, Loaded, Ngram, Node, Occurrences, Partitions, Scope, Table, TableParts,
+    TableWriter, Visitor,
 };
 use mwu_index_core::{MAX_WINDOW, Mask, Tags};
-use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Job, Result, Stage, Workspace};
+use mwu_runtime::bytes::{Packed, Put, Take};
+use mwu_runtime::{ByHand, Exchange, Job, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::evidence::Evidence;
 use super::observer::Observer;
-use super::{Plan, score};
+use super::{RankedPlan, score};
 use crate::measures::Contingency;
 
-const SUFFIXES: &str = "suffixes";
 /// One gap, in a span of up to five words. Every prefix and suffix of one is another, or contiguous.
 const FRAMES: [u16; 7] = [0b101, 0b1001, 0b1011, 0b1101, 0b10111, 0b11011, 0b11101];
 
@@ -39,16 +39,41 @@ impl Candidate {
     }
 }
 
-/// All candidates, in scratch files.
+/// The count of one suffix of a candidate in the receiving chunk.
+struct SuffixCount {
+    candidate: u32,
+    /// The number of words before the suffix, less one.
+    split: u32,
+    count: u64,
+}
+
+impl Packed for SuffixCount {
+    #[inline]
+    fn put(&self, record: &mut Vec<u8>) {
+        record.put_u32(self.candidate << 4 | self.split);
+        record.put_var(self.count);
+    }
+
+    #[inline]
+    fn take(record: &mut &[u8]) -> Self {
+        let target = record.take_u32();
+        Self { candidate: target >> 4, split: target & 15, count: record.take_var() }
+    }
+}
+
+/// All candidates, chunk by chunk.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Candidates {
-    pub plan: Arc<Plan>,
+    pub plan: Arc<RankedPlan>,
     table: Arc<Table>,
+    suffixes: Exchange<SuffixCount, ByHand>,
     pub len: u64,
 }
 
+mwu_runtime::shares!(Candidates { CHUNK = Table, SUFFIXES = 1 / 3 });
+
 impl Candidates {
-    pub fn find(job: &Job, plan: Arc<Plan>) -> Result<Self> {
+    pub fn find(job: &Job, plan: Arc<RankedPlan>) -> Result<Self> {
         let frames =
             FRAMES.map(Mask).into_iter().filter(|mask| plan.counts_frames && mask.span() <= plan.window);
         let masks: Vec<Mask> = (1..=plan.window).map(Mask::contiguous).chain(frames).collect();
@@ -64,13 +89,19 @@ impl Candidates {
             keep_punctuation: plan.keep_punctuation,
             stretch_size: Some(score::stretch_size(plan.words())),
         };
-        let count = Count { partitions: Partitions::write(job, &plan.listing.snapshot, scope)?, plan };
-        let (chunks, lens): (Vec<_>, Vec<u64>) =
-            job.run(&count, &count.partitions.sizes())?.into_iter().unzip();
-        count.partitions.discard(job)?;
-        let table = Arc::new(Table::new(chunks));
-        table.join(job, &Linking { parts, by_tags: false, needs_payload: true }, SendSuffixes)?;
-        Ok(Self { plan: count.plan, table, len: lens.iter().sum() })
+        let partitions = Partitions::write(job, &plan.listing.snapshot, scope)?;
+        let (workspace, sizes) = (job.workspace(), partitions.sizes());
+        let table = TableParts::new(workspace, sizes.len());
+        let counted = job.run(&Count { partitions, plan: plan.clone(), table: table.clone() }, &sizes)?;
+        let len = counted.iter().map(|counted| counted.candidates).sum();
+        let table = Arc::new(Table::new(table, counted.into_iter().map(|counted| counted.chunks).collect()));
+        let send = |links| SendSuffixes {
+            links,
+            suffixes: Exchange::new(workspace, table.chunks(), table.chunks()),
+        };
+        let suffixes =
+            table.join(job, &Linking { parts, by_tags: false, needs_payload: true }, send)?.suffixes;
+        Ok(Self { plan, table, suffixes, len })
     }
 
     /// The sizes of the chunks.
@@ -78,7 +109,7 @@ impl Candidates {
         self.table.sizes()
     }
 
-    /// Holds up to 3/8 of the task's memory.
+    /// Calls `each` with every candidate of one chunk.
     pub fn for_each(
         &self,
         chunk: usize,
@@ -87,19 +118,18 @@ impl Candidates {
     ) -> Result<()> {
         // Each candidate has a place for the count of each of its suffixes.
         let (mut places, mut len) = (Vec::with_capacity(self.table.len(chunk)), 0);
-        self.table.for_each(chunk, workspace, |node| {
+        self.table.for_each(chunk, |node| {
             places.push(len as u32);
             len += if node.payload.is_empty() { 0 } else { node.ngram.mask.slots() - 1 };
             Ok(())
         })?;
         let mut suffixes = vec![0; len];
-        workspace.receive(SUFFIXES, self.table.chunks(), chunk, |_, record| {
-            let target = record.take_u32() as usize;
-            suffixes[places[target >> 4] as usize + (target & 15)] = record.take_var();
+        self.suffixes.receive(chunk, workspace, |_, SuffixCount { candidate, split, count }| {
+            suffixes[(places[candidate as usize] + split) as usize] = count;
             Ok(())
         })?;
         let total = self.plan.words();
-        self.table.for_each(chunk, workspace, |&Node { index, ngram, tags, count, mut payload, .. }| {
+        self.table.for_each(chunk, |&Node { index, ngram, tags, count, mut payload, .. }| {
             if payload.is_empty() {
                 return Ok(());
             }
@@ -122,7 +152,15 @@ impl Candidates {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Count {
     partitions: Partitions,
-    plan: Arc<Plan>,
+    plan: Arc<RankedPlan>,
+    table: TableParts,
+}
+
+/// What one partition holds.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Counted {
+    chunks: Vec<Chunk>,
+    candidates: u64,
 }
 
 struct Counter<'a> {
@@ -161,30 +199,34 @@ impl Visitor for Counter<'_> {
 }
 
 mwu_runtime::register!(Count);
+mwu_runtime::shares!(Count { WALK = Partitions, OBSERVER = Observer, TABLE = TableWriter });
 
 impl Stage for Count {
     const STEP: &str = "Finding candidates";
     const UNIT: &str = "words";
-    /// With the number of candidates.
-    type Report = (Vec<Chunk>, u64);
+    type Report = Counted;
 
     fn run(&self, partition: usize, workspace: &Workspace) -> Result<Self::Report> {
         let mut counter = Counter {
             observer: Observer::new(&self.plan, workspace),
             min_freq: self.plan.min_freq,
             prefixes: [0; MAX_WINDOW],
-            table: TableWriter::new(workspace, partition)?,
+            table: TableWriter::new(&self.table, partition, workspace)?,
             candidates: 0,
         };
         self.partitions.walk(partition, workspace, &mut counter)?;
-        Ok((counter.table.finish()?, counter.candidates))
+        Ok(Counted { chunks: counter.table.finish()?, candidates: counter.candidates })
     }
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct SendSuffixes(Links);
+pub(crate) struct SendSuffixes {
+    links: Links,
+    suffixes: Exchange<SuffixCount, ByHand>,
+}
 
 mwu_runtime::register!(SendSuffixes);
+mwu_runtime::shares!(SendSuffixes { LINKS = Loaded, COUNTS = 1 / 24, OUTPUT = 1 / 8 });
 
 impl Stage for SendSuffixes {
     const STEP: &str = "Counting parts";
@@ -192,18 +234,16 @@ impl Stage for SendSuffixes {
     type Report = bool;
 
     fn run(&self, chunk: usize, workspace: &Workspace) -> Result<bool> {
-        let mut counts = Vec::with_capacity(self.0.table().len(chunk));
-        let Some(loaded) = self.0.load(chunk, workspace, |node| counts.push(node.count))? else {
+        let mut counts = Vec::with_capacity(self.links.table().len(chunk));
+        let Some(loaded) = self.links.load(chunk, workspace, |node| counts.push(node.count))? else {
             return Ok(false);
         };
-        let mut output = workspace.exchange(SUFFIXES, chunk, self.0.table().chunks())?;
+        let mut output = self.suffixes.sender(chunk, Self::OUTPUT, workspace)?;
         loaded.for_each_link(|links| {
             links.iter().try_for_each(|link| {
                 let split = link.whole_mask.before(link.kept.first()).slots() as u32 - 1;
-                output.put(link.whole.chunk, |record| {
-                    record.put_u32(link.whole.index << 4 | split);
-                    record.put_var(counts[link.part as usize]);
-                })
+                let count = counts[link.part as usize];
+                output.send(link.whole.chunk, &SuffixCount { candidate: link.whole.index, split, count })
             })
         })?;
         output.finish().map(|()| true)

@@ -3,7 +3,7 @@
 use mwu_index_core::{MAX_WINDOW, Mask, SpellingId, WordId};
 use mwu_runtime::bytes::{Put, Take};
 
-use crate::grammar::Kind;
+use crate::syntax::Kind;
 
 /// The most words in a gap.
 pub(super) const MAX_GAP: usize = 2;

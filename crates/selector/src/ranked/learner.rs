@@ -8,19 +8,18 @@ use std::sync::Arc;
 
 use mwu_corpus::Normaliser;
 use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Job, Result, Stage, Workspace};
+use mwu_runtime::{Exchange, Job, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
-use super::Plan;
+use super::RankedPlan;
 use super::candidates::{Candidate, Candidates};
 use super::list::Scored;
 use super::regression::{Belief, dot, fit};
-use crate::batches::{Batches, Texts};
-use crate::grammar::Role;
+use crate::batches::Batches;
 use crate::lexicon::{Examples, Key, Lexicon};
-use crate::row_writer::Listed;
+use crate::listed::{Listed, Texts};
+use crate::syntax::Role;
 
-const SAMPLES: &str = "samples";
 /// The most examples of each kind: accepted, rejected and other.
 const MOST: [usize; 3] = [8_000, 4_000, 24_000];
 /// The features start with a constant, the logarithm of the default score, and the two counts of kin.
@@ -37,7 +36,7 @@ const FIRMNESS: f64 = 40.0;
 type Features = [f32; FEATURES];
 
 /// Each varies by about one among the candidates of a corpus. The counts of kin are left at zero.
-fn features(candidate: &Candidate, key: &Key, plan: &Plan) -> Features {
+fn features(candidate: &Candidate, key: &Key, plan: &RankedPlan) -> Features {
     let Candidate { ngram, tags, evidence, split, ends } = candidate;
     let log = |count: u64| (count as f64).ln();
     let share = |count: u64| 3.0 * count as f64 / split.both as f64;
@@ -78,7 +77,7 @@ fn with_kin(mut features: Features, kin: [usize; 2]) -> Features {
     features
 }
 
-pub(super) fn key_of(unit: &impl Listed, texts: &Texts, plan: &Plan) -> Key {
+pub(super) fn key_of(unit: &impl Listed, texts: &Texts, plan: &RankedPlan) -> Key {
     let mut normaliser = Normaliser::new(plan.listing.snapshot.keeps_case());
     Key::new(unit.words().iter().map(|&word| texts.word(word)), &mut normaliser)
 }
@@ -99,21 +98,30 @@ pub(super) struct Model {
     lessons: [Option<Lesson>; 2],
 }
 
-/// A candidate's features, and its kin among the accepted and the rejected units.
-struct Example(Features, [[usize; 2]; 2]);
+struct Example {
+    features: Features,
+    /// The candidate's kin among the accepted units, and among the rejected.
+    kin: [[usize; 2]; 2],
+}
+
+/// An [`Example`] in few bytes, which sort by the hash of its unit.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct PackedExample(Vec<u8>);
 
 impl Model {
     /// Holds some 20 MiB, whatever the sizes of the corpus and the lexicon.
     pub fn learn(job: &Job, candidates: &Arc<Candidates>, lexicon: Arc<Lexicon>) -> Result<Self> {
-        let sample = Sample { candidates: candidates.clone(), lexicon };
-        let tasks = job.run(&sample, &candidates.sizes())?.len();
+        let sizes = candidates.sizes();
+        let examples = Exchange::new(job.workspace(), sizes.len(), MOST.len());
+        let sample = Sample { candidates: candidates.clone(), lexicon, examples };
+        job.run(&sample, &sizes)?;
         let (mut found, mut groups) = ([0; 2], Vec::new());
         for (group, most) in MOST.into_iter().enumerate() {
             // Those with the least hashes are kept, in that order, whichever task found them.
             let mut least = BinaryHeap::new();
-            job.workspace().receive(SAMPLES, tasks, group, |_, record| {
+            sample.examples.receive(group, job.workspace(), |_, example| {
                 found.get_mut(group).into_iter().for_each(|found| *found += 1);
-                least.push(record.take_bytes().to_vec());
+                least.push(example);
                 if least.len() > most {
                     least.pop();
                 }
@@ -132,7 +140,7 @@ impl Model {
 
     /// The default score, raised for a unit that is more like the accepted ones than those are on average,
     /// and lowered for one that is like the rejected.
-    pub fn score(&self, candidate: &Candidate, key: &Key, plan: &Plan) -> f64 {
+    pub fn score(&self, candidate: &Candidate, key: &Key, plan: &RankedPlan) -> f64 {
         let features = features(candidate, key, plan);
         let likeness = |lesson: &Lesson, examples: &Examples| {
             let mut features = with_kin(features, examples.kin(key));
@@ -149,13 +157,13 @@ impl Model {
 }
 
 impl Lesson {
-    /// Tells one of the `groups` of records from all others.
-    fn learn(groups: &[Vec<Vec<u8>>], wanted: usize) -> Self {
+    /// Tells one of the `groups` of examples from all others.
+    fn learn(groups: &[Vec<PackedExample>], wanted: usize) -> Self {
         let mut examples = Vec::with_capacity(groups.iter().map(Vec::len).sum());
         for (group, records) in groups.iter().enumerate() {
-            let taken = records.iter().map(|record| Example::take(&mut &record[..]));
+            let taken = records.iter().map(Example::unpack);
             examples.extend(
-                taken.map(|Example(features, kin)| (with_kin(features, kin[wanted]), group == wanted)),
+                taken.map(|Example { features, kin }| (with_kin(features, kin[wanted]), group == wanted)),
             );
         }
         let mut beliefs = [Belief { mean: 0.0, firmness: FIRMNESS }; FEATURES];
@@ -173,19 +181,25 @@ impl Lesson {
 
 impl Example {
     /// The roles are stored as the places of their features.
-    fn put(&self, key: &Key, record: &mut Vec<u8>) {
+    fn pack(&self, key: &Key) -> PackedExample {
+        let mut record = Vec::new();
         key.unit.into_iter().for_each(|half| record.put_u64(half));
-        self.0[..MEASURED].iter().for_each(|feature| record.put_u32(feature.to_bits()));
-        self.1.as_flattened().iter().for_each(|&count| record.put_var(count as u64));
-        record.extend((MEASURED..FEATURES).filter(|&place| self.0[place] != 0.0).map(|place| place as u8));
+        self.features[..MEASURED].iter().for_each(|feature| record.put_u32(feature.to_bits()));
+        self.kin.as_flattened().iter().for_each(|&count| record.put_var(count as u64));
+        record.extend(
+            (MEASURED..FEATURES).filter(|&place| self.features[place] != 0.0).map(|place| place as u8),
+        );
+        record.shrink_to_fit();
+        PackedExample(record)
     }
 
-    fn take(record: &mut &[u8]) -> Self {
+    fn unpack(packed: &PackedExample) -> Self {
+        let mut record = &packed.0[..];
         let (_, mut features) = (record.take_array::<16>(), [0.0; FEATURES]);
         features[..MEASURED].fill_with(|| f32::from_bits(record.take_u32()));
         let kin = std::array::from_fn(|_| std::array::from_fn(|_| record.take_var() as usize));
         record.iter().for_each(|&place| features[usize::from(place)] = 2.0);
-        Self(features, kin)
+        Self { features, kin }
     }
 }
 
@@ -193,9 +207,12 @@ impl Example {
 pub(crate) struct Sample {
     candidates: Arc<Candidates>,
     lexicon: Arc<Lexicon>,
+    /// Each kind of example, in the order of [`MOST`], is a receiver.
+    examples: Exchange<PackedExample>,
 }
 
 mwu_runtime::register!(Sample);
+mwu_runtime::shares!(Sample { CANDIDATES = Candidates, BATCHES = 1 / 4, OUTPUT = 1 / 8 });
 
 impl Stage for Sample {
     const STEP: &str = "Finding the lexicon";
@@ -205,7 +222,7 @@ impl Stage for Sample {
     fn run(&self, chunk: usize, workspace: &Workspace) -> Result<()> {
         let (plan, decided) = (&*self.candidates.plan, [&self.lexicon.accepted, &self.lexicon.rejected]);
         let greatest_hash = (u64::MAX / self.candidates.len.max(1)).saturating_mul(MOST[2] as u64);
-        let (mut output, mut bytes) = (workspace.exchange(SAMPLES, chunk, MOST.len())?, Vec::new());
+        let mut output = self.examples.sender(chunk, Self::OUTPUT, workspace)?;
         let mut send = |units: &mut [Scored], texts: &Texts| {
             for unit in units {
                 let key = key_of(unit, texts, plan);
@@ -213,18 +230,14 @@ impl Stage for Sample {
                 if group.is_some()
                     || (key.unit[0] <= greatest_hash && !unit.candidate.evidence.needs_decision)
                 {
-                    bytes.clear();
-                    Example(
-                        features(&unit.candidate, &key, plan),
-                        decided.map(|examples| examples.kin(&key)),
-                    )
-                    .put(&key, &mut bytes);
-                    output.put(group.unwrap_or(2), |record| record.put_bytes(&bytes))?;
+                    let features = features(&unit.candidate, &key, plan);
+                    let example = Example { features, kin: decided.map(|examples| examples.kin(&key)) };
+                    output.send(group.unwrap_or(2), &example.pack(&key))?;
                 }
             }
             Ok(())
         };
-        let mut batches = Batches::new(&plan.listing.snapshot, workspace.memory / 8);
+        let mut batches = Batches::new(&plan.listing.snapshot, workspace.share(Self::BATCHES));
         self.candidates
             .for_each(chunk, workspace, |candidate| batches.push(Scored::new(candidate, 0.0), &mut send))?;
         batches.flush(&mut send)?;

@@ -13,8 +13,9 @@ use super::candidates::{Candidate, Candidates};
 use super::learner::{Model, key_of};
 use super::score;
 use super::tag_strength::TagStrength;
-use crate::batches::{Batches, Texts};
-use crate::row_writer::{Listed, RowSorter};
+use crate::batches::Batches;
+use crate::listed::{Listed, Texts};
+use crate::row_writer::RowSorter;
 use crate::rows::Sorted;
 use crate::{Only, RankedOptions, Value, reference};
 
@@ -167,6 +168,7 @@ impl List {
 }
 
 mwu_runtime::register!(List);
+mwu_runtime::shares!(List { CANDIDATES = Candidates, REFERENCE = 1 / 4, BATCHES = 1 / 8, ROWS = RowSorter });
 
 impl Stage for List {
     const STEP: &str = "Ranking";
@@ -175,9 +177,9 @@ impl Stage for List {
 
     fn run(&self, chunk: usize, workspace: &Workspace) -> Result<Sorted> {
         let plan = &self.candidates.plan;
-        let share = Resources::for_data(workspace.memory as u64 / 4);
+        let share = Resources::for_data(workspace.share(Self::REFERENCE) as u64);
         let reference = self.reference.clone().map(|snapshot| Index::of_snapshot(snapshot, &share));
-        let mut rows = RowSorter::new(&plan.listing, chunk, workspace)?;
+        let mut rows = RowSorter::new(&plan.listing, workspace)?;
         let mut write = |units: &mut [Scored], texts: &Texts| {
             for units in units.chunks_mut(QUERIES) {
                 if let Some(model) = &self.model {
@@ -195,7 +197,7 @@ impl Stage for List {
             Ok(())
         };
         let mut filter = plan.listing.filter();
-        let mut batches = Batches::new(&plan.listing.snapshot, workspace.memory / 16);
+        let mut batches = Batches::new(&plan.listing.snapshot, workspace.share(Self::BATCHES));
         self.candidates.for_each(chunk, workspace, |mut candidate| {
             let prior = candidate.evidence.prior;
             if let Some(strength) = &self.tag_strength {

@@ -25,10 +25,10 @@ use self::list::List;
 pub(crate) use self::list::columns;
 pub(crate) use self::score::keyness;
 use self::tag_strength::TagStrength;
-use crate::grammar::{Knowledge, Roles};
 use crate::lexicon::Lexicon;
 use crate::listing::Listing;
 use crate::rows::Sorted;
+use crate::syntax::{Knowledge, Roles};
 use crate::{ExtractOptions, Only, RankedOptions};
 
 /// What the ranking works from, beside its options.
@@ -41,7 +41,7 @@ pub(crate) struct Inputs<'a> {
 
 /// What all stages agree on.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Plan {
+pub(crate) struct RankedPlan {
     listing: Arc<Listing>,
     roles: Roles,
     window: usize,
@@ -54,7 +54,7 @@ pub(crate) struct Plan {
     only: Option<Only>,
 }
 
-impl Plan {
+impl RankedPlan {
     fn words(&self) -> u64 {
         self.listing.snapshot.size(self.keep_punctuation)
     }
@@ -69,7 +69,7 @@ pub(crate) fn extract(
     notes: &mut Vec<Message>,
 ) -> Result<Vec<Sorted>> {
     let snapshot = listing.snapshot.clone();
-    let plan = Plan {
+    let plan = RankedPlan {
         listing,
         roles: Roles::new(&snapshot, classes)?,
         window: own.window,

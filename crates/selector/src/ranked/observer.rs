@@ -5,8 +5,8 @@ use mwu_index_core::{MAX_WINDOW, Mask, SpellingId, TagId, Tags, WordId};
 use mwu_runtime::{Result, Tally, Workspace};
 
 use super::evidence::{Evidence, FILLERS, Filler, MAX_GAP};
-use super::{Plan, score};
-use crate::grammar::{Kind, Role, Shapes};
+use super::{RankedPlan, score};
+use crate::syntax::{Kind, Role, Shapes};
 
 /// A frame needs at least this many different fillers.
 const LEAST_FILLERS: u64 = 3;
@@ -20,7 +20,7 @@ struct Neighbours(Tally<6>);
 impl Neighbours {
     /// A word that occurs once in the corpus is a neighbour like no other, and is only counted in `distinct`.
     #[inline]
-    fn add(&mut self, (word, tag): (WordId, TagId), distinct: &mut u64) -> Result<()> {
+    fn add(&mut self, word: WordId, tag: TagId, distinct: &mut u64) -> Result<()> {
         *distinct += u64::from(word == WordId::RARE);
         let ([a, b, c, d], [e, f]) = (word.0.to_be_bytes(), tag.0.to_be_bytes());
         if word > WordId::RARE { self.0.add([a, b, c, d, e, f]) } else { Ok(()) }
@@ -48,7 +48,7 @@ impl Neighbours {
 }
 
 pub(super) struct Observer<'a> {
-    plan: &'a Plan,
+    plan: &'a RankedPlan,
     shapes: Shapes,
     taggings: Tally<{ size_of::<TagKey>() }>,
     neighbours: [Neighbours; 2],
@@ -57,17 +57,25 @@ pub(super) struct Observer<'a> {
     starts: Vec<u32>,
 }
 
+mwu_runtime::shares!(Observer<'_> {
+    TAGGINGS = 1 / 24,
+    LEFT = 1 / 24,
+    RIGHT = 1 / 24,
+    SPELLINGS = 1 / 24,
+    GAPS = 1 / 24,
+    STARTS = 1 / 24,
+});
+
 impl<'a> Observer<'a> {
-    /// Holds up to a quarter of the task's memory.
-    pub fn new(plan: &'a Plan, workspace: &Workspace) -> Self {
-        let memory = workspace.memory / 24;
+    pub fn new(plan: &'a RankedPlan, workspace: &Workspace) -> Self {
         Self {
             plan,
             shapes: Shapes::new(),
-            taggings: Tally::new(workspace, memory),
-            neighbours: std::array::from_fn(|_| Neighbours(Tally::new(workspace, memory))),
-            spellings: Tally::new(workspace, memory),
-            fillers: Tally::new(workspace, memory),
+            taggings: Tally::new(workspace, workspace.share(Self::TAGGINGS)),
+            neighbours: [Self::LEFT, Self::RIGHT]
+                .map(|side| Neighbours(Tally::new(workspace, workspace.share(side)))),
+            spellings: Tally::new(workspace, workspace.share(Self::SPELLINGS)),
+            fillers: Tally::new(workspace, workspace.share(Self::GAPS)),
             starts: Vec::new(),
         }
     }
@@ -157,9 +165,9 @@ impl<'a> Observer<'a> {
             last = Some(place);
 
             let around = [context.previous(), (window.word(span), window.tag(span))];
-            for ((side, neighbours), token) in sides.iter_mut().zip(&mut self.neighbours).zip(around) {
-                side.bounded += u64::from(token.0 == WordId::NONE);
-                neighbours.add(token, &mut side.neighbours)?;
+            for ((side, neighbours), (word, tag)) in sides.iter_mut().zip(&mut self.neighbours).zip(around) {
+                side.bounded += u64::from(word == WordId::NONE);
+                neighbours.add(word, tag, &mut side.neighbours)?;
             }
             let [left, right] = around.map(|(_, tag)| grammar.is_noun(tag));
             free += u64::from(!(takes_modifier && left || ends_in_noun && right));

@@ -1,6 +1,6 @@
 //! The default ranking, as pure functions. docs/methods.md gives the reasons.
 
-use crate::grammar::Role;
+use crate::syntax::Role;
 
 /// The weight of a sequence that has no shape but mostly stands alone.
 pub(super) const FORMULA: f64 = 0.4;

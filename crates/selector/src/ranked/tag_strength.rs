@@ -25,7 +25,7 @@ impl TagStrength {
         let tags = candidates.plan.listing.snapshot.tagset()?.iter().len() + 1;
         let mut sums = vec![[Sum::default(); 2]; tags];
         let tasks = vec![1; candidates.sizes().len().min(MAX_TASKS)];
-        for report in job.run(&SumPairs(candidates.clone(), tags), &tasks)? {
+        for report in job.run(&SumPairs { candidates: candidates.clone(), tags }, &tasks)? {
             sums.as_flattened_mut()
                 .iter_mut()
                 .zip(report.as_flattened())
@@ -62,11 +62,15 @@ impl Sum {
     }
 }
 
-/// With the number of tag ids.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct SumPairs(Arc<Candidates>, usize);
+pub(crate) struct SumPairs {
+    candidates: Arc<Candidates>,
+    /// The number of tag ids, that of no tag included.
+    tags: usize,
+}
 
 mwu_runtime::register!(SumPairs);
+mwu_runtime::shares!(SumPairs { CANDIDATES = Candidates });
 
 impl Stage for SumPairs {
     const STEP: &str = "Learning the tags";
@@ -74,9 +78,9 @@ impl Stage for SumPairs {
     type Report = Vec<[Sum; 2]>;
 
     fn run(&self, task: usize, workspace: &Workspace) -> Result<Self::Report> {
-        let mut sums = vec![[Sum::default(); 2]; self.1];
-        for chunk in (task..self.0.sizes().len()).step_by(MAX_TASKS) {
-            self.0.for_each(chunk, workspace, |candidate| {
+        let mut sums = vec![[Sum::default(); 2]; self.tags];
+        for chunk in (task..self.candidates.sizes().len()).step_by(MAX_TASKS) {
+            self.candidates.for_each(chunk, workspace, |candidate| {
                 if candidate.ngram.mask == Mask::contiguous(2) && candidate.evidence.is_plain() {
                     let pair =
                         Sum { strength: (candidate.split.npmi().max(0.0) / PRECISION) as u64, pairs: 1 };

@@ -11,7 +11,7 @@ use std::cmp::Reverse;
 
 use mwu_index_core::{Index, Query, TagId};
 use mwu_runtime::bytes::Take;
-use mwu_runtime::{Error, Merge, Message, Opt, Result, Sorter, Spill, message};
+use mwu_runtime::{Error, Merge, Message, Opt, Result, Sorter, message};
 
 pub use self::row::{Explanation, Rival};
 use self::sequence::{Pattern, Scorer, Scores, Sequence};
@@ -241,7 +241,7 @@ pub fn explain(
         cases.push(case);
     }
     let workspace = job.workspace();
-    let mut sorter = Sorter::new(Spill::temporary(workspace), workspace.memory / 2)?;
+    let mut sorter = Sorter::new(workspace, workspace.share(Survey::SORTER));
     survey.for_each_extension(options.min_freq, |extension, count| {
         match ranks[extension.tagging as usize] {
             Some(rank) => {
@@ -250,7 +250,7 @@ pub fn explain(
             None => Ok(()),
         }
     })?;
-    meet_extensions(sorter.into_merge(workspace)?, &mut cases, index, &mut scorer)?;
+    meet_extensions(sorter.into_merge()?, &mut cases, index, &mut scorer)?;
     cases.iter().try_for_each(|case| each(case.verdict(options)))?;
     Ok(total)
 }

@@ -36,7 +36,7 @@ impl Pattern {
         Self(items.into_iter().skip_while(Option::is_none).collect())
     }
 
-    /// With an item in a gap, or before or after the others.
+    /// The same pattern with one more item: in a gap, or before or after the others.
     pub fn with(&self, offset: isize, item: &str) -> Self {
         let mut items = vec![None; offset.min(0).unsigned_abs()];
         let place = offset.max(0) as usize;

@@ -46,6 +46,12 @@ pub(super) struct Survey {
     extensions: Tally<11>,
 }
 
+mwu_runtime::shares!(Survey {
+    EXTENSIONS = 1 / 2,
+    /// Puts the extensions in the order of their bounds, as they are drained.
+    pub SORTER = 1 / 2,
+});
+
 impl Survey {
     pub fn take(
         index: &Index,
@@ -62,8 +68,10 @@ impl Survey {
                 words.competes(window) && !is_filled(offset) && words.with(offset, "").competes(window)
             })
             .collect();
-        let mut survey =
-            Self { taggings: Vec::new(), extensions: Tally::new(workspace, workspace.memory / 2) };
+        let mut survey = Self {
+            taggings: Vec::new(),
+            extensions: Tally::new(workspace, workspace.share(Self::EXTENSIONS)),
+        };
         let (mut places, mut tags, mut others) = (HashMap::<Vec<TagId>, u32>::new(), Vec::new(), Vec::new());
         // Each tagging becomes a case, which holds it and a competitor as text.
         let most = (index.resources().data_memory() as usize / 8 / (512 + 256 * words.0.len())).max(256);

@@ -64,7 +64,7 @@ impl Role {
         self.is_noun() || matches!(self, Self::A | Self::Gen | Self::Foreign | Self::W)
     }
 
-    /// Of several classes, the first in this order decides.
+    /// Where a word has several classes, the first in this order decides.
     fn of(classes: Classes) -> Self {
         const ORDER: [(Classes, Role); 22] = [
             (Classes::FOREIGN, Role::Foreign),
