@@ -15,6 +15,8 @@ use crate::store::vocabulary::MAX_TAGS;
 
 /// Entries sampled for each part, to choose where parts begin.
 const SAMPLES: usize = 16;
+/// About the bytes that an entry takes in a sorter.
+const ENTRY_MEMORY: usize = 32;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct MergeVocabulary {
@@ -28,7 +30,8 @@ pub(super) fn merge(job: &Job, snapshot: &Arc<Snapshot>, target: &Target) -> Res
     let (mut parts, mut sizes) = (Vec::new(), Vec::new());
     for layer in [Layer::Words, Layer::Tags, Layer::Spellings] {
         if layer != Layer::Tags || snapshot.is_tagged() {
-            let (bounds, entries) = choose_parts(snapshot, layer, job.workspace().memory)?;
+            let (bounds, entries) =
+                choose_parts(snapshot, layer, job.workspace().share(MergeVocabulary::SORTER))?;
             sizes.extend(bounds.iter().map(|_| (entries / bounds.len()) as u64));
             parts.extend(bounds.into_iter().map(|from| (layer, from)));
         }
@@ -54,7 +57,7 @@ fn choose_parts(snapshot: &Snapshot, layer: Layer, memory: usize) -> Result<(Vec
     for shard in shards.clone() {
         entries += Strings::of(&snapshot.open_layer(shard, layer)?).len();
     }
-    let wanted = (entries / (memory / 64).clamp(1, 1 << 15)).min((entries >> 23).max(32));
+    let wanted = (entries / (memory / ENTRY_MEMORY).clamp(1, 1 << 15)).min((entries >> 23).max(32));
     let mut bounds = vec![String::new()];
     if wanted > 1 {
         let step = (entries / (wanted * SAMPLES)).max(1);

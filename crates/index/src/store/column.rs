@@ -24,8 +24,8 @@ pub(crate) struct Column<'a> {
     extent: Extent,
     /// The bytes from the column on, if the file is mapped, and otherwise none.
     mapped: &'a [u8],
-    /// Of an unmapped file, the bytes read last and their offset in the column. Reads in ascending order
-    /// mostly hit them.
+    /// If the file is not mapped, the offset in the column of the bytes read last, and those bytes. Reads in
+    /// ascending order mostly hit them.
     page: RefCell<(usize, Vec<u8>)>,
 }
 
@@ -71,7 +71,7 @@ impl<'a> Column<'a> {
         }
     }
 
-    /// Of a column of ascending offsets, the stretch from the value at `index` to the next.
+    /// The range from the value at `index` to the next. The column must hold ascending offsets.
     #[inline(always)]
     pub fn between(&self, index: usize) -> Result<Range<usize>> {
         let range = self.get(index)?..self.get(index + 1)?;
