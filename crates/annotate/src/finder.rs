@@ -146,7 +146,7 @@ impl<'a> Finder<'a> {
                 continue;
             }
             let (word, start) = (self.normaliser.normalise(token), self.buffers.spelled.len());
-            if has_letters || word.contains(' ') {
+            if has_letters || word.contains(char::is_whitespace) {
                 self.buffers.spelled.push_str(word);
             }
             self.buffers.words.push(Word {
@@ -177,7 +177,7 @@ impl<'a> Finder<'a> {
     fn follow_parts(&self, from: Option<NodeId>, text: &str) -> Option<NodeId> {
         let trie = &self.units.trie;
         let step = |from: Option<NodeId>, id| from.map_or(Some(id), |from| trie.follow(from, id));
-        let mut parts = text.contains(' ').then(|| text.split(' '))?;
+        let mut parts = text.contains(char::is_whitespace).then(|| text.split_whitespace())?;
         parts.try_fold(from, |from, part| step(from, trie.word(part)?).map(Some))?
     }
 

@@ -89,7 +89,7 @@ impl Contingency {
         // −ln P, in a form that stays above 0 for a count just short of a huge total.
         let surprisal = |count: u64| {
             let count = count.clamp(self.both, self.total);
-            ((self.total - count) as f64 / count as f64).ln_1p()
+            libm::log1p((self.total - count) as f64 / count as f64)
         };
         ((surprisal(self.first) + surprisal(self.second)) / surprisal(self.both) - 1.0).clamp(-1.0, 1.0)
     }
@@ -116,7 +116,7 @@ fn divergence(x: f64) -> f64 {
     match x {
         ..=-1.0 => 1.0,
         -1e-3..=1e-3 => x * x * (1.0 / 2.0 - x * (1.0 / 6.0 - x * (1.0 / 12.0 - x / 20.0))),
-        _ => (1.0 + x) * x.ln_1p() - x,
+        _ => (1.0 + x) * libm::log1p(x) - x,
     }
 }
 

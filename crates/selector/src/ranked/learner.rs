@@ -73,7 +73,7 @@ fn features(candidate: &Candidate, key: &Key, plan: &RankedPlan) -> Features {
 }
 
 fn with_kin(mut features: Features, kin: [usize; 2]) -> Features {
-    features[KIN..][..2].copy_from_slice(&kin.map(|count| 0.7 * (count as f32).ln_1p()));
+    features[KIN..][..2].copy_from_slice(&kin.map(|count| 0.7 * libm::log1pf(count as f32)));
     features
 }
 

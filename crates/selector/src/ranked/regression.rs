@@ -18,7 +18,7 @@ pub(super) fn dot(weights: &[f64], features: &[f32]) -> f64 {
 /// The most probable weights, by Newton's method. The same examples in the same order give the same bits.
 pub(super) fn fit<const N: usize>(examples: &[([f32; N], bool)], beliefs: &[Belief; N]) -> [f64; N] {
     let loss = |weights: &[f64; N]| {
-        let softplus = |x: f64| x.max(0.0) + (-x.abs()).exp().ln_1p();
+        let softplus = |x: f64| x.max(0.0) + libm::log1p((-x.abs()).exp());
         let errors = examples.iter().map(|(x, y)| softplus(if *y { -1.0 } else { 1.0 } * dot(weights, x)));
         let doubts =
             weights.iter().zip(beliefs).map(|(w, belief)| belief.firmness * (w - belief.mean).powi(2) / 2.0);

@@ -47,7 +47,7 @@ pub(super) fn nesting(count: u64, freq: u64) -> f64 {
 /// `free` is the share of a noun phrase's occurrences that no further noun adjoins, and 1 for other units.
 pub(super) fn score(prior: f64, npmi: f64, stretches: u64, nesting: f64, free: f64) -> f64 {
     let independence = (1.1 - nesting).sqrt() * (0.1 + free).powf(0.25);
-    prior * npmi.max(0.0).powf(0.75) * (stretches as f64).ln_1p() * independence
+    prior * npmi.max(0.0).powf(0.75) * libm::log1p(stretches as f64) * independence
 }
 
 /// Whether a row is not worth a reader's time.
