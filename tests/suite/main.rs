@@ -14,6 +14,7 @@ mod docs;
 mod evaluate;
 mod explain;
 mod export;
+mod flipped_bits;
 mod formats;
 mod input_cases;
 mod lexicon;

@@ -33,7 +33,7 @@ fn opening_names_a_file_that_is_cut_short_or_missing() {
 }
 
 #[test]
-fn verify_names_a_file_with_any_byte_changed_and_no_query_panics() {
+fn verify_names_a_file_with_any_byte_changed_and_no_answer_is_wrong() {
     let sandbox = built();
     let helas = ExtractOptions { method: Method::Helas(Default::default()), ..Default::default() };
     let open = || Index::open(&sandbox.path("i"), &Resources { threads: 1, ..Resources::default() });
@@ -47,10 +47,12 @@ fn verify_names_a_file_with_any_byte_changed_and_no_query_panics() {
             let message = open().and_then(|index| index.verify()).unwrap_err().to_string();
             assert!(message.contains(&file), "byte {at} of {file}: {message}");
             let Ok(index) = open() else { continue };
-            for query in ["green tea", "tea _ black", "/JJ _ /CC", "_ tea/NN"] {
-                let _ = index.parse_query(query, false).and_then(|query| index.count(&[query]));
+            for (query, count) in [("green tea", 2), ("tea _ black", 1), ("/JJ _ /CC", 1), ("_ tea/NN", 3)] {
+                match index.parse_query(query, false).and_then(|query| index.count(&[query])) {
+                    Ok(counts) => assert_eq!(counts, [count], "byte {at} of {file}"),
+                    Err(error) => assert!(error.to_string().contains(&file), "byte {at} of {file}: {error}"),
+                }
             }
-            // An extraction compares the checksums of all that it reads.
             if mwu_selector::extract(&index, &helas).is_ok() {
                 assert_eq!(cells(&index, &helas), expected, "byte {at} of {file}");
             }

@@ -1,44 +1,56 @@
-//! Reading the columns of a stored file. No content, however damaged, makes a read panic.
+//! Reading the columns of a stored file. No value is handed out before the checksum of its block has been compared,
+//! and no content, however damaged, makes a read panic.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::atomic::AtomicU64;
 
-use mwu_runtime::os::ReadAt;
-use mwu_runtime::{Error, IoContext, Result};
+use mwu_runtime::{Error, Result};
 
-use super::file::{Backing, Extent, StoreFile};
+use super::blocks::{self, Extent, PADDING};
+use super::file::{Backing, StoreFile};
 
-const PAGE: usize = 4096;
-const BATCH: usize = 32 << 10;
+/// The blocks that are read from a file at once: for single values, and for a run of them.
+const FEW_BLOCKS: usize = 4;
+const MANY_BLOCKS: usize = 128;
 
-#[inline]
-fn value_at(bytes: &[u8], at: usize, width: usize) -> u64 {
+#[inline(always)]
+fn value_at(bytes: &[u8], at: usize, width: usize) -> usize {
     let eight = bytes[at..at + 8].try_into().expect("eight bytes");
-    u64::from_le_bytes(eight) & u64::MAX >> (64 - 8 * width)
+    (u64::from_le_bytes(eight) & u64::MAX >> (64 - 8 * width)) as usize
 }
 
-/// An array of little-endian integers of one width. At least eight bytes follow it in its file.
+/// Some blocks that were read from a file and checked.
+#[derive(Default)]
+struct Page {
+    blocks: Range<usize>,
+    bytes: Vec<u8>,
+}
+
+/// An array of little-endian integers of one width.
 pub(crate) struct Column<'a> {
     file: &'a StoreFile,
-    extent: Extent,
+    extent: &'a Extent,
     /// The bytes from the column on, if the file is mapped, and otherwise none.
     mapped: &'a [u8],
-    /// If the file is not mapped, the offset in the column of the bytes read last, and those bytes. Reads in
-    /// ascending order mostly hit them.
-    page: RefCell<(usize, Vec<u8>)>,
+    /// Which checksums of the file have been compared, if it is mapped.
+    checked: &'a [AtomicU64],
+    /// What was last read of a file that is neither mapped nor cached. Reads in ascending order mostly hit it.
+    page: RefCell<Option<Box<Page>>>,
 }
 
 impl<'a> Column<'a> {
-    #[inline]
-    pub(super) fn new(file: &'a StoreFile, extent: Extent) -> Self {
-        let mapped = match &file.backing {
-            Backing::Mapped(map) => &map[extent.offset as usize..],
-            Backing::Unmapped(_) => &[],
+    #[inline(always)]
+    pub(super) fn new(file: &'a StoreFile, extent: &'a Extent) -> Self {
+        let (mapped, checked) = match &file.backing {
+            Backing::Mapped(map) => (&map[extent.offset as usize..], file.checked.bits()),
+            _ => Default::default(),
         };
-        Self { file, extent, mapped, page: RefCell::default() }
+        Self { file, extent, mapped, checked, page: RefCell::default() }
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.extent.len
     }
@@ -48,30 +60,45 @@ impl<'a> Column<'a> {
         Error::damaged(&self.file.path, "a stored number is out of range")
     }
 
+    #[inline]
     pub fn is_mapped(&self) -> bool {
         !self.mapped.is_empty()
     }
 
+    /// Whether the value at `index` can be taken straight from the mapping.
+    #[inline(always)]
+    fn is_ready(&self, index: usize) -> bool {
+        index < self.extent.len && blocks::is_set(self.checked, self.extent.checksum_number(index))
+    }
+
     #[inline(always)]
     pub fn get(&self, index: usize) -> Result<usize> {
-        if index < self.extent.len && self.is_mapped() {
-            Ok(value_at(self.mapped, index * self.extent.width, self.extent.width) as usize)
+        if self.is_ready(index) {
+            Ok(value_at(self.mapped, self.extent.position(index), self.extent.width))
         } else {
             self.read_value(index)
         }
     }
 
-    #[inline(never)]
-    fn read_value(&self, index: usize) -> Result<usize> {
-        let Extent { len, width, .. } = self.extent;
-        if index < len {
-            self.with_page(index * width, 8, |bytes| value_at(bytes, 0, width) as usize)
-        } else {
-            Err(self.out_of_range())
+    /// The value at `index`, unchecked, or 0 if it is not mapped. It serves only to load memory ahead of its use, so
+    /// that cache misses overlap.
+    #[inline(always)]
+    pub fn peek(&self, index: usize) -> usize {
+        match index < self.extent.len && self.is_mapped() {
+            true => value_at(self.mapped, self.extent.position(index), self.extent.width),
+            false => 0,
         }
     }
 
-    /// The range from the value at `index` to the next. The column must hold ascending offsets.
+    #[inline(never)]
+    fn read_value(&self, index: usize) -> Result<usize> {
+        if index >= self.extent.len {
+            return Err(self.out_of_range());
+        }
+        self.with_bytes_from(index, |bytes| value_at(bytes, 0, self.extent.width))
+    }
+
+    /// Of a column of ascending offsets, the stretch from the value at `index` to the next.
     #[inline(always)]
     pub fn between(&self, index: usize) -> Result<Range<usize>> {
         let range = self.get(index)?..self.get(index + 1)?;
@@ -94,73 +121,96 @@ impl<'a> Column<'a> {
         if range.end > self.extent.len || range.len() > 1 << 20 {
             return Err(self.out_of_range());
         }
-        Ok(match &self.file.backing {
-            Backing::Mapped(map) => Cow::Borrowed(&map[self.extent.offset as usize..][range]),
-            Backing::Unmapped(_) => Cow::Owned(self.with_page(range.start, range.len(), <[u8]>::to_vec)?),
-        })
+        if self.is_ready(range.start) && range.end <= self.extent.block_end(range.start) {
+            return Ok(Cow::Borrowed(&self.mapped[self.extent.position(range.start)..][..range.len()]));
+        }
+        self.copy_bytes(range).map(Cow::Owned)
     }
 
     #[inline(never)]
-    fn with_page<T>(&self, at: usize, len: usize, use_bytes: impl FnOnce(&[u8]) -> T) -> Result<T> {
-        let (start, page) = &mut *self.page.borrow_mut();
-        if at < *start || at + len > *start + page.len() {
-            *start = at - at % PAGE;
-            let end = (*start + PAGE).min(self.extent.len * self.extent.width + 8).max(at + len);
-            self.read(*start..end, page)?;
+    fn copy_bytes(&self, range: Range<usize>) -> Result<Vec<u8>> {
+        let mut copy = Vec::with_capacity(range.len());
+        for part in self.extent.by_block(range) {
+            self.with_bytes_from(part.start, |bytes| copy.extend_from_slice(&bytes[..part.len()]))?;
         }
-        Ok(use_bytes(&page[at - *start..][..len]))
+        Ok(copy)
     }
 
-    fn read(&self, range: Range<usize>, buffer: &mut Vec<u8>) -> Result<()> {
-        buffer.resize(range.len(), 0);
+    /// Lends the checked bytes from the value at `index` to the end of its block, and [`PADDING`] more. `read` must
+    /// not use any column.
+    #[inline]
+    fn with_bytes_from<T>(&self, index: usize, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        let block = self.extent.block(index);
         match &self.file.backing {
-            Backing::Mapped(map) => buffer.copy_from_slice(&map[self.extent.offset as usize..][range]),
-            Backing::Unmapped(file) => {
-                file.read_exact_at(buffer, self.extent.offset + range.start as u64).at(&self.file.path)?
+            Backing::Mapped(_) => self.mapped_from(index).map(read),
+            Backing::Cached(cached) => {
+                let (start, at) = (self.extent.bytes_of(block..block + 1).start, self.extent.position(index));
+                let load = |bytes: &mut Vec<u8>| self.file.read_blocks(self.extent, block..block + 1, bytes);
+                cached.with_block(self.extent.offset + start as u64, load, |bytes| read(&bytes[at - start..]))
             }
+            Backing::Unmapped(_) => {
+                let (mut page, first) = (self.page.borrow_mut(), block - block % FEW_BLOCKS);
+                self.paged_from(index, page.get_or_insert_default(), first..first + FEW_BLOCKS).map(read)
+            }
+        }
+    }
+
+    #[inline]
+    fn mapped_from(&self, index: usize) -> Result<&'a [u8]> {
+        if !self.is_ready(index) {
+            self.file.check_mapped(self.extent, self.mapped, index)?;
+        }
+        Ok(&self.mapped[self.extent.position(index)..])
+    }
+
+    /// Fills `page` with the blocks `wanted`, unless it has the value at `index`.
+    #[inline]
+    fn paged_from<'p>(&self, index: usize, page: &'p mut Page, wanted: Range<usize>) -> Result<&'p [u8]> {
+        if !page.blocks.contains(&self.extent.block(index)) {
+            page.blocks = 0..0;
+            self.file.read_blocks(self.extent, wanted.clone(), &mut page.bytes)?;
+            page.blocks = wanted;
+        }
+        Ok(&page.bytes[self.extent.position(index) - self.extent.bytes_of(page.blocks.clone()).start..])
+    }
+
+    /// Calls `each` with the values in `range`, in order.
+    #[inline]
+    pub fn for_each(&self, range: Range<usize>, mut each: impl FnMut(usize) -> Result<()>) -> Result<()> {
+        if range.end > self.len() {
+            return Err(self.out_of_range());
+        }
+        let (width, mut page) = (self.extent.width, Page::default());
+        for part in self.extent.by_block(range.clone()) {
+            let bytes = self.part_of_run(&part, &range, &mut page)?;
+            (0..part.len()).try_for_each(|at| each(value_at(bytes, at * width, width)))?;
         }
         Ok(())
     }
 
-    /// Calls `each` with the values in `range`, in order. Of a whole column, the checksum is compared.
-    #[inline]
-    pub fn for_each(&self, range: Range<usize>, mut each: impl FnMut(usize) -> Result<()>) -> Result<()> {
-        let width = self.extent.width;
-        self.for_each_batch(range, |bytes, len| {
-            (0..len).try_for_each(|i| each(value_at(bytes, i * width, width) as usize))
-        })
+    /// The bytes of `part`, which is what one block has of `run`. A long run passes by the cache, which it would empty.
+    #[inline(never)]
+    fn part_of_run<'p>(
+        &'p self,
+        part: &Range<usize>,
+        run: &Range<usize>,
+        page: &'p mut Page,
+    ) -> Result<&'p [u8]> {
+        let [first, block, last] = [run.start, part.start, run.end - 1].map(|index| self.extent.block(index));
+        if self.is_mapped() {
+            self.mapped_from(part.start)
+        } else if last - first < FEW_BLOCKS {
+            let len = part.len() * self.extent.width + PADDING;
+            self.with_bytes_from(part.start, |bytes| bytes[..len].clone_into(&mut page.bytes))?;
+            Ok(&page.bytes)
+        } else {
+            self.paged_from(part.start, page, block..(block + MANY_BLOCKS).min(last + 1))
+        }
     }
 
+    /// Reads the whole column and compares its checksums, even those that have been compared before.
     pub fn verify(&self) -> Result<()> {
-        self.for_each_batch(0..self.len(), |_, _| Ok(()))
-    }
-
-    #[inline]
-    fn for_each_batch(
-        &self,
-        range: Range<usize>,
-        mut each: impl FnMut(&[u8], usize) -> Result<()>,
-    ) -> Result<()> {
-        if range.end > self.len() {
-            return Err(self.out_of_range());
-        }
-        let (width, mut bytes) = (self.extent.width, Vec::new());
-        let mut checksum = (range.len() == self.len()).then(crc32fast::Hasher::new);
-        for start in range.clone().step_by(BATCH) {
-            let len = BATCH.min(range.end - start);
-            self.read(start * width..(start + len) * width + 8, &mut bytes)?;
-            if let Some(checksum) = &mut checksum {
-                checksum.update(&bytes[..len * width]);
-            }
-            each(&bytes, len)?;
-        }
-        match checksum.map(crc32fast::Hasher::finalize) {
-            Some(found) if found != self.extent.checksum => Err(Error::damaged(
-                &self.file.path,
-                format!("expected checksum {:08x}, found {found:08x}", self.extent.checksum),
-            )),
-            _ => Ok(()),
-        }
+        self.file.verify_column(self.extent)
     }
 }
 
@@ -201,8 +251,7 @@ impl<'a> Strings<'a> {
 
     #[inline]
     pub fn prefetch(&self, indexes: impl Iterator<Item = usize>) {
-        let first_byte =
-            |index| self.offsets.get(index).and_then(|offset| self.text.get(offset)).unwrap_or(0);
+        let first_byte = |index| self.text.peek(self.offsets.peek(index));
         std::hint::black_box(indexes.fold(0, |sum, index| sum ^ first_byte(index)));
     }
 

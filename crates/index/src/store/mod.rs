@@ -1,5 +1,7 @@
 //! The files of an index. docs/format.md describes their bytes.
 
+mod blocks;
+pub(crate) mod cache;
 pub(crate) mod column;
 pub(crate) mod documents;
 pub(crate) mod file;

@@ -36,6 +36,15 @@ pub fn duplicate(stream: impl AsFd) -> io::Result<File> {
     stream.as_fd().try_clone_to_owned().map(File::from)
 }
 
+/// How many files the process may have open at once.
+#[allow(unsafe_code)]
+pub fn max_open_files() -> usize {
+    // SAFETY: `sysconf` takes a plain integer and only returns one.
+    let limit = unsafe { libc::sysconf(libc::_SC_OPEN_MAX) };
+    // It is negative if there is no limit.
+    usize::try_from(limit).unwrap_or(usize::MAX)
+}
+
 /// Whether the entries of a folder, given without links, stand for the files that a process has open.
 pub fn lists_open_files(folder: &Path) -> bool {
     folder == Path::new("/dev/fd") || (folder.starts_with("/proc") && folder.ends_with("fd"))

@@ -52,6 +52,11 @@ pub fn duplicate(stream: impl AsHandle) -> io::Result<File> {
     stream.as_handle().try_clone_to_owned().map(File::from)
 }
 
+/// The limit on a process's handles.
+pub fn max_open_files() -> usize {
+    1 << 24
+}
+
 pub fn lists_open_files(_folder: &Path) -> bool {
     false
 }

@@ -1,0 +1,137 @@
+//! The blocks that were read last from files that are too large to map, in a fixed amount of memory.
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
+
+use hashbrown::HashMap;
+use mwu_runtime::Result;
+use mwu_runtime::os::{self, ReadAt};
+
+use super::blocks::MAX_READ;
+
+/// What a block takes beside its bytes: its key, and its place in a hash table that is growing.
+const BOOKKEEPING: usize = 112;
+/// Room for blocks is taken in pieces of this many, so that a few queries take little.
+const SLAB: usize = 256;
+
+/// The number of a file in the cache, and an offset in it.
+type Key = (u32, u64);
+
+#[derive(Default)]
+struct Slots {
+    of_key: HashMap<Key, u32>,
+    /// The key in each slot, and whether it has been used since `hand` passed it.
+    keys: Vec<(Key, bool)>,
+    slabs: Vec<Vec<u8>>,
+    hand: usize,
+}
+
+impl Slots {
+    #[inline]
+    fn bytes(&mut self, slot: usize) -> &mut [u8] {
+        &mut self.slabs[slot / SLAB][slot % SLAB * MAX_READ..][..MAX_READ]
+    }
+
+    /// A new slot while there is room, and then the next whose block has not been used again.
+    fn claim(&mut self, key: Key, capacity: usize) -> usize {
+        let mut slot = self.keys.len();
+        if slot < capacity {
+            if slot.is_multiple_of(SLAB) {
+                self.slabs.push(vec![0; SLAB.min(capacity - slot) * MAX_READ]);
+            }
+            self.keys.push((key, false));
+        } else {
+            loop {
+                (slot, self.hand) = (self.hand, (self.hand + 1) % capacity);
+                if !std::mem::take(&mut self.keys[slot].1) {
+                    break;
+                }
+            }
+            self.of_key.remove(&std::mem::replace(&mut self.keys[slot].0, key));
+        }
+        self.of_key.insert(key, slot as u32);
+        slot
+    }
+}
+
+pub(crate) struct BlockCache {
+    capacity: usize,
+    files: AtomicUsize,
+    slots: Mutex<Slots>,
+}
+
+impl BlockCache {
+    pub fn new(memory: usize) -> Self {
+        let capacity = (memory / (MAX_READ + BOOKKEEPING)).clamp(1, u32::MAX as usize);
+        Self { capacity, files: AtomicUsize::new(0), slots: Mutex::default() }
+    }
+
+    /// Gives back all its memory.
+    pub fn clear(&self) {
+        *self.slots() = Slots::default();
+    }
+
+    fn slots(&self) -> MutexGuard<'_, Slots> {
+        self.slots.lock().expect("no read of a block panics")
+    }
+}
+
+/// How many more files the caches of the process may keep open. The rest of its limit is for scratch files, and for
+/// the program that we may be a part of.
+static SPARE_FILES: LazyLock<AtomicUsize> = LazyLock::new(|| AtomicUsize::new(os::max_open_files() / 4));
+
+/// A file whose blocks pass through a cache.
+pub(super) struct CachedFile {
+    cache: Arc<BlockCache>,
+    number: u32,
+    /// Past the limit on open files there is none, and the file is opened for each read.
+    kept: Option<File>,
+}
+
+impl CachedFile {
+    pub fn new(cache: &Arc<BlockCache>, file: File) -> Self {
+        let may_keep = SPARE_FILES.fetch_update(Relaxed, Relaxed, |spare| spare.checked_sub(1)).is_ok();
+        let number = cache.files.fetch_add(1, Relaxed) as u32;
+        Self { cache: cache.clone(), number, kept: may_keep.then_some(file) }
+    }
+
+    pub fn read_exact_at(&self, path: &Path, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+        match &self.kept {
+            Some(file) => file.read_exact_at(buffer, offset),
+            None => File::open(path)?.read_exact_at(buffer, offset),
+        }
+    }
+
+    /// Lends the block at `offset` to `read`. If the cache lacks it, `load` reads it, while other threads go on.
+    #[inline]
+    pub fn with_block<T>(
+        &self,
+        offset: u64,
+        load: impl FnOnce(&mut Vec<u8>) -> Result<()>,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
+        let (key, mut slots) = ((self.number, offset), self.cache.slots());
+        if let Some(&slot) = slots.of_key.get(&key) {
+            slots.keys[slot as usize].1 = true;
+            return Ok(read(slots.bytes(slot as usize)));
+        }
+        drop(slots);
+        let mut block = Vec::new();
+        load(&mut block)?;
+        let mut slots = self.cache.slots();
+        if !slots.of_key.contains_key(&key) {
+            let slot = slots.claim(key, self.cache.capacity);
+            slots.bytes(slot)[..block.len()].copy_from_slice(&block);
+        }
+        Ok(read(&block))
+    }
+}
+
+impl Drop for CachedFile {
+    fn drop(&mut self) {
+        SPARE_FILES.fetch_add(self.kept.is_some().into(), Relaxed);
+    }
+}
