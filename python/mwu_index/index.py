@@ -118,14 +118,14 @@ class Index:
         return self._run(self._index.extract, o.checked(options, o.Extract) | {"cluster": self._cluster})
 
     @overload
-    def count(self, query: str, *, keep_punctuation: bool = False) -> int: ...  # type: ignore[overload-overlap]
+    def count(self, query: str, *, keep_punctuation: bool = False, lemmas: bool = False) -> int: ...  # type: ignore[overload-overlap]
     @overload
-    def count(self, query: Iterable[str], *, keep_punctuation: bool = False) -> list[int]: ...
-    def count(self, query: str | Iterable[str], *, keep_punctuation: bool = False) -> int | list[int]:
+    def count(self, query: Iterable[str], *, keep_punctuation: bool = False, lemmas: bool = False) -> list[int]: ...
+    def count(self, query: str | Iterable[str], *, keep_punctuation: bool = False, lemmas: bool = False) -> int | list[int]:
         """How often a query such as `"either _ or"` matches, or how often each of many does."""
         queries, counts = iter([query] if isinstance(query, str) else query), []
         while batch := list(islice(queries, _BATCH)):
-            found, caveats = self._index.count(batch, keep_punctuation)
+            found, caveats = self._index.count(batch, keep_punctuation, lemmas)
             counts += found
             for caveat in caveats:
                 _call.log.log(logging.INFO if all(found) else logging.WARNING, "%s", caveat)
@@ -171,7 +171,7 @@ class Index:
         return lists.annotate(inputs, output, units=self.extract() if units is None else units, **given)
 
     def info(self) -> dict[str, Any]:
-        """Sizes and totals."""
+        """Sizes, totals, and how the text was read."""
         return {name: value for name, value in self._run(self._index.info, {})}
 
     def tags(self) -> Table:
@@ -181,6 +181,10 @@ class Index:
     def documents(self) -> Table:
         """Each document with its number of tokens."""
         return self._run(self._index.documents, {})
+
+    def fields(self) -> Table:
+        """A row for each field of each document."""
+        return self._run(self._index.fields, {})
 
     def verify(self, **resources: Unpack[o.Resources]) -> None:
         """Reads every byte, and raises `DamagedIndexError` with the name of a file that has changed."""

@@ -44,6 +44,7 @@ class Build(Reading, total=False):
 
 
 class Counting(Resources, total=False):
+    lemmas: bool
     window: int | None
     min_freq: int | None
     keep_punctuation: bool
@@ -86,6 +87,7 @@ class Sweep(Counting, total=False):
 
 
 class Concordance(Resources, total=False):
+    lemmas: bool
     keep_punctuation: bool
     width: int | None
     sort: Literal["left", "right"] | None

@@ -91,6 +91,18 @@ fn every_method_gives_what_one_machine_gives() {
     }
 }
 
+#[test]
+fn a_file_that_was_read_in_splits_is_known_again() {
+    let sandbox = Sandbox::new();
+    let (text, path) = (harbour_lines().join("\n"), sandbox.path("all.txt"));
+    sandbox.write("all.txt", &text);
+    Index::build(vec![(&path).into()], &sandbox.path("i"), &BuildOptions::default(), &on_cluster()).unwrap();
+    sandbox.fails("build all.txt -o i --append", 1, &["all.txt", "already holds"]);
+    let middle = text.len() / 2 + text[text.len() / 2..].find(" the/").unwrap();
+    sandbox.write("all.txt", [&text[..middle], " one", &text[middle + 4..]].concat());
+    sandbox.ok("build all.txt -o i --append");
+}
+
 /// Runs each task once, and keeps the sizes of those that count ngrams.
 #[derive(Default)]
 struct Watch(Mutex<Vec<Vec<u64>>>);

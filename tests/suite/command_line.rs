@@ -87,7 +87,7 @@ fn queries_take_words_tags_gaps_and_escapes() {
 fn keep_case_holds_for_queries_and_appends() {
     let sandbox = Sandbox::new();
     sandbox.write("tea.txt", TEA).write("plain.txt", "green tea\n").ok("build tea.txt -o i --keep-case");
-    sandbox.ok("build tea.txt -o i --append");
+    sandbox.write("more.txt", TEA).ok("build more.txt -o i --append");
     assert_eq!((sandbox.count("Green tea"), sandbox.count("GREEN tea")), (2, 0));
     sandbox.fails("build plain.txt -o i --append", 1, &["plain.txt", "no tags"]);
     sandbox.fails("extract i --keep-case", 2, &["`build`"]);

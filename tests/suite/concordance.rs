@@ -133,8 +133,11 @@ fn concordances_and_examples_equal_brute_force() {
             let shown = wanted.len().min(3);
             assert_eq!(found.lines.len(), shown, "{context}");
             for (place, line) in found.lines.into_iter().enumerate() {
-                let row = [line.document, line.left.join(" "), line.node.join(" "), line.right.join(" ")];
-                assert_eq!(wanted[(2 * place + 1) * wanted.len() / (2 * shown)], row, "{context}");
+                let row = [line.document, line.left, line.node, line.right];
+                let unspaced =
+                    |row: &[String]| row.iter().map(|cell| cell.replace(' ', "")).collect::<Vec<_>>();
+                let middle = &wanted[(2 * place + 1) * wanted.len() / (2 * shown)];
+                assert_eq!(unspaced(middle), unspaced(&row), "{context}");
             }
 
             let (side, top) = ([Side::Left, Side::Right][random.usize(..2)], random.usize(..60));

@@ -67,6 +67,21 @@ fn an_append_survives_every_fault() {
 }
 
 #[test]
+fn an_append_that_merges_shards_survives_a_kill_at_every_write() {
+    let sandbox = Sandbox::new();
+    sandbox.write("new.txt", OLD.replace("old", "good")).write("a.txt", OLD).write("b.txt", OLD);
+    sandbox.ok("build a.txt -o i");
+    sandbox.ok("build b.txt -o i --append");
+    let mut append = sandbox.command("build new.txt -o i --append --threads 1");
+    let kills = (0..).take_while(|write| {
+        assert!(!append.env("MWU_FAULT", format!("kill:{write}")).output().unwrap().status.success());
+        state(&sandbox).unwrap() == "4 0"
+    });
+    assert!(kills.count() > 50);
+    assert_eq!((state(&sandbox).unwrap(), sandbox.total("shards")), ("4 2".into(), 1));
+}
+
+#[test]
 fn a_full_disk_leaves_no_scratch_and_the_old_list() {
     let sandbox = Sandbox::new();
     sandbox.write("old.txt", OLD).write("units.tsv", "old list").ok("build old.txt -o i");

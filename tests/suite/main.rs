@@ -2,6 +2,7 @@
 
 mod affinity;
 mod annotate;
+mod append;
 mod brute_force;
 mod cluster;
 mod command_line;
@@ -17,6 +18,7 @@ mod export;
 mod flipped_bits;
 mod formats;
 mod input_cases;
+mod layers;
 mod lexicon;
 mod properties;
 mod ranked;

@@ -65,7 +65,7 @@ fn verify_names_a_file_with_any_byte_changed_and_no_answer_is_wrong() {
 fn a_later_format_is_refused_by_its_number() {
     let sandbox = built();
     sandbox
-        .write("i/manifest.json", sandbox.read("i/manifest.json").replace("\"version\":1", "\"version\":7"));
+        .write("i/manifest.json", sandbox.read("i/manifest.json").replace("\"version\":2", "\"version\":7"));
     sandbox.fails("info i", 1, &["version 7", "upgrade"]);
 }
 
@@ -93,7 +93,7 @@ fn an_append_leaves_the_old_shards_alone() {
     let sandbox = built();
     let shard = sandbox.path("i/generation-1/00001-0.words");
     let written = shard.metadata().unwrap().modified().unwrap();
-    sandbox.ok("build c.txt -o i --append");
+    sandbox.write("d.txt", TEXT).ok("build d.txt -o i --append");
     assert_eq!((shard.metadata().unwrap().modified().unwrap(), sandbox.count("green tea")), (written, 4));
 }
 
@@ -107,4 +107,6 @@ fn the_stored_index_of_version_1_is_whole() {
     assert_eq!(["green tea", "either _ or", "/JJ tea/NN"].map(|query| sandbox.count(query)), [4, 2, 6]);
     assert_eq!(sandbox.ok("info i --documents"), "document\ttokens\ntea.txt\t16\ntea.txt\t16\n");
     assert!(sandbox.ok("extract i --method helas --min-freq 4").contains("\ngreen tea\tJJ NN\t4\t"));
+    assert_eq!(sandbox.total("format_version"), 1);
+    sandbox.write("c.txt", TEXT).fails("build c.txt -o i --append", 1, &["version 1", "--force"]);
 }

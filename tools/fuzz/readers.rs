@@ -31,7 +31,7 @@ fn read(choice: u8, bytes: &[u8]) -> Result<()> {
         format: Format::VARIANTS.get(usize::from(choice & 7)).copied(),
         skip_errors: choice & 8 != 0,
         lemmas: choice & 16 != 0,
-        language: (choice & 32 != 0).then_some(Language::Chinese),
+        language: (choice & 32 != 0).then_some(Language::CHINESE),
         ..Default::default()
     };
     let input = Input::Stream("input".into(), Box::new(std::io::Cursor::new(bytes.to_vec())));

@@ -77,7 +77,7 @@ Examples:
     Annotate(AnnotateArgs),
     /// Score a list of units against a gold list
     Evaluate(EvaluateArgs),
-    /// Show the sizes and totals of an index
+    /// Show the sizes of an index, and how its text was read
     #[command(after_help = "Examples:
   mwu-index info corpus.mwu
   mwu-index info corpus.mwu --tags")]
@@ -158,7 +158,7 @@ pub struct InputArgs {
     keep_case: bool,
     /// Count lemmas, so that "gave up" and "gives up" are one unit
     #[arg(long)]
-    lemmas: bool,
+    pub lemmas: bool,
     /// Take CoNLL-U's XPOS tags instead of UPOS
     #[arg(long)]
     xpos: bool,
@@ -180,6 +180,11 @@ pub struct InputArgs {
 }
 
 impl InputArgs {
+    /// Whether it has no flag but the one that an index takes too.
+    pub fn suits_an_index(&self) -> bool {
+        *self == Self { lemmas: self.lemmas, ..Self::default() }
+    }
+
     pub fn options(&self, existing: Existing) -> BuildOptions {
         let read = ReadOptions {
             format: self.format.0,

@@ -1,6 +1,6 @@
 //! A concordance for people: lines aligned on their nodes, and cut to the width of the screen.
 
-use mwu::{ConcordanceLine, Result, TableFile, printable, running_text};
+use mwu::{ConcordanceLine, Result, TableFile, printable};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// The rows that set the widths of the columns.
@@ -50,8 +50,7 @@ impl Kwic {
     }
 
     pub fn row(&mut self, line: ConcordanceLine, output: &mut TableFile) -> Result<()> {
-        let [left, node, right] =
-            [line.left, line.node, line.right].map(|tokens| running_text(tokens.iter()));
+        let [left, node, right] = line.as_written();
         self.waiting.push([line.document, &left, &node, &right].map(|text| printable(text).into()));
         if self.widths.is_some() || self.waiting.len() == MEASURED { self.flush(output) } else { Ok(()) }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::formats::{self, Dialect, conllu};
 use crate::output::Output;
 use crate::tagging::Tagger;
-use crate::{Batch, Document, Format, Result, Sink, Skipped};
+use crate::{Batch, Document, Fingerprint, Format, Result, Sink, Skipped};
 
 /// One input, and how it is to be read.
 #[derive(Clone)]
@@ -15,6 +15,7 @@ pub(crate) struct Origin {
     pub tagger: Option<Arc<dyn Tagger>>,
     /// Whether its tokens reach the sink with tags, of their own or from the tagger.
     pub is_tagged: bool,
+    /// Whether lemmas are counted or matched, so that one that is too long is an error.
     pub lemmas: bool,
     pub skip_errors: bool,
     /// The most bytes in a record.
@@ -22,6 +23,11 @@ pub(crate) struct Origin {
 }
 
 impl Origin {
+    /// The name of its tagger's model.
+    pub fn model(&self) -> Option<String> {
+        self.tagger.as_ref().map(|tagger| tagger.model().to_owned())
+    }
+
     /// What the input was taken for, in a summary.
     pub fn describe(&self) -> String {
         match &self.tagger {
@@ -51,6 +57,7 @@ pub(crate) struct Seams {
     pub previous_document: String,
     /// Whether its last sentence ends with it, though its own text may not show that.
     pub ends_sentence: bool,
+    pub fingerprint: Option<Fingerprint>,
 }
 
 /// Some of one input, which can be parsed by itself. It ends where a sentence does, unless the reader found no such
@@ -80,6 +87,11 @@ impl Block {
     /// The name of its input, if it is the first block of that.
     pub fn starts(&self) -> Option<&str> {
         self.seams.starts_input.then_some(&self.origin.name)
+    }
+
+    /// What was read of its file, if it is the last block of that and the reader takes fingerprints.
+    pub fn fingerprint(&self) -> Option<&Fingerprint> {
+        self.seams.fingerprint.as_ref()
     }
 
     pub fn format(&self) -> Format {

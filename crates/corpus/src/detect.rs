@@ -146,7 +146,7 @@ impl Detector {
             // One short file of a raw Chinese corpus may have nothing to show that it is raw.
             Format::Tokens
                 if chosen.is_none()
-                    && options.language == Some(Language::Chinese)
+                    && options.language == Some(Language::CHINESE)
                     && !looks_chinese(sample) =>
             {
                 Dialect::Text
@@ -209,7 +209,7 @@ impl Detector {
         if !self
             .options
             .language
-            .map_or_else(|| looks_chinese(text), |language| language == Language::Chinese)
+            .map_or_else(|| looks_chinese(text), |language| language == Language::CHINESE)
         {
             return Ok(None);
         }

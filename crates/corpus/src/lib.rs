@@ -9,6 +9,7 @@ mod block;
 mod decompress;
 mod detect;
 mod error;
+mod fingerprint;
 mod formats;
 mod input;
 mod lines;
@@ -29,6 +30,7 @@ mod walk;
 pub use batch::{Batch, Batches};
 pub use block::Block;
 pub use error::{Error, Result};
+pub use fingerprint::{FileKey, Fingerprint};
 pub use input::Input;
 pub use lines::Lines;
 pub use normalise::{Normaliser, is_punctuation};
@@ -39,7 +41,7 @@ pub use reader::{Named, Precedent, Reader, Survey};
 pub use sink::{Document, Field, Sink, Span, Token};
 pub use split::Split;
 pub use text::{is_unspaced, prose_sentences, split_prose};
-pub use walk::{Overlap, overlap};
+pub use walk::{Overlap, is_excluded, overlap};
 
 /// The most bytes in a token.
 pub const MAX_TOKEN: usize = 32 << 10;

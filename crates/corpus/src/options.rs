@@ -1,3 +1,4 @@
+use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -81,12 +82,22 @@ impl FromStr for Columns {
     }
 }
 
+impl fmt::Display for Columns {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "word={}", self.word + 1)?;
+        [("tag", self.tag), ("lemma", self.lemma)].into_iter().try_for_each(|(name, column)| {
+            column.map_or(Ok(()), |column| write!(formatter, ",{name}={}", column + 1))
+        })
+    }
+}
+
 /// The name of a character encoding.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Encoding {
     pub(crate) codec: &'static encoding_rs::Encoding,
     /// The option to name if the bytes turn out to have another.
     pub(crate) option: Opt,
+    is_named: bool,
 }
 
 impl Encoding {
@@ -95,8 +106,17 @@ impl Encoding {
         Self { option, ..self }
     }
 
+    /// Whether someone chose it, though it may be UTF-8 like the default.
+    pub fn is_named(self) -> bool {
+        self.is_named
+    }
+
+    pub fn name(self) -> &'static str {
+        self.codec.name()
+    }
+
     fn of(codec: &'static encoding_rs::Encoding) -> Self {
-        Self { codec, option: Opt::Encoding }
+        Self { codec, option: Opt::Encoding, is_named: true }
     }
 }
 
@@ -114,7 +134,7 @@ impl<'de> Deserialize<'de> for Encoding {
 
 impl Default for Encoding {
     fn default() -> Self {
-        Self::of(encoding_rs::UTF_8)
+        Self { is_named: false, ..Self::of(encoding_rs::UTF_8) }
     }
 }
 
@@ -130,13 +150,22 @@ impl FromStr for Encoding {
     }
 }
 
-/// A language, as far as it matters to raw text.
+/// The code or the name of a language, without a region or a script. Only Chinese is read in a way of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Language {
+#[serde(into = "String", try_from = "String")]
+pub struct Language([u8; 24]);
+
+impl Language {
     /// Segmented and tagged by a model.
-    Chinese,
+    pub const CHINESE: Self = Self::of("zh");
     /// Split at spaces and punctuation, and by dictionary in scripts that have no spaces.
-    Other,
+    pub const UNDETERMINED: Self = Self::of("und");
+
+    const fn of(code: &str) -> Self {
+        let mut letters = [0; 24];
+        letters.split_at_mut(code.len()).0.copy_from_slice(code.as_bytes());
+        Self(letters)
+    }
 }
 
 impl FromStr for Language {
@@ -144,20 +173,36 @@ impl FromStr for Language {
 
     fn from_str(code: &str) -> Result<Self, String> {
         match code.to_lowercase().split(['-', '_']).next().unwrap_or_default() {
-            "zh" | "zho" | "cmn" | "chinese" => Ok(Self::Chinese),
-            name if name.len() >= 2
+            "zh" | "zho" | "cmn" | "chinese" => Ok(Self::CHINESE),
+            name if (2..=size_of::<Self>()).contains(&name.len())
                 && name != "cn"
                 && name.bytes().all(|byte| byte.is_ascii_alphabetic()) =>
             {
-                Ok(Self::Other)
+                Ok(Self::of(name))
             }
             _ => Err("use a language code such as en, de, ja or zh".into()),
         }
     }
 }
 
+impl TryFrom<String> for Language {
+    type Error = String;
+
+    fn try_from(code: String) -> Result<Self, String> {
+        code.parse()
+    }
+}
+
+impl From<Language> for String {
+    fn from(language: Language) -> Self {
+        language.0.into_iter().take_while(|&letter| letter != 0).map(char::from).collect()
+    }
+}
+
 /// How to read the inputs. What is left out is found from each file's name and first lines.
+// An index stores these by their names, so a field is never renamed, and a new one must default to the old behaviour.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct ReadOptions {
     pub format: Option<Format>,
     /// A byte order mark overrides it.

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::{MAX_TOKEN, is_punctuation};
+
 /// A longer value is text rather than something to group documents by, and is no field.
 const MAX_FIELD: usize = 256;
 
@@ -43,10 +45,14 @@ pub struct Token<'a> {
 }
 
 impl<'a> Token<'a> {
-    /// What is counted and matched, once normalised: the form, or with `lemmas` the lemma if there is one.
+    /// What is counted and matched, once normalised: the form, or with `lemmas` the lemma if there is one. A lemma
+    /// does not make a word of punctuation, or the reverse, so that forms and lemmas have the same boundaries.
     #[inline]
     pub fn word(&self, lemmas: bool) -> &'a str {
-        if lemmas && !self.lemma.is_empty() { self.lemma } else { self.form }
+        let is_usable = lemmas
+            && (1..=MAX_TOKEN).contains(&self.lemma.len())
+            && is_punctuation(self.lemma) == is_punctuation(self.form);
+        if is_usable { self.lemma } else { self.form }
     }
 }
 

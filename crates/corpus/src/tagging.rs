@@ -14,6 +14,9 @@ pub(crate) trait Tagger: Send + Sync {
     /// The name of its language in a summary.
     fn language(&self) -> &str;
 
+    /// The name of its model. Taggers that may give other tokens or tags have other names.
+    fn model(&self) -> &str;
+
     /// Whether it also finds the words of scripts without spaces. It then gets each run of letters as one token.
     fn segments(&self) -> bool;
 
@@ -99,6 +102,10 @@ mod tests {
     impl Tagger for Lengths {
         fn language(&self) -> &str {
             "Test"
+        }
+
+        fn model(&self) -> &str {
+            "test"
         }
 
         fn segments(&self) -> bool {

@@ -154,6 +154,14 @@ impl Walker {
     }
 }
 
+/// Whether `pattern` would leave out `root`, an input that the user named.
+pub fn is_excluded(root: &Path, pattern: &str) -> bool {
+    Walker::new(&[pattern.to_owned()], 0, None).is_ok_and(|mut walker| {
+        walker.enter(root.to_owned());
+        walker.is_left_out(root)
+    })
+}
+
 /// How a file that is about to be written stands to a corpus.
 pub enum Overlap {
     /// It is the input of this name.

@@ -77,14 +77,14 @@ fn each_format_gives_the_spans_spacing_and_fields_that_it_has() {
             "<in><7 by=É year=1961> Café+!|",
         ),
     ] {
-        assert_eq!(read(text, format, Language::Other), expected);
+        assert_eq!(read(text, format, Language::UNDETERMINED), expected);
     }
 }
 
 #[test]
 fn tagged_chinese_keeps_its_spans_over_a_line_end() {
     assert_eq!(
-        read("好。我们喜欢北\n 京的 tea。", Format::Text, Language::Chinese),
+        read("好。我们喜欢北\n 京的 tea。", Format::Text, Language::CHINESE),
         "<in> 好/a+。/x|+我们/r+喜欢/v+北京/ns[北\n 京]+的/uj tea/eng+。/x|"
     );
 }

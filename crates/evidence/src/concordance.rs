@@ -5,6 +5,7 @@ use mwu_runtime::bytes::{Put, Take};
 use mwu_runtime::{Error, Opt, Result, Sorter, message};
 use mwu_values::{Tokens, Value};
 
+use crate::running_text::as_written;
 use crate::sample::sample;
 
 const MAX_WIDTH: usize = 200;
@@ -25,11 +26,23 @@ pub struct ConcordanceLine<'a> {
     /// What the query matched.
     pub node: Tokens<'a>,
     pub right: Tokens<'a>,
+    /// A byte for each token: 0 where no space stood before it, 1 where one did, and 2 where that is unknown.
+    spacing: &'a [u8],
 }
 
 impl<'a> ConcordanceLine<'a> {
     /// The header of a table of lines.
     pub const COLUMNS: [&'static str; 4] = ["document", "left", "node", "right"];
+
+    /// The left context, the node and the right context as running text, with the corpus's own spaces where the index
+    /// has them.
+    pub fn as_written(self) -> [String; 3] {
+        let mut spacing = self.spacing.iter().map(|&space| (space < 2).then_some(space == 1));
+        [self.left, self.node, self.right].map(|tokens| {
+            let [text] = as_written([tokens.iter().zip(&mut spacing)]);
+            text
+        })
+    }
 
     /// The line as a row of that table.
     pub fn cells(self) -> [Value<'a>; 4] {
@@ -93,7 +106,8 @@ pub fn concordance(
     let mut emit = |mut cells: &[u8]| {
         let [document, left, node, right] =
             [(); 4].map(|()| str::from_utf8(cells.take_bytes()).expect("it was text when written"));
-        each(ConcordanceLine { document, left: Tokens(left), node: Tokens(node), right: Tokens(right) })?;
+        let [left, node, right] = [left, node, right].map(Tokens);
+        each(ConcordanceLine { document, left, node, right, spacing: cells.take_bytes() })?;
         rows += 1;
         Ok(if rows < top { Flow::Continue(()) } else { Flow::Break(()) })
     };
@@ -121,6 +135,9 @@ fn put_cells(passage: &Passage, record: &mut Vec<u8>) {
             record.extend_from_slice(token.spelling.as_bytes());
         }
     }
+    let tokens = passage.left.iter().chain(&passage.node).chain(&passage.right);
+    record.put_var(tokens.clone().count() as u64);
+    record.extend(tokens.map(|token| token.space_before.map_or(2, u8::from)));
 }
 
 /// The passages of all occurrences or of the sample, in corpus order.

@@ -3,6 +3,8 @@
 use mwu_index_core::{Flow, Index, Passage, Query, Token};
 use mwu_runtime::Result;
 
+use crate::running_text::as_written;
+
 #[derive(Clone, Debug)]
 pub struct ExampleOptions {
     /// The most lines for a query.
@@ -28,19 +30,25 @@ pub struct Examples {
     pub lines: Vec<Line>,
 }
 
-/// An occurrence in its context, as the corpus spells it.
+/// An occurrence in its context, as it was written. The contexts carry the spaces beside the node, so that the three
+/// parts read as one text.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Line {
     pub document: String,
-    pub left: Vec<String>,
-    pub node: Vec<String>,
-    pub right: Vec<String>,
+    pub left: String,
+    pub node: String,
+    pub right: String,
 }
 
 impl From<&Passage> for Line {
     fn from(passage: &Passage) -> Self {
-        let spell = |tokens: &Vec<Token>| tokens.iter().map(|token| String::from(&*token.spelling)).collect();
-        let [left, node, right] = [&passage.left, &passage.node, &passage.right].map(spell);
+        let written = |token: &Token| (token.spelling.clone(), token.space_before);
+        let [mut left, mut node, right] = as_written(
+            [&passage.left, &passage.node, &passage.right].map(|tokens| tokens.iter().map(written)),
+        );
+        if node.starts_with(' ') {
+            left.push(node.remove(0));
+        }
         Self { document: passage.document.clone(), left, node, right }
     }
 }

@@ -11,4 +11,4 @@ mod sample;
 pub use collocates::{Collocate, CollocateOptions, CollocateTotals, collocates};
 pub use concordance::{ConcordanceLine, ConcordanceOptions, Side, concordance};
 pub use examples::{ExampleOptions, Examples, Line, examples};
-pub use running_text::{running_text, space_between};
+pub use running_text::{running_text, usual_spacing};

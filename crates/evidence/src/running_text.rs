@@ -1,6 +1,11 @@
-//! Joins tokens for reading. An index does not keep the corpus's spaces, so they are guessed.
+//! Joins tokens for reading: with the corpus's own spaces where the index has them, and otherwise by a guess.
 
 use mwu_corpus::is_unspaced;
+use mwu_index_core::{Flow, Index, Passage, Query};
+use mwu_runtime::Result;
+
+/// How many occurrences of a unit say how it is spaced.
+const WITNESSES: usize = 32;
 
 /// Full-width punctuation, digits and letters, which bring their own space.
 fn is_full_width(c: char) -> bool {
@@ -25,7 +30,7 @@ fn clings_to_next(token: &str) -> bool {
 }
 
 /// Whether [`running_text`] puts a space between two tokens.
-pub fn space_between(before: &str, after: &str) -> bool {
+fn space_between(before: &str, after: &str) -> bool {
     let (Some(last), Some(first)) = (before.chars().next_back(), after.chars().next()) else { return false };
     let joins = |a: char, b: char| is_full_width(a) || (is_unspaced(a) && (is_unspaced(b) || is_shared(b)));
     !(joins(last, first) || joins(first, last) || clings_to_next(before) || clings_to_previous(after))
@@ -40,13 +45,48 @@ pub fn space_between(before: &str, after: &str) -> bool {
 /// assert_eq!(running_text(["他", "说", "：", "“", "绿茶", "”", "好", "。"]), "他说：“绿茶”好。");
 /// ```
 pub fn running_text(tokens: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let (mut text, mut previous) = (String::new(), 0);
-    for token in tokens {
-        if space_between(&text[previous..], token.as_ref()) {
-            text.push(' ');
-        }
-        previous = text.len();
-        text += token.as_ref();
-    }
+    let [text] = as_written([tokens.into_iter().map(|token| (token, None))]);
     text
+}
+
+/// Stretches of tokens that follow one another, as text. Each token comes with whether a space stood before it, if that
+/// is known. A space between two stretches starts the second.
+pub(crate) fn as_written<const N: usize>(
+    stretches: [impl Iterator<Item = (impl AsRef<str>, Option<bool>)>; N],
+) -> [String; N] {
+    let mut previous = String::new();
+    stretches.map(|tokens| {
+        let mut text = String::new();
+        for (token, space_before) in tokens {
+            let token = token.as_ref();
+            if !previous.is_empty() && space_before.unwrap_or_else(|| space_between(&previous, token)) {
+                text.push(' ');
+            }
+            text += token;
+            token.clone_into(&mut previous);
+        }
+        text
+    })
+}
+
+/// For each of the tokens that spell a match of `query`, whether the corpus mostly has a space before it. It is judged
+/// by the first occurrences, where they have that token and the one before it.
+pub fn usual_spacing(index: &Index, query: &Query, spelling: &[&str]) -> Result<Vec<Option<bool>>> {
+    let (mut votes, mut passage, mut seen) = (vec![0i32; spelling.len()], Passage::default(), 0);
+    index.for_each_occurrence(query, |occurrence| {
+        occurrence.read(0, &mut passage)?;
+        let pairs = passage.node.windows(2).zip(spelling.windows(2));
+        for ((found, wanted), votes) in pairs.zip(votes.iter_mut().skip(1)) {
+            if found
+                .iter()
+                .zip(wanted)
+                .all(|(token, wanted)| token.spelling.to_lowercase() == wanted.to_lowercase())
+            {
+                *votes += found[1].space_before.map_or(0, |has_space| if has_space { 1 } else { -1 });
+            }
+        }
+        seen += 1;
+        Ok(if seen < WITNESSES { Flow::Continue(()) } else { Flow::Break(()) })
+    })?;
+    Ok(votes.into_iter().map(|votes| (votes != 0).then_some(votes > 0)).collect())
 }

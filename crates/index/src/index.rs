@@ -6,14 +6,13 @@ use std::sync::{Arc, OnceLock};
 
 use mwu_corpus::Input;
 use mwu_runtime::{Job, Resources, Result, Scratch, disk};
-use mwu_values::{RowSink, Value};
 
-use crate::build::{BuildOptions, BuildReport, build};
+use crate::build::{BuildOptions, BuildReport, Purpose, build};
 use crate::query::QueryShares;
 use crate::store::file::Access;
 use crate::store::folder;
 use crate::store::shard::Shard;
-use crate::{Snapshot, Tagset, Totals};
+use crate::{Snapshot, Tagset, View};
 
 /// An index, as it was when it was opened: a later build or append does not disturb it.
 pub struct Index {
@@ -27,45 +26,6 @@ pub struct Index {
     scratch: Option<Arc<Scratch>>,
 }
 
-/// Sizes and totals.
-#[derive(Clone, Debug)]
-pub struct Info {
-    pub totals: Totals,
-    /// Distinct words, punctuation included.
-    pub vocabulary: u64,
-    /// Distinct tags.
-    pub tags: usize,
-    pub keep_case: bool,
-    pub lemmas: bool,
-    pub dedupe: bool,
-    pub shards: usize,
-    pub bytes: u64,
-    pub format_version: u32,
-}
-
-impl Info {
-    /// Writes it as a table with a row for each figure.
-    pub fn write(&self, sink: &mut impl RowSink) -> Result<()> {
-        sink.header(&["name", "value"])?;
-        let figures = [
-            ("documents", Value::Count(self.totals.documents)),
-            ("sentences", Value::Count(self.totals.sentences)),
-            ("tokens", Value::Count(self.totals.tokens)),
-            ("words", Value::Count(self.totals.words)),
-            ("vocabulary", Value::Count(self.vocabulary)),
-            ("tags", Value::Count(self.tags as u64)),
-            ("keep_case", Value::Flag(self.keep_case)),
-            ("lemmas", Value::Flag(self.lemmas)),
-            ("dedupe", Value::Flag(self.dedupe)),
-            ("shards", Value::Count(self.shards as u64)),
-            ("bytes", Value::Count(self.bytes)),
-            ("bytes_per_token", Value::Number((100 * self.bytes / self.totals.tokens.max(1)) as f64 / 100.0)),
-            ("format_version", Value::Count(self.format_version.into())),
-        ];
-        figures.into_iter().try_for_each(|(name, value)| sink.row([Value::Text(name), value]))
-    }
-}
-
 impl Index {
     /// Builds an index in the folder `path`, within the budget of `resources`. If anything fails, what was
     /// at `path` is still there.
@@ -75,7 +35,7 @@ impl Index {
         options: &BuildOptions,
         resources: &Resources,
     ) -> Result<BuildReport> {
-        build(inputs, path, options, resources, true)
+        build(inputs, path, options, resources, Purpose::Keeping)
     }
 
     /// Builds an index among the scratch files in `folder`, which is removed when it is dropped.
@@ -85,9 +45,20 @@ impl Index {
         options: &BuildOptions,
         resources: &Resources,
     ) -> Result<(Self, BuildReport)> {
+        Self::temporary_for(Purpose::Queries, inputs, folder, options, resources)
+    }
+
+    /// As [`temporary`](Self::temporary), with only the parts that `purpose` needs.
+    pub fn temporary_for(
+        purpose: Purpose,
+        inputs: Vec<Input>,
+        folder: &Path,
+        options: &BuildOptions,
+        resources: &Resources,
+    ) -> Result<(Self, BuildReport)> {
         let scratch = Scratch::create(resources.temp_dir.as_deref(), folder)?;
         let path = scratch.path().join("index");
-        let report = build(inputs, &path, options, resources, false)?;
+        let report = build(inputs, &path, options, resources, purpose)?;
         Ok((Self { scratch: Some(Arc::new(scratch)), ..Self::open(&path, resources)? }, report))
     }
 
@@ -124,10 +95,20 @@ impl Index {
 
     /// The same index, as it was when it was opened, within other resources. Its files stay while either is held.
     pub fn with_resources(&self, resources: &Resources) -> Self {
+        self.with(self.snapshot.clone(), resources)
+    }
+
+    /// The same index, answering by forms or by lemmas. It reads nothing, and fails if the index lacks that layer.
+    /// Each of the two keeps to the budget by itself.
+    pub fn with_view(&self, view: View) -> Result<Self> {
+        Ok(self.with(Arc::new(self.snapshot.with_view(view)?), &self.resources))
+    }
+
+    fn with(&self, snapshot: Arc<Snapshot>, resources: &Resources) -> Self {
         Self {
             _lock: self._lock.clone(),
             scratch: self.scratch.clone(),
-            ..Self::of_snapshot(self.snapshot.clone(), resources)
+            ..Self::of_snapshot(snapshot, resources)
         }
     }
 
@@ -167,21 +148,6 @@ impl Index {
             Some(tagset) => Ok(tagset),
             None => self.snapshot.tagset().map(|tagset| self.tagset.get_or_init(|| tagset)),
         }
-    }
-
-    pub fn info(&self) -> Result<Info> {
-        let manifest = &self.snapshot.manifest;
-        Ok(Info {
-            totals: self.snapshot.totals(),
-            vocabulary: self.snapshot.vocabulary(),
-            tags: self.tagset()?.iter().len(),
-            keep_case: manifest.settings.keep_case,
-            lemmas: manifest.settings.lemmas,
-            dedupe: manifest.settings.dedupe,
-            shards: manifest.shards.len(),
-            bytes: manifest.files().map(|file| file.bytes).sum(),
-            format_version: crate::store::VERSION,
-        })
     }
 
     /// Reads every byte, in little memory, and fails with the name of a file that has changed.

@@ -20,14 +20,16 @@
 mod build;
 mod ids;
 mod index;
+mod info;
 pub mod ngrams;
 mod query;
 pub mod scan;
 mod store;
 
-pub use build::{BuildOptions, BuildReport, Existing};
+pub use build::{BuildOptions, BuildReport, Existing, Purpose};
 pub use ids::{MAX_WINDOW, Mask, SpellingId, TagId, Tags, WordId};
-pub use index::{Index, Info};
+pub use index::Index;
+pub use info::Info;
 pub use query::{Flow, Marks, Occurrence, Passage, Query, ShardView, Token};
 
-pub use store::{Snapshot, Spelled, Tagset, Totals};
+pub use store::{DocumentInfo, Reading, Snapshot, Spelled, Tagset, Totals, View};

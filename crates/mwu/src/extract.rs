@@ -7,8 +7,8 @@ use mwu_selector::Rows;
 use mwu_values::counted;
 
 use crate::{
-    BuildOptions, ExtractOptions, Index, Input, Message, Resources, Result, RowSink, Sources, TableFile,
-    Target, Terms, UnitRow,
+    BuildOptions, ExtractOptions, Index, Input, Message, Purpose, Query, Resources, Result, RowSink, Sources,
+    TableFile, Target, Terms, UnitRow,
 };
 
 /// A list of units, best first. Its rows wait in scratch files, and are merged as they are read.
@@ -39,7 +39,7 @@ pub fn extract(
     resources: &Resources,
 ) -> Result<Units> {
     options.validate()?;
-    Index::temporary(inputs, ".", building, resources)?.extract(options)
+    Index::temporary_for(Purpose::Extraction, inputs, ".", building, resources)?.extract(options)
 }
 
 impl Index {
@@ -72,7 +72,15 @@ impl Index {
     pub fn terms(&self) -> Result<Terms> {
         let snapshot = self.core.snapshot();
         let language = mwu_selector::language(snapshot)?.or(snapshot.is_korean()?.then_some("ko"));
-        Ok(Terms { language: language.unwrap_or("und").into(), are_lemmas: snapshot.has_lemmas() })
+        let spacing = snapshot.has_spacing().then(|| -> mwu_values::Spacing {
+            let index = self.core.with_resources(&Resources { progress: None, ..self.resources().clone() });
+            std::sync::Arc::new(move |unit, spelling| {
+                let words: Vec<_> = unit.words().collect();
+                let query = Query::of_words(words.iter().map(Option::as_deref), true);
+                mwu_evidence::usual_spacing(&index, &query, spelling)
+            })
+        });
+        Ok(Terms { language: language.unwrap_or("und").into(), are_lemmas: snapshot.has_lemmas(), spacing })
     }
 }
 

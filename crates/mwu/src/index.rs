@@ -6,8 +6,8 @@ use mwu_runtime::{Opt, format_size, message};
 use mwu_values::counted;
 
 use crate::{
-    BuildOptions, BuildReport, Error, Info, Input, Message, Resources, Result, RowSink, Skipped, Sources,
-    Survey, Value,
+    BuildOptions, BuildReport, DocumentInfo, Error, Info, Input, Message, Purpose, Resources, Result,
+    RowSink, Skipped, Sources, Survey, Value, View,
 };
 
 /// An index as it was when it was opened: a later build or append does not disturb it. Threads may share one.
@@ -65,7 +65,8 @@ pub(crate) fn reading_notes(survey: &Survey, skipped: Skipped) -> Vec<Message> {
 impl Index {
     /// Indexes files, folders or streams in the folder `path`. If anything fails, what was there is still there.
     ///
-    /// It reads the corpus once, on all threads, and writes about 10 bytes a token, or 20 with tags.
+    /// It reads the corpus once, on all threads, and writes about 10 bytes a token, 20 with tags, and 27 with
+    /// lemmas too.
     ///
     /// ```
     /// use mwu::{BuildOptions, Existing, Index, Input, Resources};
@@ -92,8 +93,19 @@ impl Index {
     }
 
     /// As [`build`](Self::build), but among the scratch files in `folder`, or in the `temp_dir` of `resources`. The
-    /// index goes when it and its results have been dropped.
+    /// index has only one [`View`], and goes when it and its results have been dropped.
     pub fn temporary(
+        inputs: impl IntoIterator<Item: Into<Input>>,
+        folder: impl AsRef<Path>,
+        options: &BuildOptions,
+        resources: &Resources,
+    ) -> Result<Self> {
+        Self::temporary_for(Purpose::Queries, inputs, folder, options, resources)
+    }
+
+    /// As [`temporary`](Self::temporary), with only the parts that `purpose` needs.
+    pub fn temporary_for(
+        purpose: Purpose,
         inputs: impl IntoIterator<Item: Into<Input>>,
         folder: impl AsRef<Path>,
         options: &BuildOptions,
@@ -101,7 +113,8 @@ impl Index {
     ) -> Result<Self> {
         let inputs = corpus(inputs)?;
         let sources = Sources::new(resources).with_corpus(&inputs, &options.read);
-        let (core, built) = mwu_index_core::Index::temporary(inputs, folder.as_ref(), options, resources)?;
+        let (core, built) =
+            mwu_index_core::Index::temporary_for(purpose, inputs, folder.as_ref(), options, resources)?;
         Ok(Self { core, built: Some(built), sources })
     }
 
@@ -126,6 +139,28 @@ impl Index {
         }
     }
 
+    /// The same index, answering by forms or by lemmas. An index of a corpus that has lemmas holds both, and opens with
+    /// the lemmas in view if it was built with `lemmas`. It opens no file, and fails if the index lacks that layer.
+    ///
+    /// ```
+    /// use mwu::{Index, Input, View};
+    ///
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # let path = folder.path().join("verbs.mwu");
+    /// let text = Input::Stream("verbs.vrt".into(), Box::new(&b"gave\tVBD\tgive\nup\tRP\tup\n"[..]));
+    /// let index = Index::build([text], &path, &Default::default(), &Default::default())?;
+    /// assert_eq!(index.count("gave up")?, 1);
+    /// assert_eq!(index.with_view(View::Lemmas)?.count("give up")?, 1);
+    /// # Ok::<(), mwu::Error>(())
+    /// ```
+    pub fn with_view(&self, view: View) -> Result<Self> {
+        Ok(Self {
+            core: self.core.with_view(view)?,
+            built: self.built.clone(),
+            sources: self.sources.clone(),
+        })
+    }
+
     /// What its calls may use.
     pub fn resources(&self) -> &Resources {
         self.core.resources()
@@ -147,6 +182,10 @@ impl Index {
         let (info, mut notes) = (self.info()?, reading_notes(&built.survey, built.skipped));
         if built.duplicates > 0 {
             notes.push(message!("Dropped {}.", counted(built.duplicates, "repeated sentence")));
+        }
+        if built.left_out_lemmas {
+            let without = built.survey.without_lemmas.as_deref().unwrap_or("its earlier text");
+            notes.push(message!("The index keeps no lemmas, since {without} has none."));
         }
         let totals = info.totals;
         let sizes = [
@@ -179,6 +218,19 @@ impl Index {
     /// Calls `each` with the name and the number of tokens of every document. It reads all words once.
     pub fn documents(&self, each: impl FnMut(&str, u64) -> Result<()>) -> Result<()> {
         self.core.snapshot().for_each_document(each)
+    }
+
+    /// As [`documents`](Self::documents), with their fields. It holds those of one document at a time.
+    pub fn documents_with_fields(&self, each: impl FnMut(DocumentInfo) -> Result<()>) -> Result<()> {
+        self.core.snapshot().for_each_document_with_fields(each)
+    }
+
+    /// Writes a table with a row for each field of each document.
+    pub fn write_fields(&self, sink: &mut impl RowSink) -> Result<()> {
+        sink.header(&["document", "field", "value"])?;
+        self.documents_with_fields(|DocumentInfo { name, fields, .. }| {
+            fields.iter().try_for_each(|field| sink.row([name, field.name, &field.value].map(Value::Text)))
+        })
     }
 
     /// Writes the [`tags`](Self::tags) as a table.

@@ -22,6 +22,7 @@
 //! | To | Call |
 //! |---|---|
 //! | Index a corpus | [`Index::build`], [`Index::temporary`], [`Index::open`] |
+//! | Count by lemma | [`Index::with_view`] |
 //! | List its units | [`Index::extract`], or [`extract`] straight from text |
 //! | Look at one sequence | [`Index::count`], [`Index::concordance`], [`Index::collocates`], [`Index::explain`] |
 //! | Review a list | [`Index::report`], [`evaluate`], [`Index::sweep`] |
@@ -51,12 +52,14 @@ pub use mwu_annotate::{
     MarkedProse, Match, MatchBuffers, MatchOptions, OutputFormat as Markup, Units as Annotator, undo,
 };
 pub use mwu_corpus::{
-    Batch, Batches, Columns, Encoding, Format, Input, Language, Named, ReadOptions, Skipped, Survey,
+    Batch, Batches, Columns, Encoding, Field, Format, Input, Language, Named, ReadOptions, Skipped, Survey,
 };
 pub use mwu_evidence::{
     Collocate, CollocateOptions, CollocateTotals, ConcordanceLine, ConcordanceOptions, Side, running_text,
 };
-pub use mwu_index_core::{BuildOptions, BuildReport, Existing, Info, Query, Totals};
+pub use mwu_index_core::{
+    BuildOptions, BuildReport, DocumentInfo, Existing, Info, Purpose, Query, Reading, Totals, View,
+};
 pub use mwu_lists::{Breakdown, Cutoff, Decision, Entry, Evaluation, Group, ListReader, Tally};
 pub use mwu_report::ReportOptions;
 pub use mwu_runtime::{

@@ -116,7 +116,7 @@ impl RowSink for TableFile {
     }
 
     fn row<'a>(&mut self, cells: impl IntoIterator<Item = Value<'a>>) -> Result<()> {
-        self.writer.row(cells.into_iter(), &mut self.buffer);
+        self.writer.row(cells.into_iter(), &mut self.buffer)?;
         self.flush_if_full()
     }
 }

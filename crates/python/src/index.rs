@@ -1,10 +1,11 @@
 //! An open index, with a method for each call of the library.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use mwu::{
     ConcordanceLine, Counter, Destination, Explanation, ExtractOptions, Query, Result, RowSink, SWEEP_NOTE,
-    Target, collocates_note, concordance_note, message,
+    Target, View, collocates_note, concordance_note, message,
 };
 use pyo3::prelude::*;
 
@@ -17,6 +18,7 @@ use crate::{call, options};
 pub struct Index {
     path: PathBuf,
     pub index: mwu::Index,
+    by_lemma: OnceLock<mwu::Index>,
 }
 
 /// Fills a table with the units of an index.
@@ -30,13 +32,23 @@ pub fn extract_into(table: &mut Table, index: &mwu::Index, options: &ExtractOpti
 }
 
 impl Index {
+    /// The index as it was built to answer, or with `lemmas` by lemma.
+    fn view(&self, lemmas: bool) -> Result<&mwu::Index> {
+        match self.by_lemma.get() {
+            _ if !lemmas => Ok(&self.index),
+            Some(index) => Ok(index),
+            None => self.index.with_view(View::Lemmas).map(|index| self.by_lemma.get_or_init(|| index)),
+        }
+    }
+
     fn table(
         &self,
         given: Keywords,
         fill: impl FnOnce(&mwu::Index, &mut Table) -> Result<()> + Send,
     ) -> PyResult<Table> {
+        let lemmas = given.switch("lemmas")?;
         call::run(given, |resources, _| {
-            let (index, beside) = (self.index.with_resources(resources), self.path.parent());
+            let (index, beside) = (self.view(lemmas)?.with_resources(resources), self.path.parent());
             Table::filled(beside.unwrap_or(Path::new(".")), index.sources(), resources, |table| {
                 fill(&index, table)
             })
@@ -64,7 +76,7 @@ impl Index {
     fn new(py: Python, path: PathBuf, given: Keywords) -> PyResult<Self> {
         let resources = options::resources(&given)?;
         let index = py.detach(|| mwu::Index::open(&path, &resources)).map_err(raise)?;
-        Ok(Self { path, index })
+        Ok(Self { path, index, by_lemma: OnceLock::new() })
     }
 
     /// Counts take microseconds, so they need no thread.
@@ -73,10 +85,11 @@ impl Index {
         py: Python,
         queries: Vec<String>,
         keep_punctuation: bool,
+        lemmas: bool,
     ) -> PyResult<(Vec<u64>, Vec<String>)> {
         let (mut counts, mut caveats) = (Vec::new(), Vec::new());
         py.detach(|| {
-            let mut counter = Counter::new(&self.index, keep_punctuation, |text, query, count| {
+            let mut counter = Counter::new(self.view(lemmas)?, keep_punctuation, |text, query, count| {
                 caveats.extend(query.caveat().map(|caveat| format!("{text}: {}", spelled(caveat))));
                 counts.push(count);
                 Ok(())
@@ -151,6 +164,10 @@ impl Index {
 
     fn documents(&self, given: Keywords) -> PyResult<Table> {
         self.table(given, |index, table| index.write_documents(table))
+    }
+
+    fn fields(&self, given: Keywords) -> PyResult<Table> {
+        self.table(given, |index, table| index.write_fields(table))
     }
 
     fn verify(&self, given: Keywords) -> PyResult<Table> {

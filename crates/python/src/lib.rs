@@ -41,7 +41,13 @@ fn extract(corpus: Corpus, folder: PathBuf, given: Keywords) -> PyResult<Table> 
     let (building, options) = (options::build(&given)?, options::extract(&given)?);
     call::run(given, |resources, mailbox| {
         options.validate()?;
-        let index = mwu::Index::temporary(corpus.inputs(mailbox), &folder, &building, resources)?;
+        let index = mwu::Index::temporary_for(
+            mwu::Purpose::Extraction,
+            corpus.inputs(mailbox),
+            &folder,
+            &building,
+            resources,
+        )?;
         Table::filled(&folder, index.sources(), resources, |table| {
             table.note(&index.notes()?);
             index::extract_into(table, &index, &options)

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use mwu_evidence::{ExampleOptions, Line, examples, running_text, space_between};
+use mwu_evidence::{ExampleOptions, Line, examples};
 use mwu_index_core::{Index, Query};
 use mwu_runtime::{IoContext, Result, Workspace};
 
@@ -21,15 +21,8 @@ const MAX_BATCH: usize = 4096;
 
 type Slots = Vec<(Option<String>, Option<String>)>;
 
-/// The contexts carry the spaces beside the node, so that the three parts read as one text.
-fn as_text(line: &Line) -> (&str, String, String, String) {
-    let space = |before: &[String], after: &[String]| match before.last().zip(after.first()) {
-        Some((before, after)) if space_between(before, after) => " ",
-        _ => "",
-    };
-    let left = running_text(&line.left) + space(&line.left, &line.node);
-    let right = space(&line.node, &line.right).to_owned() + &running_text(&line.right);
-    (&line.document, left, running_text(&line.node), right)
+fn as_text(line: &Line) -> [&str; 4] {
+    [&line.document, &line.left, &line.node, &line.right]
 }
 
 /// Reads the file `queries` in batches whose examples fill a quarter of the budget.

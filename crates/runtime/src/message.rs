@@ -64,6 +64,7 @@ pub enum Opt {
     Width,
     Window,
     Words,
+    Xpos,
 }
 
 impl Opt {
@@ -86,6 +87,7 @@ impl Opt {
                 | Lemmas
                 | SkipErrors
                 | Words
+                | Xpos
         )
     }
 

@@ -11,7 +11,7 @@ pub(crate) fn open(path: &Path, index: &Index) -> Result<Index> {
         |problem: mwu_runtime::Message| Err(Error::Input(message!("{}: {}", path.display(), problem)));
     let reference = Index::open(path, index.resources())?;
     let (ours, theirs) = (index.snapshot(), reference.snapshot());
-    if ours.has_lemmas() != theirs.has_lemmas() {
+    if !theirs.has_view(ours.view()) {
         return refuse(message!(
             "only one of the corpus and the reference counts lemmas; build both with {}, or neither",
             Opt::Lemmas
@@ -23,7 +23,7 @@ pub(crate) fn open(path: &Path, index: &Index) -> Result<Index> {
             Opt::KeepCase
         ));
     }
-    Ok(reference)
+    reference.with_view(ours.view())
 }
 
 /// The frequency of each unit, which is given as the words of our corpus and whether it may hold punctuation.

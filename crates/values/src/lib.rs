@@ -12,7 +12,7 @@ mod writer;
 
 pub use aligned::{counted, readable};
 pub use cells::printable;
-pub use tbx::Terms;
+pub use tbx::{Spacing, Terms};
 pub use unit::{Item, Unit, items};
 pub use value::{Cells, RowSink, Tokens, Value};
 pub use writer::{TableFormat, TableWriter};

@@ -1,16 +1,25 @@
 //! A list of units as TBX-Basic: version 2 (ISO 30042:2008), or version 3 (ISO 30042:2019) in the DCA style.
 
+use std::sync::Arc;
+
+use mwu_runtime::Result;
+
 use crate::cells::{printable, put_plain};
 use crate::script::is_unspaced;
 use crate::{Unit, Value};
 
+/// Takes a unit and the tokens that spell it. Says of each token whether the corpus has a space before it, if it knows.
+pub type Spacing = Arc<dyn Fn(Unit<&str>, &[&str]) -> Result<Vec<Option<bool>>> + Send + Sync>;
+
 /// What TBX must know of a list beside its rows.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Terms {
     /// A BCP 47 tag.
     pub language: String,
     /// Whether units are lemmas. They are the better term for a verb, and the commonest spelling for the rest.
     pub are_lemmas: bool,
+    /// Nothing, if the index does not know the corpus's spaces.
+    pub spacing: Option<Spacing>,
 }
 
 pub(super) struct Tbx {
@@ -24,18 +33,27 @@ fn escaped(text: &str) -> String {
     quick_xml::escape::escape(printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")).into_owned()
 }
 
-/// Tokens as they are written: with an ellipsis for a gap, and no spaces in scripts that have none. Korean
-/// has them, also around words in Chinese characters.
-fn term(unit: Unit<&str>, language: &str) -> String {
-    let is_korean = language.split('-').next().is_some_and(|code| code.eq_ignore_ascii_case("ko"))
-        || unit.words().flatten().any(|word| word.contains(|c| ('\u{ac00}'..='\u{d7a3}').contains(&c)));
-    unit.words().fold(String::new(), |mut term, word| {
-        let token = word.as_deref().unwrap_or("…");
-        let is_joined = term.is_empty()
-            || (!is_korean && (term.ends_with(is_unspaced) || token.starts_with(is_unspaced)));
-        term.extend((!is_joined).then_some(' '));
-        term + token
-    })
+impl Terms {
+    /// The `spelling` of a unit as it is written, with an ellipsis for a gap. Where the corpus does not say, there are no
+    /// spaces in scripts that have none. Korean has them, also around words in Chinese characters.
+    fn term(&self, unit: Unit<&str>, spelling: Unit<&str>) -> Result<String> {
+        let words: Vec<_> = spelling.words().collect();
+        let tokens: Vec<&str> = words.iter().map(|word| word.as_deref().unwrap_or("…")).collect();
+        let letters = || words.iter().flatten().flat_map(|word| word.chars());
+        let is_korean = self.language.split('-').next().is_some_and(|code| code.eq_ignore_ascii_case("ko"))
+            || letters().any(|c| ('\u{ac00}'..='\u{d7a3}').contains(&c));
+        // Most terms are plain words of one kind of script, and need no look at the corpus.
+        let is_plain = letters().all(is_unspaced) || letters().all(|c| c.is_alphabetic() && !is_unspaced(c));
+        let spaces = match &self.spacing {
+            Some(spacing) if !is_plain => spacing(unit, &tokens)?,
+            _ => vec![None; tokens.len()],
+        };
+        Ok(tokens.iter().zip(spaces).fold(String::new(), |mut term, (token, has_space)| {
+            let guess = is_korean || !(term.ends_with(is_unspaced) || token.starts_with(is_unspaced));
+            term.extend((!term.is_empty() && has_space.unwrap_or(guess)).then_some(' '));
+            term + token
+        }))
+    }
 }
 
 fn part_of_speech(kind: &str) -> &'static str {
@@ -50,7 +68,11 @@ fn part_of_speech(kind: &str) -> &'static str {
 
 impl Tbx {
     pub fn new(is_version_3: bool) -> Self {
-        Self { terms: Terms { language: "und".into(), are_lemmas: false }, entries: 0, is_version_3 }
+        Self {
+            terms: Terms { language: "und".into(), are_lemmas: false, spacing: None },
+            entries: 0,
+            is_version_3,
+        }
     }
 
     pub fn header(&self, out: &mut Vec<u8>) {
@@ -84,11 +106,12 @@ impl Tbx {
         columns: &[String],
         values: impl Iterator<Item = Value<'a>>,
         out: &mut Vec<u8>,
-    ) {
-        let (mut tokens, mut kind, mut note) = (Unit::default(), None, Vec::new());
+    ) -> Result<()> {
+        let (mut listed, mut tokens, mut kind, mut note) =
+            (Unit::default(), Unit::default(), None, Vec::new());
         for (column, value) in columns.iter().zip(values) {
             match (column.as_str(), value) {
-                ("unit", Value::Unit(unit)) => tokens = unit,
+                ("unit", Value::Unit(unit)) => (listed, tokens) = (unit, unit),
                 ("spelling", Value::Unit(unit)) if !(self.terms.are_lemmas && kind == Some("verb")) => {
                     tokens = unit
                 }
@@ -106,7 +129,7 @@ impl Tbx {
         out.extend(if self.entries == 0 { "    <body>\n" } else { "" }.bytes());
         self.entries += 1;
         let (id, language, term) =
-            (self.entries, escaped(&self.terms.language), escaped(&term(tokens, &self.terms.language)));
+            (self.entries, escaped(&self.terms.language), escaped(&self.terms.term(listed, tokens)?));
         let [entry, section, group] = if self.is_version_3 {
             ["conceptEntry", "langSec", "termSec"]
         } else {
@@ -129,6 +152,7 @@ impl Tbx {
             )
             .bytes(),
         );
+        Ok(())
     }
 
     pub fn finish(&self, out: &mut Vec<u8>) {

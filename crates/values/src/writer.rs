@@ -85,18 +85,23 @@ impl TableWriter {
             TableFormat::Csv => out.extend("\u{feff}".as_bytes()),
             TableFormat::Table | TableFormat::Tsv => {}
         }
-        self.row(columns.iter().map(|column| Value::Text(column.as_ref())), out);
+        self.row(columns.iter().map(|column| Value::Text(column.as_ref())), out).expect("only TBX fails");
     }
 
-    /// Adds a row.
-    pub fn row<'a>(&mut self, values: impl Iterator<Item = Value<'a>>, out: &mut Vec<u8>) {
+    /// Adds a row. TBX fails if it cannot read how the corpus writes a term.
+    pub fn row<'a>(
+        &mut self,
+        values: impl Iterator<Item = Value<'a>>,
+        out: &mut Vec<u8>,
+    ) -> mwu_runtime::Result<()> {
         match self.format {
             TableFormat::Table => self.aligned.row(values, out),
             TableFormat::Tsv => cells::tsv_row(values, self.is_terminal, out),
             TableFormat::Csv => cells::csv_row(values, self.is_terminal, out),
             TableFormat::Jsonl => cells::json_row(&self.columns, values, out),
-            TableFormat::Tbx | TableFormat::Tbx3 => self.tbx.row(&self.columns, values, out),
+            TableFormat::Tbx | TableFormat::Tbx3 => return self.tbx.row(&self.columns, values, out),
         }
+        Ok(())
     }
 
     /// Adds what it has held back, and the end of the file.

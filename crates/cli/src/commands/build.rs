@@ -17,7 +17,7 @@ pub struct BuildArgs {
     /// Replace the index that is there
     #[arg(long, conflicts_with = "append")]
     force: bool,
-    /// Add to the index that is there
+    /// Add to the index that is there, reading the new text as its own was read
     #[arg(long)]
     append: bool,
     #[command(flatten)]

@@ -23,11 +23,14 @@ pub(super) struct QueryArgs {
     /// Treat punctuation as words, not as boundaries
     #[arg(long)]
     keep_punctuation: bool,
+    /// Match lemmas, so that "give up" finds "gave up"
+    #[arg(long)]
+    lemmas: bool,
 }
 
 impl QueryArgs {
     pub fn open(&self, context: &Context) -> Result<(Index, Query)> {
-        let index = context.open(&self.index)?;
+        let index = context.open_view(&self.index, self.lemmas)?;
         let query = index.query(&self.query, self.keep_punctuation)?;
         if let Some(caveat) = query.caveat() {
             context.terminal.note(message!("note: {}", *caveat));

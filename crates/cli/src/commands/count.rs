@@ -22,6 +22,9 @@ pub struct CountArgs {
     /// Let words, tags and gaps match punctuation
     #[arg(long)]
     keep_punctuation: bool,
+    /// Match lemmas, so that "give up" counts "gave up"
+    #[arg(long)]
+    lemmas: bool,
     #[command(flatten)]
     output: OutputArgs,
 }
@@ -30,7 +33,7 @@ pub struct CountArgs {
 const NOTES: usize = 5;
 
 pub(super) fn run(args: &CountArgs, context: &Context) -> Result<()> {
-    let index = context.open(&args.index)?;
+    let index = context.open_view(&args.index, args.lemmas)?;
     let (mut output, mut notes) = (context.table(&args.output, args.queries.iter().chain([&args.index]))?, 0);
     output.header(&["query", "freq"])?;
     let mut counter = Counter::new(&index, args.keep_punctuation, |text, query, count| {

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use mwu::{Progress, Result, TableFile, counted, language_tag, message};
+use mwu::{Progress, Purpose, Result, TableFile, counted, language_tag, message};
 
 use super::{Context, PAGE};
 use crate::args::{InputArgs, OutputArgs};
@@ -31,7 +31,7 @@ pub(super) fn run(args: &ExtractArgs, context: &Context) -> Result<()> {
     let mut output = TableFile::for_units(&target, args.output.output_format, &sources)?;
     let is_preview = args.output.is_preview() && options.top.is_none();
     options.top = options.top.or(is_preview.then_some(PAGE));
-    let index = context.open_or_build(&args.inputs, &args.input, &target)?;
+    let index = context.open_or_build(&args.inputs, &args.input, &target, Purpose::Extraction)?;
     let mut units = index.extract(&options)?;
     context.terminal.notes(units.notes());
     if !target.is_terminal() {

@@ -16,6 +16,9 @@ pub struct InfoArgs {
     /// List the documents with their sizes instead
     #[arg(long, conflicts_with = "tags")]
     documents: bool,
+    /// List the fields of each document instead
+    #[arg(long, conflicts_with_all = ["tags", "documents"])]
+    fields: bool,
     #[command(flatten)]
     output: OutputArgs,
 }
@@ -23,9 +26,10 @@ pub struct InfoArgs {
 pub(super) fn run(args: &InfoArgs, context: &Context) -> Result<()> {
     let index = context.open(&args.index)?;
     let mut output = context.table(&args.output, [&args.index])?;
-    match (args.tags, args.documents) {
-        (true, _) => index.write_tags(&mut output)?,
-        (_, true) => index.write_documents(&mut output)?,
+    match args {
+        InfoArgs { tags: true, .. } => index.write_tags(&mut output)?,
+        InfoArgs { documents: true, .. } => index.write_documents(&mut output)?,
+        InfoArgs { fields: true, .. } => index.write_fields(&mut output)?,
         _ => index.info()?.write(&mut output)?,
     }
     output.finish()

@@ -17,7 +17,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mwu::{
-    Error, Existing, Index, Input, Progress, Resources, Result, Sources, TableFile, Target, format_size,
+    Error, Existing, Index, Input, Progress, Purpose, Resources, Result, Sources, TableFile, Target, View,
+    format_size,
 };
 
 pub use self::annotate::AnnotateArgs;
@@ -49,6 +50,12 @@ impl Context {
         Index::open(path, &self.resources)
     }
 
+    /// An index that answers as it was built to, or with `lemmas` by lemma.
+    fn open_view(&self, path: &Path, lemmas: bool) -> Result<Index> {
+        let index = self.open(path)?;
+        if lemmas { index.with_view(View::Lemmas) } else { Ok(index) }
+    }
+
     /// What a command reads that takes an index or a corpus.
     fn sources(&self, paths: &[PathBuf], input: &InputArgs) -> Sources {
         let inputs: Vec<Input> = paths.iter().map(Input::from).collect();
@@ -65,15 +72,22 @@ impl Context {
     }
 
     /// The index that `paths` name, or a temporary one of the corpus that they name, beside the target.
-    fn open_or_build(&self, paths: &[PathBuf], input: &InputArgs, target: &Target) -> Result<Index> {
+    fn open_or_build(
+        &self,
+        paths: &[PathBuf],
+        input: &InputArgs,
+        target: &Target,
+        purpose: Purpose,
+    ) -> Result<Index> {
         match paths {
-            [path] if Index::exists(path) && *input == InputArgs::default() => self.open(path),
+            [path] if Index::exists(path) && input.suits_an_index() => self.open_view(path, input.lemmas),
             [path] if Index::exists(path) => Err(Error::usage(format!(
                 "{}: an index is read as it was built, so the input flags belong to `build`; leave them out",
                 path.display()
             ))),
             _ => {
-                let index = Index::temporary(
+                let index = Index::temporary_for(
+                    purpose,
                     paths,
                     target.folder(),
                     &input.options(Existing::Refuse),

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use mwu::{Destination, ReportOptions, Result, Target};
+use mwu::{Destination, Purpose, ReportOptions, Result, Target};
 
 use super::Context;
 use crate::args::InputArgs;
@@ -54,7 +54,7 @@ pub(super) fn run(args: &ReportArgs, context: &Context) -> Result<()> {
     let target = Target { output: Some(args.output.clone()), force };
     let sources = context.sources(&args.inputs, &args.input).with(options.extract.paths());
     let destination = Destination::for_page(&target, &sources)?;
-    let index = context.open_or_build(&args.inputs, &args.input, &target)?;
+    let index = context.open_or_build(&args.inputs, &args.input, &target, Purpose::Queries)?;
     context.terminal.notes(&index.report(&options, destination)?);
     Ok(())
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use mwu::{Progress, Result, SWEEP_NOTE, SweepOptions, TableFile};
+use mwu::{Progress, Purpose, Result, SWEEP_NOTE, SweepOptions, TableFile};
 
 use super::Context;
 use crate::args::{InputArgs, OutputArgs};
@@ -44,7 +44,8 @@ pub(super) fn run(args: &SweepArgs, context: &Context) -> Result<()> {
     let target = args.output.target();
     let mut output =
         TableFile::open(&target, args.output.output_format, &context.sources(&args.inputs, &args.input))?;
-    let sweep = context.open_or_build(&args.inputs, &args.input, &target)?.sweep(&options)?;
+    let sweep =
+        context.open_or_build(&args.inputs, &args.input, &target, Purpose::Extraction)?.sweep(&options)?;
     context.terminal.clear();
     sweep.write(&mut output)?;
     output.finish()?;

@@ -22,6 +22,8 @@ pub(crate) struct ConlluLayout {
     roles: Vec<Option<usize>>,
     pub is_tagged: bool,
     pub has_lemmas: bool,
+    /// A file that never says `SpaceAfter=No` has lost its spacing.
+    knows_spacing: bool,
 }
 
 fn comment<'a>(line: &'a str, key: &str) -> Option<&'a str> {
@@ -62,7 +64,9 @@ impl ConlluLayout {
         places[1].ok_or("its `# global.columns` has no FORM; mend that line")?;
         let roles =
             (0..names.len()).map(|column| places.iter().position(|&place| place == Some(column))).collect();
-        let mut layout = Self { names: names.join(" "), roles, is_tagged: false, has_lemmas: false };
+        let knows_spacing = places[5].is_some() && sample.contains("SpaceAfter=No");
+        let mut layout =
+            Self { names: names.join(" "), roles, is_tagged: false, has_lemmas: false, knows_spacing };
         for line in lines(sample).filter(|line| !line.starts_with('#')).take(2000) {
             if let Ok(Row { lemma, tag, .. }) = layout.row(line) {
                 (layout.is_tagged, layout.has_lemmas) =
@@ -93,32 +97,37 @@ impl ConlluLayout {
 
 /// Follows `SpaceAfter=No`, which a token of several words carries on its own line and not on theirs.
 #[derive(Default)]
-struct Spacing {
+struct Spacing<'a> {
     is_glued: bool,
     /// The words that are still to come of such a token, and whether the next token is glued to it.
     words_left: u64,
     glues_next: bool,
+    /// What its words have not yet spelled of it, unless one of them was no part of its spelling.
+    unspelled: Option<&'a str>,
+    is_inside: bool,
 }
 
-impl Spacing {
+impl Spacing<'_> {
     fn glues(row: &Row) -> bool {
         row.misc.len() >= "SpaceAfter=No".len() && row.misc.contains("SpaceAfter=No")
     }
 
-    /// Whether a space stands before the word of `row`.
-    fn space_before(&mut self, row: &Row) -> bool {
-        let glues_next = match self.words_left {
-            0 => Self::glues(row),
-            left => left > 1 || self.glues_next,
-        };
+    /// Whether a space stands before the word of `row`. The words of `du`, `de` and `le`, were never written.
+    fn space_before(&mut self, row: &Row) -> Option<bool> {
+        let glues_next = if self.words_left == 0 { Self::glues(row) } else { self.glues_next };
         self.words_left = self.words_left.saturating_sub(1);
-        !std::mem::replace(&mut self.is_glued, glues_next)
+        self.unspelled = self.unspelled.and_then(|rest| rest.strip_prefix(row.form));
+        let is_glued = std::mem::replace(&mut self.is_glued, glues_next);
+        match std::mem::replace(&mut self.is_inside, self.words_left > 0) {
+            true => self.unspelled.map(|_| false),
+            false => Some(!is_glued),
+        }
     }
 }
 
 pub(super) fn parse(text: &str, layout: &ConlluLayout, output: &mut Output<impl Sink>) -> Result<()> {
     let (mut lines, mut spacing) = (lines_at(text), Spacing::default());
-    let knows_spacing = layout.names.split(' ').any(|name| name.eq_ignore_ascii_case("MISC"));
+
     while let Some((at, line)) = lines.next() {
         if line.trim_start().is_empty() {
             spacing = Spacing::default();
@@ -136,7 +145,7 @@ pub(super) fn parse(text: &str, layout: &ConlluLayout, output: &mut Output<impl 
                 )?,
                 Ok(Row { form: "", .. }) => output.malformed(at, "the form is empty")?,
                 Ok(row @ Row { id, form, lemma, tag, .. }) if is_number(id) => {
-                    let space_before = knows_spacing.then(|| spacing.space_before(&row));
+                    let space_before = layout.knows_spacing.then(|| spacing.space_before(&row)).flatten();
                     output.token(Token { form, lemma, tag, span: Span::of(line, at), space_before })?
                 }
                 Ok(row) => {
@@ -147,6 +156,7 @@ pub(super) fn parse(text: &str, layout: &ConlluLayout, output: &mut Output<impl 
                                 [from, to].map(|number| number.parse::<u32>().map_or(0, u64::from));
                             (spacing.words_left, spacing.glues_next) =
                                 ((to + 1).saturating_sub(from), Spacing::glues(&row));
+                            spacing.unspelled = Some(row.form);
                         }
                         Some(_) => {}
                         None => output.malformed(at, "the ID is not a number")?,

@@ -6,9 +6,10 @@ mod split;
 mod survey;
 
 use std::io::{Cursor, Read};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mwu_runtime::{Opt, Resources, message};
+use mwu_runtime::{Opt, Resources, message, os};
 use serde::{Deserialize, Serialize};
 
 use self::batches::BatchSource;
@@ -17,6 +18,7 @@ pub use self::survey::{Named, Survey};
 use crate::block::{Content, Origin, Seams};
 use crate::decompress::Bytes;
 use crate::detect::Detector;
+use crate::fingerprint::{FileKey, Tap};
 use crate::formats::{Dialect, pku};
 use crate::own_output::{is_own_output, read_start};
 use crate::source::Source;
@@ -39,8 +41,9 @@ pub struct Precedent {
     /// What to call it in an error.
     pub name: String,
     pub is_tagged: bool,
-    /// Whether the tags come from a tagger, which the language chooses, and not from the format.
-    pub has_tagger: bool,
+    pub has_lemmas: bool,
+    /// The model that gave the tags, if the format did not. Inputs that need a model must have the same.
+    pub model: Option<String>,
 }
 
 enum Supply {
@@ -56,6 +59,7 @@ struct Open {
     seams: Seams,
     /// Whether the supply ends where the input does, and not just a split.
     is_last: bool,
+    tap: Option<Tap>,
 }
 
 impl Open {
@@ -65,6 +69,7 @@ impl Open {
             origin: Arc::new(origin),
             seams: Seams { starts_input: true, ..Seams::default() },
             is_last: true,
+            tap: None,
         }
     }
 
@@ -93,8 +98,16 @@ impl Open {
             }
         };
         seams.ends_sentence |= is_exhausted && self.is_last;
+        seams.fingerprint = self.tap.as_ref().filter(|_| is_exhausted).map(Tap::fingerprint);
         Ok((Block { origin: self.origin.clone(), content, seams }, is_exhausted))
     }
+}
+
+/// The bytes of a file from `start` on, with a tap on them if it has a key.
+fn tapped(key: Option<FileKey>, start: u64, bytes: Bytes) -> (Bytes, Option<Tap>) {
+    let Some(key) = key else { return (bytes, None) };
+    let (bytes, tap) = Tap::new(key, start, bytes);
+    (bytes, Some(tap))
 }
 
 enum Next {
@@ -114,6 +127,7 @@ pub struct Reader {
     ranges: std::vec::IntoIter<FileRange>,
     current: Option<Open>,
     precedent: Option<Precedent>,
+    takes_fingerprints: bool,
     size: Option<u64>,
     consumed: u64,
     survey: Survey,
@@ -150,6 +164,7 @@ impl Reader {
             ranges: Vec::new().into_iter(),
             current: None,
             precedent: None,
+            takes_fingerprints: false,
             size,
             consumed: 0,
             survey: Survey::default(),
@@ -171,6 +186,32 @@ impl Reader {
     /// Refuses inputs that differ from `precedent` in having tags.
     pub fn follow(&mut self, precedent: Precedent) {
         self.precedent = Some(precedent);
+    }
+
+    /// Has the last block of each file carry a [`Fingerprint`](crate::Fingerprint).
+    pub fn take_fingerprints(&mut self) {
+        self.takes_fingerprints = true;
+    }
+
+    /// Calls `each` with every regular file among the inputs. Nothing may have been read yet.
+    pub fn for_each_file<E: From<Error>>(
+        &mut self,
+        mut each: impl FnMut(PathBuf, FileKey) -> Result<(), E>,
+    ) -> Result<(), E> {
+        for input in self.inputs.as_slice() {
+            let Input::Path(root) = input else { continue };
+            self.walker.enter(root.clone());
+            while let Some(entry) = self.walker.next()? {
+                if let Visit::File(found) = entry
+                    && let Some(len) = found.size()
+                {
+                    let key = FileKey::new(&os::portable_name(&found.path), &found.path, len);
+                    each(found.path, key)?;
+                }
+            }
+        }
+        self.walker.restart();
+        Ok(())
     }
 
     /// Opens the first input, and returns the bytes that reading will hold at most. A Chinese model that only
@@ -220,9 +261,7 @@ impl Reader {
             let open = match self.ranges.next() {
                 Some(range) => self.open_range(&range)?,
                 None => match self.next_file()? {
-                    Some(Next::File(Found { path, is_named, .. })) => {
-                        self.open(mwu_runtime::os::portable_name(&path), Input::Path(path).open()?, is_named)?
-                    }
+                    Some(Next::File(found)) => self.open_file(found)?,
                     Some(Next::Stream(Input::Batches(name, batches))) => self.open_batches(name, batches)?,
                     Some(Next::Stream(input)) => self.open(input.name(), input.open()?, true)?,
                     None => return Ok(None),
@@ -230,11 +269,22 @@ impl Reader {
             };
             if let Some(open) = open {
                 if open.seams.starts_input {
-                    *self.survey.formats.entry(open.origin.describe()).or_default() += 1;
+                    self.survey.count(&open.origin);
                 }
                 return Ok(Some(open));
             }
         }
+    }
+
+    fn open_file(&mut self, found: Found) -> Result<Option<Open>> {
+        let name = os::portable_name(&found.path);
+        let key = found.size().and_then(|len| self.key(&name, &found.path, len));
+        let (bytes, tap) = tapped(key, 0, Input::Path(found.path).open()?);
+        Ok(self.open(name, bytes, found.is_named)?.map(|open| Open { tap, ..open }))
+    }
+
+    fn key(&self, name: &str, path: &Path, len: u64) -> Option<FileKey> {
+        self.takes_fingerprints.then(|| FileKey::new(name, path, len))
     }
 
     /// Nothing, if it holds no text, or is one of our own results that lies in a folder of the corpus.
@@ -273,16 +323,28 @@ impl Reader {
         Ok(Some(Open::new(origin, Supply::Batches(source))))
     }
 
-    /// Refuses an input that differs from the precedent in having tags.
+    /// Refuses an input that differs from the precedent in having tags, or in its model.
     fn admit(&mut self, origin: &Origin) -> Result<()> {
         let name = format!("{} ({})", origin.name, origin.describe());
-        let this = Precedent { name, is_tagged: origin.is_tagged, has_tagger: origin.tagger.is_some() };
+        let (is_tagged, has_lemmas) = (origin.is_tagged, origin.dialect.has_lemmas());
+        let this = Precedent { name, is_tagged, has_lemmas, model: origin.model() };
         let first = &*self.precedent.get_or_insert_with(|| this.clone());
+        if let Some((theirs, ours)) = first.model.as_ref().zip(this.model.as_ref())
+            && theirs != ours
+        {
+            let problem = message!(
+                "it would be read by {ours}, but {} was read by {theirs}; use the same {}, or build all again with {}",
+                first.name,
+                Opt::Dictionary,
+                Opt::Force
+            );
+            return Err(Error::in_file(&origin.name, problem));
+        }
         if first.is_tagged == this.is_tagged {
             return Ok(());
         }
         let (with, without) = if first.is_tagged { (first, &this) } else { (&this, first) };
-        let option = if with.has_tagger { Opt::Language } else { Opt::Format };
+        let option = if with.model.is_some() { Opt::Language } else { Opt::Format };
         let problem = message!(
             "it has no tags, but {} has; leave one out with {}, or set {}",
             with.name,
@@ -297,10 +359,8 @@ impl Reader {
             match self.walker.next()? {
                 Some(Visit::File(found)) => return Ok(Some(Next::File(found))),
                 Some(Visit::Folder(..)) => {}
-                Some(Visit::Skipped(path)) => self.survey.skipped.push(mwu_runtime::os::portable_name(&path)),
-                Some(Visit::Repeated(path)) => {
-                    self.survey.repeated.push(mwu_runtime::os::portable_name(&path))
-                }
+                Some(Visit::Skipped(path)) => self.survey.skipped.push(os::portable_name(&path)),
+                Some(Visit::Repeated(path)) => self.survey.repeated.push(os::portable_name(&path)),
                 None => match self.inputs.next() {
                     Some(Input::Path(root)) => self.walker.enter(root),
                     Some(Input::Stdin) if self.walker.repeats_stdin() => {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use mwu_runtime::Resources;
 
-use super::{Next, Open, Reader, Supply};
+use super::{Next, Open, Reader, Supply, tapped};
 use crate::formats::Dialect;
 use crate::split::{FileRange, Split};
 use crate::{Error, ReadOptions, Result};
@@ -67,17 +67,19 @@ impl Reader {
 
     /// The format of a range is that of the start of its file.
     pub(super) fn open_range(&mut self, range: &FileRange) -> Result<Option<Open>> {
-        let Some(mut open) = self.open(range.name.clone(), range.open_at(0)?, range.is_named)? else {
-            return Ok(None);
-        };
+        let key = self.key(&range.name, &range.path, range.len);
+        let (bytes, mut tap) = tapped(key, 0, range.open_at(0)?);
+        let Some(mut open) = self.open(range.name.clone(), bytes, range.is_named)? else { return Ok(None) };
         if let Supply::Text(source) = &mut open.supply
             && !range.is_whole()
         {
             let Range { start, end } = range.bytes;
-            source.restart(Box::new(range.open_at(start)?.take(end - start)));
+            let bytes;
+            (bytes, tap) = tapped(key, start, Box::new(range.open_at(start)?.take(end - start)));
+            source.restart(bytes);
             (open.seams.starts_input, open.is_last) = (start == 0, end == range.len);
         }
-        Ok(Some(open))
+        Ok(Some(Open { tap, ..open }))
     }
 }
 

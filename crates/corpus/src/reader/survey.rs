@@ -1,8 +1,11 @@
 //! What the inputs turned out to be.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+
+use crate::Format;
+use crate::block::Origin;
 
 /// How many files of one kind are named.
 const NAMED: usize = 5;
@@ -30,6 +33,14 @@ impl Named {
 pub struct Survey {
     /// The number of files that were taken for each format.
     pub formats: BTreeMap<String, u64>,
+    /// The same formats, without what had to be found out about each file.
+    pub kinds: BTreeSet<Format>,
+    /// The name of the tagger's model, if an input needed one.
+    pub model: Option<String>,
+    /// Whether any input has lemmas.
+    pub has_lemmas: bool,
+    /// The first input that has none.
+    pub without_lemmas: Option<String>,
     /// What is no part of the corpus.
     pub skipped: Named,
     /// What was reached again, by the same name or another, and read only the first time.
@@ -39,12 +50,27 @@ pub struct Survey {
 }
 
 impl Survey {
+    pub(super) fn count(&mut self, origin: &Origin) {
+        *self.formats.entry(origin.describe()).or_default() += 1;
+        self.kinds.insert(origin.dialect.format());
+        self.model = self.model.take().or_else(|| origin.model());
+        if origin.dialect.has_lemmas() {
+            self.has_lemmas = true;
+        } else {
+            self.without_lemmas.get_or_insert_with(|| origin.name.clone());
+        }
+    }
+
     /// Adds what the reader of another split found.
     pub fn add(&mut self, other: Self) {
         other
             .formats
             .into_iter()
             .for_each(|(format, files)| *self.formats.entry(format).or_default() += files);
+        self.kinds.extend(other.kinds);
+        self.model = self.model.take().or(other.model);
+        self.has_lemmas |= other.has_lemmas;
+        self.without_lemmas = self.without_lemmas.take().or(other.without_lemmas);
         self.skipped.add(other.skipped);
         self.repeated.add(other.repeated);
         self.ignored_dictionary &= other.ignored_dictionary;

@@ -22,18 +22,27 @@ pub(crate) fn looks_chinese(sample: &str) -> bool {
         && 10 * count(is_kana) < count(is_han)
 }
 
-pub(crate) struct Chinese(pub(super) Jieba);
+pub(crate) struct Chinese {
+    jieba: Jieba,
+    model: String,
+}
 
 impl Chinese {
+    pub fn new() -> Self {
+        Self { jieba: Jieba::new(), model: "jieba".into() }
+    }
+
     /// The model with the user's words, if it fits in `memory`, and the bytes that it needs.
     pub fn load(dictionary: Option<&Path>, encoding: Encoding, memory: u64) -> Result<(Option<Self>, u64)> {
         if memory < MODEL_MEMORY {
             return Ok((None, MODEL_MEMORY));
         }
-        let (mut jieba, mut needed) = (Jieba::new(), MODEL_MEMORY);
+        let (Self { mut jieba, mut model }, mut needed) = (Self::new(), MODEL_MEMORY);
         if let Some(path) = dictionary {
             let (mut lines, mut normaliser) = (Lines::open(path.into(), encoding)?, Normaliser::new(true));
+            let mut checksum = crc32fast::Hasher::new();
             while let Some(line) = lines.next_line()? {
+                [&line, "\n"].iter().for_each(|text| checksum.update(text.as_bytes()));
                 let mut fields = line
                     .split(|c: char| c.is_whitespace() || matches!(c, ',' | ';'))
                     .filter(|field| !field.is_empty());
@@ -51,12 +60,13 @@ impl Chinese {
                     jieba.add_word(word, frequency, tag);
                 }
             }
+            model += &format!(" with dictionary {:08x}", checksum.finalize());
         }
-        Ok(((needed <= memory).then_some(Self(jieba)), needed))
+        Ok(((needed <= memory).then_some(Self { jieba, model }), needed))
     }
 
     fn segment(&self, run: &str, each: Words) -> Result<()> {
-        let Self(jieba) = self;
+        let jieba = &self.jieba;
         // The model makes a word of each full-width digit and each accented letter.
         let words = jieba.tag(run, true);
         for group in words.chunk_by(|a, b| !a.word.contains(is_han) && !b.word.contains(is_han)) {
@@ -73,6 +83,10 @@ impl Chinese {
 impl Tagger for Chinese {
     fn language(&self) -> &str {
         "Chinese"
+    }
+
+    fn model(&self) -> &str {
+        &self.model
     }
 
     fn segments(&self) -> bool {

@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use jieba_rs::Jieba;
-
 use super::{Chinese, looks_chinese};
 use crate::block::{Content, Origin, Seams};
 use crate::formats::Dialect;
@@ -38,15 +36,15 @@ impl Sink for Sentences {
 /// assert_eq!(mwu_corpus::split_prose("Washington, D.C."), ["Washington", ",", "D.C."]);
 /// ```
 pub fn split_prose(text: &str) -> Vec<String> {
-    let tokens = prose_sentences(text, Some(Language::Other)).into_iter().flatten();
+    let tokens = prose_sentences(text, Some(Language::UNDETERMINED)).into_iter().flatten();
     tokens.map(|(form, _)| form).collect()
 }
 
 /// The sentences of raw prose, in which each token has its form and its place in `text`. Without a `language`, the
 /// script decides. The first Chinese text loads the segmenter's model, which then stays in memory.
 pub fn prose_sentences(text: &str, language: Option<Language>) -> Vec<Sentence> {
-    static CHINESE: LazyLock<Arc<dyn Tagger>> = LazyLock::new(|| Arc::new(Chinese(Jieba::new())));
-    let is_chinese = language.map_or_else(|| looks_chinese(text), |language| language == Language::Chinese);
+    static CHINESE: LazyLock<Arc<dyn Tagger>> = LazyLock::new(|| Arc::new(Chinese::new()));
+    let is_chinese = language.map_or_else(|| looks_chinese(text), |language| language == Language::CHINESE);
     let origin = Origin {
         name: String::new(),
         dialect: Dialect::Text,

@@ -5,19 +5,16 @@
 
 use std::sync::Arc;
 
-use mwu_corpus::Sink;
 use mwu_runtime::bytes::{Packed, Put, Take};
-use mwu_runtime::{ByHand, Error, Exchange, Job, Result, Sorter, Stage, Workspace};
+use mwu_runtime::{ByHand, Exchange, Job, Result, Sorter, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::collector::{Collector, StoredToken, Target};
-use crate::store::column::Strings;
-use crate::store::documents::Event;
-use crate::store::file::{StoreFile, Syncs};
-use crate::store::manifest::{Manifest, ShardEntry, Snapshot};
-use crate::store::shard::{Layer, layer};
-use crate::store::vocabulary::entry_text;
+use super::collector::Collector;
+use super::replay::{Item, replay};
+use super::{Purpose, Recipe, Target};
+use crate::store::file::Syncs;
+use crate::store::manifest::{ShardEntry, Snapshot};
 
 const RANGES: usize = 32;
 
@@ -48,77 +45,25 @@ struct Repeat {
     start: u32,
 }
 
-/// The index without repeats, and their number. The first `old_shards` have none.
+/// The shards without repeats, and the number of those. The first `old_shards` have none.
 pub(super) fn remove_duplicates(
     job: &Job,
     snapshot: &Arc<Snapshot>,
     old_shards: usize,
     target: &Target,
-) -> Result<(Arc<Snapshot>, u64)> {
+    purpose: Purpose,
+) -> Result<(Vec<ShardEntry>, u64)> {
     let sizes = snapshot.shard_sizes();
     let sentences = Exchange::new(job.workspace(), sizes.len(), RANGES);
     job.run(&Hash { snapshot: snapshot.clone(), sentences: sentences.clone() }, &sizes)?;
     let repeats = Exchange::new(job.workspace(), RANGES, sizes.len());
     let range_sizes = [snapshot.totals().sentences / RANGES as u64; RANGES];
     let found = job.run(&Find { sentences, repeats: repeats.clone() }, &range_sizes)?;
-    let rewrite = Rewrite { snapshot: snapshot.clone(), target: target.clone(), old_shards, repeats };
+    let recipe = Recipe::of_shards(snapshot, purpose);
+    let rewrite = Rewrite { snapshot: snapshot.clone(), target: target.clone(), recipe, old_shards, repeats };
     let rewritten = job.run(&rewrite, &sizes[old_shards..])?;
     let shards = snapshot.manifest.shards[..old_shards].iter().cloned().chain(rewritten.concat()).collect();
-    let manifest = Manifest { shards, ..snapshot.manifest.clone() };
-    Ok((Arc::new(Snapshot { root: snapshot.root.clone(), manifest }), found.iter().sum()))
-}
-
-/// One layer of a shard, with its dictionary in memory.
-struct Texts {
-    file: StoreFile,
-    text: String,
-    /// Where the text of each id starts, and the end of the last. Id 0 has none.
-    starts: Vec<u32>,
-}
-
-impl Texts {
-    fn load(snapshot: &Snapshot, shard: usize, layer: Layer) -> Result<Self> {
-        let (file, mut text, mut starts) = (snapshot.open_layer(shard, layer)?, String::new(), vec![0, 0]);
-        let strings = Strings::of(&file);
-        for index in 0..strings.len() {
-            text += &entry_text(&file, &strings, index)?;
-            starts.push(text.len() as u32);
-        }
-        Ok(Self { file, text, starts })
-    }
-
-    fn get(&self, id: usize) -> Result<&str> {
-        match self.starts.get(id..id + 2) {
-            Some(&[start, end]) => Ok(&self.text[start as usize..end as usize]),
-            _ => Err(Error::damaged(&self.file.path, "a stored number is out of range")),
-        }
-    }
-}
-
-enum Item<'a> {
-    Document(&'a str),
-    Token(usize, StoredToken<'a>),
-    SentenceEnd,
-}
-
-/// Calls `each` with all that a shard was built from.
-fn replay(snapshot: &Snapshot, shard: usize, mut each: impl FnMut(Item) -> Result<()>) -> Result<()> {
-    let (words, spellings) =
-        (Texts::load(snapshot, shard, Layer::Words)?, Texts::load(snapshot, shard, Layer::Spellings)?);
-    let tags = snapshot.is_tagged().then(|| Texts::load(snapshot, shard, Layer::Tags)).transpose()?;
-    let spelling_ids = spellings.file.column(layer::IDS);
-    let tags = tags.as_ref().map(|tags| (tags, tags.file.column(layer::IDS)));
-    snapshot.walk_shard(shard, |event| match event {
-        Event::Document(name) => each(Item::Document(name)),
-        Event::Position(_, 0) => each(Item::SentenceEnd),
-        Event::Position(position, id) => {
-            let (word, spelling) =
-                (words.get(id)?, if spelling_ids.len() > 0 { spelling_ids.get(position)? } else { 0 });
-            let form = if spelling == 0 { word } else { spellings.get(spelling)? };
-            let tag = tags.as_ref().map_or(Ok(""), |(tags, ids)| tags.get(ids.get(position)?))?;
-            each(Item::Token(position, StoredToken { form, word, tag }))
-        }
-    })
+    Ok((shards, found.iter().sum()))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -148,10 +93,12 @@ impl Stage for Hash {
         let (mut start, mut hasher) = (None, Xxh3Default::new());
         for current in shard..shards.len() {
             replay(snapshot, current, |item| match item {
-                Item::Token(position, token) if !is_foreign && (current == shard || start.is_some()) => {
+                Item::Token { position, word, token }
+                    if !is_foreign && (current == shard || start.is_some()) =>
+                {
                     start.get_or_insert(position as u32);
                     // Sentences with the same lemmas need not be the same.
-                    [token.word, "\0", if lemmas { token.form } else { "" }, "\0"]
+                    [word, "\0", if lemmas { token.form } else { "" }, "\0"]
                         .iter()
                         .for_each(|text| hasher.update(text.as_bytes()));
                     Ok(())
@@ -217,6 +164,7 @@ impl Stage for Find {
 struct Rewrite {
     snapshot: Arc<Snapshot>,
     target: Target,
+    recipe: Recipe,
     old_shards: usize,
     repeats: Exchange<Repeat>,
 }
@@ -245,27 +193,19 @@ impl Stage for Rewrite {
             return Ok(vec![entry.clone()]);
         }
         let (mut syncs, name) = (Syncs::new(target.durable), format!("deduped-{task:05}"));
-        let mut collector = Collector::new(
-            target,
-            &snapshot.manifest.settings,
-            &mut syncs,
-            name,
-            workspace.share(Self::COLLECTOR),
-        );
+        let mut collector =
+            Collector::new(target, &self.recipe, &mut syncs, name, workspace.share(Self::COLLECTOR));
         let mut is_dropping = false;
         replay(snapshot, shard, |item| {
             match item {
-                Item::Document(name) => collector.start_document(name),
-                Item::Token(position, token) => {
-                    is_dropping |= starts[position / 64] >> (position % 64) & 1 == 1;
-                    if !is_dropping {
-                        collector.push(token, true);
-                    }
+                Item::Token { position, .. } => {
+                    is_dropping |= starts[position / 64] >> (position % 64) & 1 == 1
                 }
-                Item::SentenceEnd => {
-                    is_dropping = false;
-                    collector.end_sentence();
-                }
+                Item::SentenceEnd => is_dropping = false,
+                _ => {}
+            }
+            if !(is_dropping && matches!(item, Item::Token { .. })) {
+                item.give_to(&mut collector);
             }
             Ok(())
         })?;

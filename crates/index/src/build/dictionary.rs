@@ -1,9 +1,10 @@
-//! The distinct words, tags or spellings of a shard under construction.
+//! The distinct forms, lemmas, tags or fields of a shard under construction.
 
 use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
+use mwu_corpus::Normaliser;
 use mwu_runtime::Result;
 
 use crate::store::file::FileWriter;
@@ -45,6 +46,11 @@ impl Interned {
     fn of(self, text: &[u8]) -> &[u8] {
         &text[self.start as usize..self.end as usize]
     }
+
+    /// Without its class.
+    fn word(self, text: &[u8]) -> &str {
+        str::from_utf8(&self.of(text)[1..]).expect("it was text when added")
+    }
 }
 
 /// Gives ids from 1, in the order of first sight.
@@ -61,20 +67,28 @@ impl Dictionary {
     }
 
     pub fn memory(&self) -> usize {
-        self.text.len() + ENTRY_MEMORY * self.len()
+        // Normalising makes a copy of the text, which may be longer.
+        3 * self.text.len() + ENTRY_MEMORY * self.len()
     }
 
-    #[inline]
-    pub fn id(&mut self, class: Class, text: &str) -> u32 {
-        let (text, prefix) = (text.as_bytes(), prefix(class, text.as_bytes()));
-        let hash = hash(&self.hasher, prefix, text);
+    #[inline(always)]
+    fn find(&self, prefix: u64, text: &[u8]) -> Option<u32> {
         let is_it = |entry: &Interned| {
             entry.prefix == prefix && (text.len() < 7 || entry.of(&self.text)[1..] == *text)
         };
-        match self.table.find(hash, is_it) {
-            Some(entry) => entry.id,
-            None => self.insert(prefix, class, text),
-        }
+        self.table.find(hash(&self.hasher, prefix, text), is_it).map(|entry| entry.id)
+    }
+
+    #[inline(always)]
+    pub fn id(&mut self, class: Class, text: &str) -> u32 {
+        let (text, prefix) = (text.as_bytes(), prefix(class, text.as_bytes()));
+        self.find(prefix, text).unwrap_or_else(|| self.insert(prefix, class, text))
+    }
+
+    /// For each id of `other`, the id that its entry has here, or 0.
+    pub fn ids_of(&self, other: &Sorted) -> Vec<u32> {
+        let find = |entry: &Interned| self.find(entry.prefix, &entry.of(&other.text)[1..]).unwrap_or(0);
+        [0].into_iter().chain(other.entries.iter().map(find)).collect()
     }
 
     #[cold]
@@ -88,21 +102,79 @@ impl Dictionary {
         entry.id
     }
 
-    /// Renumbers `ids` in the order of their entries.
-    pub fn sort(self, ids: &mut [u32]) -> Sorted {
-        let mut entries: Vec<Interned> = self.table.into_iter().collect();
-        entries.sort_unstable_by(|a, b| {
-            a.prefix.cmp(&b.prefix).then_with(|| a.of(&self.text).cmp(b.of(&self.text)))
-        });
-        let mut new_id = vec![0; entries.len() + 1];
-        for (id, entry) in (1..).zip(&entries) {
-            new_id[entry.id as usize] = id;
-        }
-        ids.iter_mut().for_each(|id| *id = new_id[*id as usize]);
-        Sorted { text: self.text, entries }
+    pub fn into_entries(self) -> Entries {
+        Entries { text: self.text, entries: self.table.into_iter().collect() }
     }
 }
 
+/// The entries of a dictionary that takes no more, in any order.
+pub(super) struct Entries {
+    text: Vec<u8>,
+    entries: Vec<Interned>,
+}
+
+impl Entries {
+    /// A copy of the entries whose ids are `wanted`.
+    pub fn only(&self, wanted: impl Fn(u32) -> bool) -> Self {
+        let mut text = Vec::new();
+        let copy = |entry: &Interned| {
+            let start = text.len() as u32;
+            text.extend_from_slice(entry.of(&self.text));
+            Interned { start, end: text.len() as u32, ..*entry }
+        };
+        Self { entries: self.entries.iter().filter(|entry| wanted(entry.id)).map(copy).collect(), text }
+    }
+
+    /// For each id, whether normalising would leave its entry as it is.
+    pub fn are_normal(&self, normaliser: &mut Normaliser) -> Vec<bool> {
+        let mut are_normal = vec![true; self.entries.len() + 1];
+        for entry in &self.entries {
+            let text = entry.word(&self.text);
+            are_normal[entry.id as usize] = normaliser.normalise(text) == text;
+        }
+        are_normal
+    }
+
+    /// Normalises the entries that are not [normal](Self::are_normal). Several ids may then have the same.
+    pub fn normalise(&mut self, normaliser: &mut Normaliser, are_normal: &[bool]) {
+        let mut word = String::new();
+        for entry in self.entries.iter_mut().filter(|entry| !are_normal[entry.id as usize]) {
+            normaliser.normalise(entry.word(&self.text)).clone_into(&mut word);
+            let (start, class) = (self.text.len() as u32, Class::of(&word));
+            self.text.push(class as u8);
+            self.text.extend_from_slice(word.as_bytes());
+            *entry = Interned {
+                prefix: prefix(class, word.as_bytes()),
+                start,
+                end: self.text.len() as u32,
+                ..*entry
+            };
+        }
+    }
+
+    /// The distinct entries in order, and the new id for each old one up to `last`. One without an entry becomes 0.
+    pub fn sort(self, last: usize) -> (Sorted, Vec<u32>) {
+        let Self { text, mut entries } = self;
+        entries.sort_unstable_by(|a, b| a.prefix.cmp(&b.prefix).then_with(|| a.of(&text).cmp(b.of(&text))));
+        let is_same = |a: &Interned, b: &Interned| a.prefix == b.prefix && a.of(&text) == b.of(&text);
+        let mut new_ids = vec![0; last + 1];
+        for (id, same) in (1..).zip(entries.chunk_by(is_same)) {
+            same.iter().for_each(|entry| new_ids[entry.id as usize] = id);
+        }
+        entries.dedup_by(|a, b| is_same(a, b));
+        (Sorted { text, entries }, new_ids)
+    }
+
+    /// Sorts all entries, and renumbers `ids` in their order.
+    pub fn renumber(self, ids: &mut [u32]) -> Sorted {
+        let last = self.entries.len();
+        let (sorted, new_ids) = self.sort(last);
+        ids.iter_mut().for_each(|id| *id = new_ids[*id as usize]);
+        sorted
+    }
+}
+
+/// Distinct entries, whose ids count from 1 in their order.
 pub(super) struct Sorted {
     text: Vec<u8>,
     entries: Vec<Interned>,

@@ -3,9 +3,9 @@
 use libsais::SuffixArrayConstruction;
 use mwu_runtime::Result;
 
-use super::dictionary::{Dictionary, write_strings};
+use super::dictionary::{Sorted, write_strings};
 use crate::store::file::FileWriter;
-use crate::store::shard::Layer;
+
 use crate::store::shard::layer::SAMPLE_STEP;
 
 /// Mask indexes cover the ids that take more than one position in this many. The occurrences of any other
@@ -16,34 +16,38 @@ const MASKS_AT_ONCE: usize = 3;
 /// Few enough positions that the text around them stays in the nearest cache.
 const BATCH: usize = 256;
 
-pub(super) fn write(
-    file: &mut FileWriter,
-    layer: Layer,
-    dictionary: Dictionary,
-    mut ids: Vec<u32>,
-) -> Result<()> {
-    let entries = dictionary.len();
-    let dictionary = dictionary.sort(&mut ids);
+/// Writes the columns that every layer starts with, and returns where each id's suffixes start.
+pub(super) fn write_entries(file: &mut FileWriter, dictionary: &Sorted, ids: &[u32]) -> Result<Vec<u32>> {
     write_strings(file, dictionary.iter())?;
-    let mut starts = vec![0; entries + 2];
+    let mut starts = vec![0; dictionary.iter().len() + 2];
     ids.iter().for_each(|&id| starts[id as usize + 1] += 1);
     accumulate(&mut starts);
-    file.column(ids.len(), &starts)?;
-    if layer == Layer::Spellings {
-        // Where every token is written as its word, there is nothing to say.
-        return file.column(entries, if entries == 0 { &[] } else { &ids });
-    }
+    file.column(ids.len(), &starts).map(|()| starts)
+}
+
+/// Writes a layer with a mask index for each gap up to `gaps` words, and without those not even a suffix array.
+pub(super) fn write(
+    file: &mut FileWriter,
+    dictionary: Sorted,
+    mut ids: Vec<u32>,
+    gaps: Option<usize>,
+) -> Result<()> {
+    let (entries, starts) = (dictionary.iter().len(), write_entries(file, &dictionary, &ids)?);
     let first_word = dictionary.first_word();
     file.column(entries, &ids)?;
     file.column(entries + 1, &[first_word])?;
     file.column(entries, &dictionary.hash_table())?;
     drop(dictionary);
+    let Some(gaps) = gaps else { return Ok(()) };
 
     let mut suffixes = suffix_array(&mut ids, entries + 1);
     file.column(ids.len(), &suffixes)?;
     let second = |&suffix: &u32| ids.get(suffix as usize + 1).copied().unwrap_or(0);
     file.column(entries, &suffixes.iter().step_by(SAMPLE_STEP).map(second).collect::<Vec<_>>())?;
 
+    if gaps == 0 {
+        return Ok(());
+    }
     let bucket = |id: u32| starts[id as usize] as usize..starts[id as usize + 1] as usize;
     let frequent: Vec<u32> =
         (first_word..=entries as u32).filter(|&id| bucket(id).len() > ids.len() / FREQUENT_SHARE).collect();
@@ -56,8 +60,8 @@ pub(super) fn write(
     suffixes.truncate(kept);
     suffixes.shrink_to_fit();
     let ranks = Ranks::new(ids, entries, first_word, &frequent);
-    for first in (1..=layer.gaps()).step_by(MASKS_AT_ONCE) {
-        ranks.write_masks(file, first, layer.gaps().min(first + MASKS_AT_ONCE - 1), &suffixes)?;
+    for first in (1..=gaps).step_by(MASKS_AT_ONCE) {
+        ranks.write_masks(file, first, gaps.min(first + MASKS_AT_ONCE - 1), &suffixes)?;
     }
     Ok(())
 }

@@ -5,8 +5,8 @@ use std::sync::Mutex;
 use mwu_corpus::{Pipeline, Reader, Turn, TurnSize};
 use mwu_runtime::{Job, Opt, Resources, Result, disk, os};
 
-use super::collector::{Collector, Target};
-use super::{Built, Shards};
+use super::collector::Collector;
+use super::{Built, Purpose, Recipe, Shards, Target};
 use crate::store::file::Syncs;
 use crate::store::manifest::{Settings, ShardEntry};
 
@@ -35,6 +35,7 @@ pub(super) fn build(
     resources: &Resources,
     target: &Target,
     settings: &Settings,
+    purpose: Purpose,
 ) -> Result<Built> {
     let (size, memory) = (reader.size(), job.workspace().memory);
     job.begin("Indexing", size, "bytes");
@@ -49,15 +50,14 @@ pub(super) fn build(
         results_ahead: 1,
         progress: resources.progress.clone(),
     };
-    let is_tagged = reader.precedent().is_some_and(|precedent| precedent.is_tagged);
-    let settings = Settings { tagged: is_tagged, ..settings.clone() };
+    let recipe = Recipe::of_inputs(settings, purpose, reader.precedent());
     // The last files of one turn reach the disk during the next.
     let idle_syncs = Mutex::new(Vec::new());
     let work = |turn: Turn, send: &mut dyn FnMut((Shards, u64))| {
         let idle = idle_syncs.lock().expect("no push panics").pop();
         let (mut syncs, input) = (idle.unwrap_or_else(|| Syncs::new(target.durable)), turn.input);
         let collector =
-            Collector::new(target, &settings, &mut syncs, format!("{:05}", turn.number), memory / 4 * 3);
+            Collector::new(target, &recipe, &mut syncs, format!("{:05}", turn.number), memory / 4 * 3);
         // Parsing takes about half of the time, and sorting the rest.
         let (count, step) = (turn.len() as u64, input / 2 / turn.len() as u64);
         let shards = collector.collect(turn.inspect(|_| job.workspace().advance(step)), Into::into)?;
@@ -69,7 +69,7 @@ pub(super) fn build(
     let (mut all, mut read, mut written) = (Shards::default(), 0, 0);
     pipeline.run(&mut reader, work, |(shards, input)| {
         read += input;
-        written += shards.entries.iter().map(ShardEntry::bytes).sum::<u64>();
+        written += shards.entries.iter().map(ShardEntry::stored_bytes).sum::<u64>();
         all.append(shards);
         let Some(size) = size.filter(|_| read >= 1 << 20) else { return Ok(()) };
         // Only a clear shortfall is refused, since the rest of the corpus may be of another kind.

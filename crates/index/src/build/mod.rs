@@ -1,21 +1,28 @@
 //! From inputs to a committed index.
 
+mod append;
 mod collector;
 mod dedupe;
 mod dictionary;
+mod draft;
 mod layer;
 mod local;
+mod merge;
+mod recipe;
+mod replay;
 mod splits;
 mod vocabulary;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use mwu_corpus::{Input, Precedent, ReadOptions, Reader, Skipped, Survey};
+use mwu_corpus::{Input, ReadOptions, Reader, Skipped, Survey};
 use mwu_runtime::{Error, Job, Message, Opt, Resources, Result, disk, message};
 use serde::{Deserialize, Serialize};
 
-use self::collector::Target;
+pub use self::recipe::Purpose;
+use self::recipe::{Recipe, Target};
+use crate::View;
 use crate::store::column::Strings;
 use crate::store::file::{Access, Syncs};
 use crate::store::folder::Writer;
@@ -28,7 +35,7 @@ pub enum Existing {
     #[default]
     Refuse,
     Replace,
-    /// Add the documents to it. Its shards are kept as they are.
+    /// Add the documents to it, read as its own were. A file that it already holds is refused.
     Append,
 }
 
@@ -50,6 +57,8 @@ pub struct BuildReport {
     pub skipped: Skipped,
     /// Sentences that were dropped for repeating an earlier one.
     pub duplicates: u64,
+    /// Whether the index keeps no lemmas although some of its text has them, because the rest has none.
+    pub left_out_lemmas: bool,
 }
 
 /// Shards that follow one another, and what their parsers passed over.
@@ -79,12 +88,12 @@ pub(crate) fn build(
     root: &Path,
     options: &BuildOptions,
     resources: &Resources,
-    durable: bool,
+    purpose: Purpose,
 ) -> Result<BuildReport> {
     let names: Vec<String> = inputs.iter().take(3).map(Input::name).collect();
     let writer = Writer::begin(root)?;
     let refuse = |problem: Message| Err(Error::Input(message!("{}: {}", root.display(), problem)));
-    let mut manifest = match (options.existing, writer.has_index()) {
+    let old = match (options.existing, writer.has_index()) {
         (Existing::Refuse, true) => {
             return refuse(message!(
                 "an index is already there; use {} to replace it, or {}",
@@ -95,34 +104,21 @@ pub(crate) fn build(
         (Existing::Append, false) => {
             return refuse(message!("there is no index to append to; leave out {}", Opt::Append));
         }
-        (Existing::Append, true) => read_for_append(root)?,
-        _ => {
-            let BuildOptions { keep_case, dedupe, read: ReadOptions { lemmas, .. }, .. } = *options;
-            Manifest {
-                settings: Settings { tagged: false, keep_case, lemmas, dedupe },
-                ..Manifest::default()
-            }
-        }
+        (Existing::Append, true) => Some(read_for_append(root)?),
+        _ => None,
     };
-    let settings = manifest.settings.clone();
-    for (option, is_given, is_set) in [
-        (Opt::KeepCase, options.keep_case, settings.keep_case),
-        (Opt::Lemmas, options.read.lemmas, settings.lemmas),
-        (Opt::Dedupe, options.dedupe, settings.dedupe),
-    ] {
-        if is_given && !is_set {
-            return refuse(message!(
-                "the index was built without {}; leave it out, or build all again with {}",
-                option,
-                Opt::Force
-            ));
-        }
-    }
-    let read = ReadOptions { lemmas: settings.lemmas, ..options.read.clone() };
-    let mut reader = Reader::new(inputs, read, resources)?;
-    if options.existing == Existing::Append {
-        let name = format!("the index {}", root.display());
-        reader.follow(Precedent { name, is_tagged: manifest.settings.tagged, has_tagger: false });
+    let mut reader = match &old {
+        Some(old) => append::reader(old, inputs, options, resources)?,
+        None => Reader::new(inputs, options.read.clone(), resources)?,
+    };
+    let had_lemmas = old.as_ref().is_some_and(|old| old.has_view(View::Lemmas));
+    let mut manifest = old.map(|old| old.manifest).unwrap_or_else(|| {
+        let BuildOptions { keep_case, dedupe, read: ReadOptions { lemmas, .. }, .. } = *options;
+        Manifest { settings: Settings { tagged: false, keep_case, lemmas, dedupe }, ..Manifest::default() }
+    });
+    let (read, durable) = (reader.options().clone(), purpose == Purpose::Keeping);
+    if durable {
+        reader.take_fingerprints();
     }
 
     let target = Target { root: root.to_owned(), generation: writer.generation.clone(), durable };
@@ -132,7 +128,7 @@ pub(crate) fn build(
     let job = Job::new(&for_work, disk::parent(root))?;
     let build = if resources.cluster.is_some() { splits::build } else { local::build };
     let Built { shards: Shards { entries: shards, skipped }, survey, syncs } =
-        build(&job, reader, resources, &target, &settings)?;
+        build(&job, reader, resources, &target, &manifest.settings, purpose)?;
     if shards.iter().all(|shard| shard.totals.tokens == 0) {
         return Err(Error::input(format!(
             "{}: the corpus is empty; give files that hold text",
@@ -142,25 +138,39 @@ pub(crate) fn build(
     manifest.settings.tagged = shards[0].tags.is_some();
     let old_shards = manifest.shards.len();
     manifest.shards.extend(shards);
-    let (mut snapshot, mut duplicates) = (Arc::new(Snapshot { root: root.to_owned(), manifest }), 0);
-    if settings.dedupe {
-        (snapshot, duplicates) = dedupe::remove_duplicates(&job, &snapshot, old_shards, &target)?;
+    manifest.reading = Some(append::record(manifest.reading.take(), read, &survey));
+    // Counts by lemma would be wrong without a sign if some of the text had only forms.
+    if survey.without_lemmas.is_some() {
+        manifest.shards.iter_mut().for_each(|shard| shard.others.clear());
     }
-    let vocabulary = vocabulary::merge(&job, &snapshot, &target)?;
+
+    let snapshot =
+        |manifest: &Manifest| Arc::new(Snapshot { root: root.to_owned(), manifest: manifest.clone() });
+    let mut duplicates = 0;
+    if manifest.settings.dedupe {
+        (manifest.shards, duplicates) =
+            dedupe::remove_duplicates(&job, &snapshot(&manifest), old_shards, &target, purpose)?;
+    }
+    if old_shards > 0 {
+        manifest.shards = merge::merge_last_shards(&job, &snapshot(&manifest), &target)?;
+    }
+    let whole = snapshot(&manifest);
+    manifest.vocabulary = vocabulary::merge(&job, &whole, &target)?;
     syncs.into_iter().try_for_each(|mut syncs| syncs.wait())?;
-    writer.commit(&Manifest { vocabulary, ..snapshot.manifest.clone() }, durable)?;
-    Ok(BuildReport { survey, skipped, duplicates })
+    writer.commit(&manifest, durable)?;
+    let left_out_lemmas = durable && (had_lemmas || survey.has_lemmas) && !whole.has_view(View::Lemmas);
+    Ok(BuildReport { survey, skipped, duplicates, left_out_lemmas })
 }
 
-/// The old manifest. The dictionaries of its shards are checked, lest damage pass into a new vocabulary.
-fn read_for_append(root: &Path) -> Result<Manifest> {
+/// The old index. The dictionaries of its shards are checked, lest damage pass into a new vocabulary.
+fn read_for_append(root: &Path) -> Result<Snapshot> {
     let snapshot = Snapshot { root: root.to_owned(), manifest: Manifest::read(root)? };
     for entry in snapshot.manifest.shards.iter().flat_map(|shard| shard.files()) {
         let file = snapshot.open(entry, Access::Read)?;
         Strings::of(&file).verify()?;
         file.column(STARTS).verify()?;
     }
-    Ok(snapshot.manifest)
+    Ok(snapshot)
 }
 
 #[cfg(test)]
@@ -180,7 +190,14 @@ mod tests {
             ..Default::default()
         };
         let one_worker = Resources { threads: 1, ..resources.clone() };
-        build(vec![Input::Stream("a".into(), Box::new(text))], &root, &options, &one_worker, false).unwrap();
+        build(
+            vec![Input::Stream("a".into(), Box::new(text))],
+            &root,
+            &options,
+            &one_worker,
+            Purpose::Queries,
+        )
+        .unwrap();
         let once = Manifest::read(&root).unwrap();
 
         for copies in [2049, 4100] {

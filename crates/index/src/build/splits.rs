@@ -4,8 +4,8 @@ use mwu_corpus::{Precedent, ReadOptions, Reader, Split, Survey};
 use mwu_runtime::{Exchange, Job, Resources, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
-use super::collector::{Collector, Target};
-use super::{Built, Shards};
+use super::collector::Collector;
+use super::{Built, Purpose, Recipe, Shards, Target};
 use crate::store::file::Syncs;
 use crate::store::manifest::Settings;
 
@@ -21,7 +21,7 @@ pub(crate) struct BuildSplits {
     /// The memory of one executor's task, with that of its process.
     budget: u64,
     target: Target,
-    settings: Settings,
+    recipe: Recipe,
     splits: Exchange<Split>,
 }
 
@@ -32,6 +32,7 @@ pub(super) fn build(
     resources: &Resources,
     target: &Target,
     settings: &Settings,
+    purpose: Purpose,
 ) -> Result<Built> {
     let slots = resources.cluster.as_ref().map_or(1, |cluster| cluster.slots()) as u64;
     let least = resources.task_memory.map_or(MIN_SPLIT, |bytes| bytes as u64 / 64);
@@ -43,15 +44,9 @@ pub(super) fn build(
     let mut options = reader.options().clone();
     drop(reader);
     options.dictionary = options.dictionary.map(|path| std::path::absolute(&path).unwrap_or(path));
-    let settings = Settings { tagged: precedent.is_tagged, ..settings.clone() };
-    let stage = BuildSplits {
-        options,
-        precedent,
-        budget: resources.memory,
-        target: target.clone(),
-        settings,
-        splits,
-    };
+    let recipe = Recipe::of_inputs(settings, purpose, Some(&precedent));
+    let stage =
+        BuildSplits { options, precedent, budget: resources.memory, target: target.clone(), recipe, splits };
     for (shards, survey) in job.run(&stage, &sizes)? {
         built.shards.append(shards);
         built.survey.add(survey);
@@ -99,11 +94,13 @@ impl Stage for BuildSplits {
         let mut room = Resources { memory: self.budget, ..Resources::for_data(0) };
         let mut reader = Reader::of_split(split.clone(), self.options.clone(), &room)?;
         reader.follow(self.precedent.clone());
+        if self.recipe.purpose == Purpose::Keeping {
+            reader.take_fingerprints();
+        }
         room.memory = room.memory.saturating_sub(reader.reserve().map_err(locate)?);
         let memory = Self::COLLECTOR.of(workspace.memory.min(room.data_memory() as usize));
         let mut syncs = Syncs::new(self.target.durable);
-        let collector =
-            Collector::new(&self.target, &self.settings, &mut syncs, format!("{task:05}"), memory);
+        let collector = Collector::new(&self.target, &self.recipe, &mut syncs, format!("{task:05}"), memory);
         let blocks = std::iter::from_fn(|| reader.next_block().map_err(locate).transpose());
         let shards = collector.collect(blocks, locate)?;
         syncs.wait()?;

@@ -6,7 +6,8 @@ use mwu_runtime::bytes::{Put, Take};
 use mwu_runtime::{ByHand, Error, Exchange, Job, Merge, Result, Sorter, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
-use super::collector::{Target, too_many_tags};
+use super::Target;
+use super::collector::too_many_tags;
 use crate::store::column::Strings;
 use crate::store::file::{FileWriter, Syncs};
 use crate::store::manifest::{PartEntry, Snapshot};
@@ -28,8 +29,8 @@ pub(crate) struct MergeVocabulary {
 
 pub(super) fn merge(job: &Job, snapshot: &Arc<Snapshot>, target: &Target) -> Result<Vec<PartEntry>> {
     let (mut parts, mut sizes) = (Vec::new(), Vec::new());
-    for layer in [Layer::Words, Layer::Tags, Layer::Spellings] {
-        if layer != Layer::Tags || snapshot.is_tagged() {
+    for layer in [Layer::Words, Layer::Tags, Layer::Spellings, Layer::Forms, Layer::Lemmas] {
+        if snapshot.manifest.shards[0].layer(layer).is_some() {
             let (bounds, entries) =
                 choose_parts(snapshot, layer, job.workspace().share(MergeVocabulary::SORTER))?;
             sizes.extend(bounds.iter().map(|_| (entries / bounds.len()) as u64));
@@ -44,7 +45,7 @@ pub(super) fn merge(job: &Job, snapshot: &Arc<Snapshot>, target: &Target) -> Res
     if entries(Layer::Tags) > MAX_TAGS {
         return Err(too_many_tags());
     }
-    if entries(Layer::Words).max(entries(Layer::Spellings)) > 4_000_000_000 {
+    if parts.iter().any(|part| entries(part.layer) > 4_000_000_000) {
         return Err(Error::input("the corpus has more than 4 billion distinct words; split it"));
     }
     Ok(parts)

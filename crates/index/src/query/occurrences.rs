@@ -23,6 +23,8 @@ pub struct Token {
     pub word: Rc<str>,
     /// As the corpus wrote it.
     pub spelling: Rc<str>,
+    /// Whether a space stood before it, if the corpus said.
+    pub space_before: Option<bool>,
 }
 
 /// An occurrence and the tokens of its document around it, all in reading order.
@@ -48,7 +50,12 @@ impl Occurrence<'_> {
         let (started, len) = (self.reader.documents_up_to(self.start)?, self.query.slots.len());
         let add = |reader: &Reader, position, tokens: &mut Vec<Token>, wanted: usize| {
             if tokens.len() < wanted {
-                tokens.extend(reader.texts(position)?.map(|[word, spelling]| Token { word, spelling }));
+                let space_before = reader.spacing.before(position)?;
+                tokens.extend(reader.texts(position)?.map(|[word, spelling]| Token {
+                    word,
+                    spelling,
+                    space_before,
+                }));
             }
             Ok(if tokens.len() < wanted { Flow::Continue(()) } else { Flow::Break(()) })
         };

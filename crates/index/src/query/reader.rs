@@ -11,6 +11,7 @@ use crate::store::column::{Column, Strings};
 use crate::store::documents;
 use crate::store::file::{Access, StoreFile};
 use crate::store::shard::{Layer, Shard, layer};
+use crate::store::spellings::Spacing;
 use crate::store::vocabulary::entry_text;
 use crate::{Index, TagId, WordId};
 
@@ -87,6 +88,7 @@ pub(super) struct Reader<'a> {
     pub first_word: usize,
     tags: Option<Column<'a>>,
     spellings: Column<'a>,
+    pub spacing: Spacing<'a>,
     word_texts: Dictionary<'a>,
     spelling_texts: Dictionary<'a>,
     document_starts: Column<'a>,
@@ -108,6 +110,7 @@ impl<'a> Reader<'a> {
             first_word: shard.words.column(layer::FIRST_WORD).get(0)?,
             tags: shard.tags.as_ref().map(|tags| tags.column(layer::IDS)),
             spellings: files.spellings.column(layer::IDS),
+            spacing: Spacing::new(&files.spellings)?,
             word_texts: Dictionary::new(&shard.words),
             spelling_texts: Dictionary::new(&files.spellings),
             document_starts: files.documents.column(documents::STARTS),

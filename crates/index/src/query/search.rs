@@ -167,9 +167,10 @@ impl<'a> Search<'a> {
             self.tests.iter().all(|test| test.tag.is_none()),
             &mut best,
         )?;
-        if let Some(file) =
-            self.shard.tags.as_ref().filter(|_| self.tests.iter().any(|test| test.tag.is_some()))
-        {
+        if let Some(file) = self.shard.tags.as_ref().filter(|tags| {
+            // An index that was built for one extraction has no suffix array of its tags.
+            tags.columns() > layer::SUFFIXES && self.tests.iter().any(|test| test.tag.is_some())
+        }) {
             let tags: Vec<_> =
                 self.tests.iter().map(|test| test.tag.filter(|[a, b]| a == b).map(|[id, _]| id)).collect();
             self.consider(file, &tags, words.iter().all(Option::is_none), &mut best)?;

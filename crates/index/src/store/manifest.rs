@@ -1,27 +1,49 @@
 //! The one file that says what an index consists of.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use mwu_corpus::{Format, ReadOptions};
 use mwu_runtime::disk::NewFile;
 use mwu_runtime::{Error, IoContext, Job, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::VERSION;
+use super::View;
 use super::file::{Access, FileEntry, StoreFile};
 use super::shard::Layer;
 
 pub(crate) const MANIFEST: &str = "manifest.json";
 const MAGIC: &str = "mwu-index";
+/// The version of the format. What version 1 lacks reads as its default.
+const VERSION: u32 = 2;
 
 /// The choices of the first build, which every later query and append must share.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Settings {
     pub tagged: bool,
     pub keep_case: bool,
+    /// Whether the lemmas are in view.
     pub lemmas: bool,
     pub dedupe: bool,
+}
+
+impl Settings {
+    pub fn view(&self) -> View {
+        if self.lemmas { View::Lemmas } else { View::Forms }
+    }
+}
+
+/// How the text of an index was read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    /// The options of the first build, which hold for what is appended. A dictionary has its absolute path.
+    pub options: ReadOptions,
+    /// What the inputs were read as.
+    pub formats: BTreeSet<Format>,
+    /// The model that tagged raw text, with the checksum of the user's dictionary.
+    pub model: Option<String>,
 }
 
 /// The size of a corpus or a shard.
@@ -53,6 +75,13 @@ pub(crate) struct ShardEntry {
     pub tags: Option<FileEntry>,
     pub spellings: FileEntry,
     pub documents: FileEntry,
+    /// The layers that are not in view.
+    #[serde(default)]
+    pub others: BTreeMap<Layer, FileEntry>,
+    /// Nothing, if no document that starts here has a field.
+    pub fields: Option<FileEntry>,
+    #[serde(default)]
+    pub has_spacing: bool,
 }
 
 impl ShardEntry {
@@ -61,14 +90,24 @@ impl ShardEntry {
             Layer::Words => Some(&self.words),
             Layer::Tags => self.tags.as_ref(),
             Layer::Spellings => Some(&self.spellings),
+            other => self.others.get(&other),
         }
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &FileEntry> {
+    fn files_in_view(&self) -> impl Iterator<Item = &FileEntry> {
         [&self.words, &self.spellings, &self.documents].into_iter().chain(&self.tags)
     }
 
+    pub fn files(&self) -> impl Iterator<Item = &FileEntry> {
+        self.files_in_view().chain(self.others.values()).chain(&self.fields)
+    }
+
+    /// The size of the files that a query may map.
     pub fn bytes(&self) -> u64 {
+        self.files_in_view().map(|file| file.bytes).sum()
+    }
+
+    pub fn stored_bytes(&self) -> u64 {
         self.files().map(|file| file.bytes).sum()
     }
 }
@@ -86,6 +125,8 @@ pub(crate) struct PartEntry {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Manifest {
     pub settings: Settings,
+    /// Nothing in version 1.
+    pub reading: Option<Reading>,
     pub shards: Vec<ShardEntry>,
     pub vocabulary: Vec<PartEntry>,
 }
@@ -117,9 +158,9 @@ impl Manifest {
         if envelope.magic != MAGIC || envelope.checksum != crc32fast::hash(envelope.index.get().as_bytes()) {
             return Err(Error::damaged(&path, "the magic number or the checksum is wrong"));
         }
-        if envelope.version != VERSION {
+        if !(1..=VERSION).contains(&envelope.version) {
             return Err(Error::input(format!(
-                "{}: the index has format version {}, and this release reads version {VERSION}; upgrade mwu-index",
+                "{}: the index has format version {}, and this release reads 1 to {VERSION}; upgrade mwu-index",
                 path.display(),
                 envelope.version
             )));
@@ -138,6 +179,10 @@ impl Manifest {
             file.sync()?;
         }
         Ok(file)
+    }
+
+    pub fn version(&self) -> u32 {
+        if self.reading.is_some() { VERSION } else { 1 }
     }
 
     pub fn files(&self) -> impl Iterator<Item = &FileEntry> {
@@ -161,6 +206,7 @@ impl Snapshot {
         self.manifest.settings.keep_case
     }
 
+    /// Whether the words in view are lemmas.
     pub fn has_lemmas(&self) -> bool {
         self.manifest.settings.lemmas
     }
@@ -212,7 +258,8 @@ impl Snapshot {
     }
 
     pub(crate) fn open_layer(&self, shard: usize, layer: Layer) -> Result<StoreFile> {
-        let missing = || Error::damaged(&self.root.join(MANIFEST), "a shard has no tags");
+        let missing =
+            || Error::damaged(&self.root.join(MANIFEST), format!("a shard has no {}", layer.name()));
         self.open(self.manifest.shards[shard].layer(layer).ok_or_else(missing)?, Access::Read)
     }
 }

@@ -4,13 +4,18 @@ mod blocks;
 pub(crate) mod cache;
 pub(crate) mod column;
 pub(crate) mod documents;
+pub(crate) mod fields;
 pub(crate) mod file;
 pub(crate) mod folder;
 pub(crate) mod manifest;
 pub(crate) mod shard;
+pub(crate) mod spellings;
+mod view;
 pub(crate) mod vocabulary;
 
-pub use manifest::{Snapshot, Totals};
+pub use documents::DocumentInfo;
+pub use manifest::{Reading, Snapshot, Totals};
+pub use view::View;
 pub use vocabulary::{Spelled, Tagset};
 
 /// The version of the stored format.

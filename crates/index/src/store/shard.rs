@@ -10,14 +10,18 @@ use super::column::{Column, Strings};
 use super::file::{Access, StoreFile};
 use super::manifest::Snapshot;
 
-/// One of the three things that a token has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// One of the things that a token has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Layer {
+    /// The forms or the lemmas, whichever are in view.
     Words,
     Tags,
     /// Here id 0 also stands for a token that is written just as its word.
     Spellings,
+    /// The forms while the lemmas are in view, and the reverse.
+    Forms,
+    Lemmas,
 }
 
 impl Layer {
@@ -26,6 +30,8 @@ impl Layer {
             Self::Words => "words",
             Self::Tags => "tags",
             Self::Spellings => "spellings",
+            Self::Forms => "forms",
+            Self::Lemmas => "lemmas",
         }
     }
 
@@ -34,7 +40,7 @@ impl Layer {
         match self {
             Self::Words => 5,
             Self::Tags => 2,
-            Self::Spellings => 0,
+            Self::Spellings | Self::Forms | Self::Lemmas => 0,
         }
     }
 }
@@ -61,7 +67,7 @@ impl Class {
     }
 }
 
-/// The columns of a layer's file, after the two of its dictionary. Spellings end with `IDS`.
+/// The columns of a layer's file, after the two of its dictionary. Spellings have others after `IDS`.
 pub(crate) mod layer {
     /// For each id, the number of positions with a lesser one: the start of its suffixes.
     pub const STARTS: usize = 2;

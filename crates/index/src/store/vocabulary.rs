@@ -198,6 +198,9 @@ impl Snapshot {
                 Ok(())
             })?;
         }
+        if layer == Layer::Spellings {
+            self.clear_plain_spellings(shard, &mut ids)?;
+        }
         Ok(ids)
     }
 

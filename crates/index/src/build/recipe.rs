@@ -1,0 +1,76 @@
+//! What the shards of a build hold, and where they go.
+
+use std::path::PathBuf;
+
+use mwu_corpus::Precedent;
+use mwu_runtime::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::store::file::FileWriter;
+use crate::store::manifest::Settings;
+use crate::store::shard::Layer;
+use crate::{Snapshot, View};
+
+/// What an index is built for. A query has the same answer from each, though not at the same speed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Purpose {
+    /// Any later question, and appending.
+    Keeping,
+    /// The questions of one run. It has only one view.
+    Queries,
+    /// A list of units. It also lacks fields, mask indexes and the suffix array of the tags.
+    Extraction,
+}
+
+impl Purpose {
+    /// The longest gap for which a layer gets a mask index. Nothing, if it gets no suffix array either.
+    pub(super) fn gaps(self, layer: Layer) -> Option<usize> {
+        match self {
+            Self::Extraction => (layer == Layer::Words).then_some(0),
+            Self::Keeping | Self::Queries => Some(layer.gaps()),
+        }
+    }
+}
+
+/// What every shard of one build holds.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Recipe {
+    pub settings: Settings,
+    pub purpose: Purpose,
+    pub has_lemmas: bool,
+    pub lemmas_are_normalised: bool,
+}
+
+impl Recipe {
+    /// For inputs that are like `precedent`.
+    pub fn of_inputs(settings: &Settings, purpose: Purpose, precedent: Option<&Precedent>) -> Self {
+        let tagged = precedent.is_some_and(|precedent| precedent.is_tagged);
+        let has_lemmas = precedent.is_some_and(|precedent| precedent.has_lemmas);
+        Self {
+            settings: Settings { tagged, ..settings.clone() },
+            purpose,
+            has_lemmas: settings.lemmas || (has_lemmas && purpose == Purpose::Keeping),
+            lemmas_are_normalised: false,
+        }
+    }
+
+    /// For shards that are written again.
+    pub fn of_shards(snapshot: &Snapshot, purpose: Purpose) -> Self {
+        let (settings, has_lemmas) = (snapshot.manifest.settings.clone(), snapshot.has_view(View::Lemmas));
+        Self { settings, purpose, has_lemmas, lemmas_are_normalised: true }
+    }
+}
+
+/// Where new files go.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Target {
+    pub root: PathBuf,
+    pub generation: String,
+    pub durable: bool,
+}
+
+impl Target {
+    pub fn create(&self, name: &str) -> Result<FileWriter> {
+        FileWriter::create(&self.root, format!("{}/{name}", self.generation))
+    }
+}
