@@ -110,3 +110,22 @@ fn the_stored_index_of_version_1_is_whole() {
     assert_eq!(sandbox.total("format_version"), 1);
     sandbox.write("c.txt", TEXT).fails("build c.txt -o i --append", 1, &["version 1", "--force"]);
 }
+
+/// It has two generations, and was built from a treebank with lemmas, spacing and fields, and `--xpos`.
+#[cfg(unix)]
+#[test]
+fn the_stored_index_of_version_2_is_whole() {
+    let sandbox = Sandbox::new();
+    sandbox.shell(concat!("cp -r '", env!("CARGO_MANIFEST_DIR"), "/tests/stored/version-2' i"));
+    sandbox.ok("verify i");
+    assert_eq!(["green tea", "either _ or", "/JJ teas/NNS"].map(|query| sandbox.count(query)), [2, 2, 2]);
+    assert!(sandbox.ok("count i 'green tea' --lemmas").ends_with("\t4\n"));
+    assert_eq!(sandbox.ok("info i --fields"), "document\tfield\tvalue\ntea\tyear\t1999\nmore\tyear\t2004\n");
+    let line = sandbox.ok("concordance i either --top 1 --output-format table");
+    assert!(line.contains("Green teas:  either  hot or \"iced\" green tea."), "{line}");
+    assert!(sandbox.ok("extract i --method helas --lemmas").contains("\ngreen tea\t"));
+
+    let more = "1\tgreen\tgreen\tADJ\tJJ\t_\t_\t_\t_\t_\n2\tteas\ttea\tNOUN\tNNS\t_\t_\t_\t_\t_\n";
+    sandbox.write("c.conllu", more).ok("build c.conllu -o i --append");
+    assert_eq!(sandbox.count("/JJ teas/NNS"), 3);
+}

@@ -6,6 +6,7 @@ use mwu_runtime::Result;
 
 use crate::store::file::StoreFile;
 use crate::store::shard::{Layer, layer};
+use crate::store::spellings::Ids;
 use crate::{MAX_WINDOW, Snapshot, SpellingId, TagId, WordId};
 
 /// How many positions on each side of a block come with it, from neighbouring shards if need be.
@@ -14,6 +15,7 @@ pub const MARGIN: usize = MAX_WINDOW - 1;
 /// One layer of one shard. A boundary reads as 0.
 pub struct Scan<T> {
     file: StoreFile,
+    layer: Layer,
     /// The value for each of the shard's own ids.
     values: Vec<T>,
     len: usize,
@@ -32,7 +34,7 @@ impl<T: Copy + Default> Scan<T> {
         let open = |shard: usize| -> Result<Self> {
             let (file, len) = (snapshot.open_layer(shard, layer)?, shards[shard].positions as usize);
             file.column(layer::IDS).verify()?;
-            Ok(Self { file, values: values(shard)?, len, before: Vec::new(), after: Vec::new() })
+            Ok(Self { file, layer, values: values(shard)?, len, before: Vec::new(), after: Vec::new() })
         };
         let (mut before, mut after) = (Vec::new(), Vec::new());
         for previous in (0..shard).rev() {
@@ -78,7 +80,7 @@ impl<T: Copy + Default> Scan<T> {
     }
 
     fn append(&self, range: Range<usize>, values: &mut Vec<T>) -> Result<()> {
-        let ids = self.file.column(layer::IDS);
+        let ids = Ids::new(&self.file, self.layer);
         if ids.len() == 0 {
             values.resize(values.len() + range.len(), T::default());
             return Ok(());

@@ -67,7 +67,7 @@ fn attributes(mut rest: &str) -> Vec<Field<'_>> {
 }
 
 fn decode(text: &str) -> Cow<'_, str> {
-    if !text.contains('&') {
+    if text.bytes().all(|byte| byte != b'&') {
         return text.into();
     }
     let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&amp;", "&")];
@@ -157,7 +157,8 @@ impl VerticalLayout {
 
     fn fields<'a>(&self, line: &'a str) -> impl Iterator<Item = &'a str> {
         let has_tabs = self.has_tabs;
-        line.split(if has_tabs { '\t' } else { ' ' })
+        // For fields this short, a set of characters is found faster than a single one.
+        line.split([if has_tabs { '\t' } else { ' ' }])
             .map(str::trim)
             .filter(move |field| has_tabs || !field.is_empty())
     }
@@ -197,7 +198,8 @@ fn guess_columns(table: &[Vec<&str>]) -> Option<Columns> {
 
 pub(super) fn parse(text: &str, layout: &VerticalLayout, output: &mut Output<impl Sink>) -> Result<()> {
     let Columns { word, tag, lemma } = layout.columns;
-    let mut is_glued = false;
+    let (mut is_glued, wanted) = (false, [Some(word), tag, lemma]);
+    let last = wanted.into_iter().flatten().max().unwrap_or(word);
     for (at, line) in lines_at(text) {
         match markup(line) {
             Some("doc" | "text") => {
@@ -211,8 +213,14 @@ pub(super) fn parse(text: &str, layout: &VerticalLayout, output: &mut Output<imp
             None if line.trim_start().is_empty() || is_header(line) => output.end_sentence()?,
             None if line.starts_with("-DOCSTART-") => output.document(None, &[])?,
             None => {
-                let field = |column| layout.cell(line, column);
-                let (form, tag, lemma) = (field(Some(word)), field(tag), field(lemma));
+                let mut cells = [""; 3];
+                for (column, field) in (0..=last).zip(layout.fields(line)) {
+                    cells =
+                        std::array::from_fn(
+                            |role| if wanted[role] == Some(column) { field } else { cells[role] },
+                        );
+                }
+                let [form, tag, lemma] = cells;
                 if form.is_empty() {
                     output.malformed(at, format!("column {} has no word", word + 1))?;
                     continue;

@@ -11,12 +11,14 @@ use crate::store::file::FileWriter;
 use crate::store::shard::{self, Class};
 
 /// What an entry costs beside its text, at the peak: while the table doubles, or while entries are sorted.
-const ENTRY_MEMORY: usize = 88;
+const ENTRY_MEMORY: usize = 112;
+/// A shorter text lies whole in its prefix, with a zero byte after it.
+const SHORT: usize = 15;
 
 #[derive(Clone, Copy)]
 struct Interned {
-    /// The first eight bytes, which are all of most entries, and which sort as the entries do.
-    prefix: u64,
+    /// The first sixteen bytes, which are all of most entries, and which sort as the entries do.
+    prefix: u128,
     start: u32,
     end: u32,
     id: u32,
@@ -24,22 +26,25 @@ struct Interned {
 
 /// No text holds a zero byte, so padding with them keeps short entries apart.
 #[inline]
-fn prefix(class: Class, text: &[u8]) -> u64 {
-    let (len, byte) = (text.len().min(7), |at: usize| u64::from(text[at]) << (48 - 8 * at));
+fn prefix(class: Class, text: &[u8]) -> u128 {
+    // Loads that overlap cover any length with few branches.
+    let (len, byte) = (text.len().min(SHORT), |at: usize| u64::from(text[at]) << (48 - 8 * at));
     let four = |at: usize| {
         u64::from(u32::from_be_bytes(text[at..at + 4].try_into().expect("four bytes"))) << (24 - 8 * at)
     };
-    (class as u64) << 56
-        | match len {
-            0 => 0,
-            1..4 => byte(0) | byte(len / 2) | byte(len - 1),
-            _ => four(0) | four(len - 4),
-        }
+    let eight = |at: usize| u64::from_be_bytes(text[at..at + 8].try_into().expect("eight bytes"));
+    let (high, low) = match len {
+        0 => (0, 0),
+        1..4 => (byte(0) | byte(len / 2) | byte(len - 1), 0),
+        4..8 => (four(0) | four(len - 4), 0),
+        _ => (eight(0) >> 8, eight(len - 8) << (8 * (SHORT - len))),
+    };
+    u128::from((class as u64) << 56 | high) << 64 | u128::from(low)
 }
 
 #[inline]
-fn hash(hasher: &RandomState, prefix: u64, text: &[u8]) -> u64 {
-    if text.len() < 7 { hasher.hash_one(prefix) } else { hasher.hash_one(text) }
+fn hash(hasher: &RandomState, prefix: u128, text: &[u8]) -> u64 {
+    if text.len() < SHORT { hasher.hash_one(prefix) } else { hasher.hash_one(text) }
 }
 
 impl Interned {
@@ -72,9 +77,9 @@ impl Dictionary {
     }
 
     #[inline(always)]
-    fn find(&self, prefix: u64, text: &[u8]) -> Option<u32> {
+    fn find(&self, prefix: u128, text: &[u8]) -> Option<u32> {
         let is_it = |entry: &Interned| {
-            entry.prefix == prefix && (text.len() < 7 || entry.of(&self.text)[1..] == *text)
+            entry.prefix == prefix && (text.len() < SHORT || entry.of(&self.text)[1..] == *text)
         };
         self.table.find(hash(&self.hasher, prefix, text), is_it).map(|entry| entry.id)
     }
@@ -92,7 +97,7 @@ impl Dictionary {
     }
 
     #[cold]
-    fn insert(&mut self, prefix: u64, class: Class, text: &[u8]) -> u32 {
+    fn insert(&mut self, prefix: u128, class: Class, text: &[u8]) -> u32 {
         let start = self.text.len() as u32;
         self.text.push(class as u8);
         self.text.extend_from_slice(text);

@@ -14,6 +14,7 @@ use crate::store::fields::SEPARATOR;
 use crate::store::file::{FileEntry, FileWriter, Syncs};
 use crate::store::manifest::{ShardEntry, Totals};
 use crate::store::shard::{Class, Layer};
+use crate::store::spellings::column::RANK_STEP;
 
 /// Positions fit three bytes.
 const MAX_POSITIONS: usize = (1 << 24) - 2;
@@ -231,11 +232,12 @@ impl Draft {
             let is_lemma = |position: usize, form| {
                 lemma_ids.get(position).is_none_or(|&lemma| form_of_lemma[lemma as usize] == form)
             };
-            write_spellings(file, &forms, &form_ids, &are_normal, is_lemma)?;
+            let spelled = write_spellings(file, &forms, &form_ids, &are_normal, is_lemma)?;
             let rest_is_spaced = known_spaces == totals.tokens;
             self.glued.write(file)?;
             if rest_is_spaced { Bitmap::default() } else { self.spaced }.write(file)?;
-            file.column(1, &[rest_is_spaced.into()])
+            file.column(1, &[rest_is_spaced.into()])?;
+            write_ranked(file, &spelled)
         })?;
 
         let mut write = |layer: Layer, entries: Sorted, ids| {
@@ -272,31 +274,52 @@ impl Draft {
 }
 
 /// Gives a spelling to each token whose form is not normal, or not its lemma, so that one column serves both views.
+/// Returns a bit for each position that has one.
 fn write_spellings(
     file: &mut FileWriter,
     forms: &Entries,
     form_ids: &[u32],
     are_normal: &[bool],
     is_lemma: impl Fn(usize, u32) -> bool,
-) -> Result<()> {
-    let spelling = |(position, &form): (usize, &u32)| {
-        if are_normal[form as usize] & is_lemma(position, form) { 0 } else { form }
-    };
-    let mut ids: Vec<u32> = form_ids.iter().enumerate().map(spelling).collect();
+) -> Result<Vec<u64>> {
+    let (mut spelled, mut ids) = (Vec::with_capacity(form_ids.len().div_ceil(64)), Vec::new());
+    for (first, forms) in (0..).step_by(64).zip(form_ids.chunks(64)) {
+        // Which tokens have a spelling cannot be predicted, so they are first found without a branch.
+        let mut bits = (0..).zip(forms).fold(0u64, |bits, (at, &form)| {
+            bits | u64::from(!(are_normal[form as usize] & is_lemma(first + at, form))) << at
+        });
+        spelled.push(bits);
+        while bits != 0 {
+            ids.push(forms[bits.trailing_zeros() as usize]);
+            bits &= bits - 1;
+        }
+    }
     let mut is_used = vec![false; are_normal.len()];
     ids.iter().for_each(|&form| is_used[form as usize] = true);
     let (spellings, new_ids) = forms.only(|form| is_used[form as usize]).sort(are_normal.len() - 1);
     ids.iter_mut().for_each(|id| *id = new_ids[*id as usize]);
     layer::write_entries(file, &spellings, &ids)?;
     let entries = spellings.iter().len();
-    file.column(entries, if entries == 0 { &[] } else { &ids })?;
+    file.column(entries, &ids)?;
     let mut plain: Vec<u32> = new_ids
         .iter()
         .zip(are_normal)
         .filter_map(|(&id, &is_normal)| (is_normal && id != 0).then_some(id))
         .collect();
     plain.sort_unstable();
-    file.column(entries, &plain)
+    file.column(entries, &plain)?;
+    Ok(if ids.is_empty() { Vec::new() } else { spelled })
+}
+
+/// Writes bits, and the column with which those before any place are counted quickly.
+fn write_ranked(file: &mut FileWriter, bits: &[u64]) -> Result<()> {
+    file.begin(u64::MAX);
+    bits.iter().try_for_each(|&bits| file.push(bits))?;
+    file.end()?;
+    let ones = |step: &[u64]| step.iter().map(|bits| bits.count_ones()).sum::<u32>();
+    let ranks =
+        bits.chunks(RANK_STEP).scan(0, |rank, step| Some(std::mem::replace(rank, *rank + ones(step))));
+    file.column(64 * bits.len(), &ranks.collect::<Vec<_>>())
 }
 
 /// Where the files of one shard go.

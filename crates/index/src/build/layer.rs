@@ -75,8 +75,15 @@ fn suffix_array(ids: &mut [u32], alphabet: usize) -> Vec<u32> {
     // With room for six arrays of buckets, at the top and in its recursion, libsais takes its fastest path.
     let mut suffixes = vec![0u32; ids.len() * 3 / 2 + 6 * alphabet];
     let buffer = bytemuck::cast_slice_mut::<u32, i32>(&mut suffixes);
-    // Its routine for two-byte ids is faster still, once the text outweighs its fixed tables.
-    let sorted = if alphabet <= 1 << 16 && ids.len() >= 1 << 16 {
+    // Its routines for narrow ids are faster still, that for two bytes once the text outweighs its fixed tables.
+    let sorted = if alphabet <= 1 << 8 {
+        let narrow: Vec<u8> = ids.iter().map(|&id| id as u8).collect();
+        SuffixArrayConstruction::for_text(&narrow)
+            .in_borrowed_buffer(buffer)
+            .single_threaded()
+            .run()
+            .map(drop)
+    } else if alphabet <= 1 << 16 && ids.len() >= 1 << 16 {
         let narrow: Vec<u16> = ids.iter().map(|&id| id as u16).collect();
         SuffixArrayConstruction::for_text(&narrow)
             .in_borrowed_buffer(buffer)

@@ -6,7 +6,7 @@ use super::collector::Collector;
 use super::replay::replay;
 use super::{Purpose, Recipe, Target};
 use crate::Snapshot;
-use crate::store::file::{Access, Syncs};
+use crate::store::file::Syncs;
 use crate::store::manifest::ShardEntry;
 
 /// A merge makes a shard at least this many times as large as any that it replaces, so a token is written again only
@@ -53,7 +53,7 @@ pub(super) fn merge_last_shards(job: &Job, snapshot: &Snapshot, target: &Target)
     }
     for (number, shard) in shards.iter().enumerate().skip(kept) {
         job.workspace().check()?;
-        shard.files().try_for_each(|file| snapshot.open(file, Access::Read)?.verify())?;
+
         replay(snapshot, number, |item| {
             item.give_to(&mut collector);
             Ok(())

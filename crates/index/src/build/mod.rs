@@ -23,11 +23,9 @@ use serde::{Deserialize, Serialize};
 pub use self::recipe::Purpose;
 use self::recipe::{Recipe, Target};
 use crate::View;
-use crate::store::column::Strings;
-use crate::store::file::{Access, Syncs};
+use crate::store::file::Syncs;
 use crate::store::folder::Writer;
 use crate::store::manifest::{Manifest, Settings, ShardEntry, Snapshot};
-use crate::store::shard::layer::STARTS;
 
 /// What to do if the path already holds an index.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -104,7 +102,7 @@ pub(crate) fn build(
         (Existing::Append, false) => {
             return refuse(message!("there is no index to append to; leave out {}", Opt::Append));
         }
-        (Existing::Append, true) => Some(read_for_append(root)?),
+        (Existing::Append, true) => Some(Snapshot { root: root.to_owned(), manifest: Manifest::read(root)? }),
         _ => None,
     };
     let mut reader = match &old {
@@ -160,17 +158,6 @@ pub(crate) fn build(
     writer.commit(&manifest, durable)?;
     let left_out_lemmas = durable && (had_lemmas || survey.has_lemmas) && !whole.has_view(View::Lemmas);
     Ok(BuildReport { survey, skipped, duplicates, left_out_lemmas })
-}
-
-/// The old index. The dictionaries of its shards are checked, lest damage pass into a new vocabulary.
-fn read_for_append(root: &Path) -> Result<Snapshot> {
-    let snapshot = Snapshot { root: root.to_owned(), manifest: Manifest::read(root)? };
-    for entry in snapshot.manifest.shards.iter().flat_map(|shard| shard.files()) {
-        let file = snapshot.open(entry, Access::Read)?;
-        Strings::of(&file).verify()?;
-        file.column(STARTS).verify()?;
-    }
-    Ok(snapshot)
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use crate::store::documents::Event;
 use crate::store::fields::as_fields;
 use crate::store::file::StoreFile;
 use crate::store::shard::{Layer, layer};
-use crate::store::spellings::Spacing;
+use crate::store::spellings::{Ids, Spacing};
 use crate::store::vocabulary::entry_text;
 use crate::{Snapshot, View};
 
@@ -71,7 +71,8 @@ pub(super) fn replay(
 ) -> Result<()> {
     let load = |layer| Texts::load(snapshot, shard, layer);
     let (words, spellings) = (load(Layer::Words)?, load(Layer::Spellings)?);
-    let (spelling_ids, spacing) = (spellings.file.column(layer::IDS), Spacing::new(&spellings.file)?);
+    let (spelling_ids, spacing) =
+        (Ids::new(&spellings.file, Layer::Spellings), Spacing::new(&spellings.file)?);
     let [tags, lemmas] = [Layer::Tags, Layer::Lemmas]
         .map(|layer| snapshot.manifest.shards[shard].layer(layer).map(|_| load(layer)).transpose());
     let others = [tags?, lemmas?];
@@ -82,8 +83,7 @@ pub(super) fn replay(
         Event::Document(name, fields) => each(Item::Document(Document { name, fields: &as_fields(&fields) })),
         Event::Position(_, 0) => each(Item::SentenceEnd),
         Event::Position(position, id) => {
-            let (word, spelling) =
-                (words.get(id)?, if spelling_ids.len() > 0 { spelling_ids.get(position)? } else { 0 });
+            let (word, spelling) = (words.get(id)?, spelling_ids.get(position)?);
             let [tag, lemma] = others
                 .each_ref()
                 .map(|other| other.as_ref().map_or(Ok(""), |(texts, ids)| texts.get(ids.get(position)?)));

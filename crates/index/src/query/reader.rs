@@ -11,7 +11,7 @@ use crate::store::column::{Column, Strings};
 use crate::store::documents;
 use crate::store::file::{Access, StoreFile};
 use crate::store::shard::{Layer, Shard, layer};
-use crate::store::spellings::Spacing;
+use crate::store::spellings::{Ids, Spacing};
 use crate::store::vocabulary::entry_text;
 use crate::{Index, TagId, WordId};
 
@@ -87,7 +87,7 @@ pub(super) struct Reader<'a> {
     /// The least id that is not punctuation.
     pub first_word: usize,
     tags: Option<Column<'a>>,
-    spellings: Column<'a>,
+    spellings: Ids<'a>,
     pub spacing: Spacing<'a>,
     word_texts: Dictionary<'a>,
     spelling_texts: Dictionary<'a>,
@@ -109,7 +109,7 @@ impl<'a> Reader<'a> {
             words: shard.words.column(layer::IDS),
             first_word: shard.words.column(layer::FIRST_WORD).get(0)?,
             tags: shard.tags.as_ref().map(|tags| tags.column(layer::IDS)),
-            spellings: files.spellings.column(layer::IDS),
+            spellings: Ids::new(&files.spellings, Layer::Spellings),
             spacing: Spacing::new(&files.spellings)?,
             word_texts: Dictionary::new(&shard.words),
             spelling_texts: Dictionary::new(&files.spellings),
@@ -127,9 +127,7 @@ impl<'a> Reader<'a> {
             0 => return Ok(None),
             id => self.word_texts.get(id)?,
         };
-        // The column is empty if every token is written as its word.
-        let spelling = if self.spellings.len() == 0 { 0 } else { self.spellings.get(position)? };
-        Ok(Some(match spelling {
+        Ok(Some(match self.spellings.get(position)? {
             0 => [word.clone(), word],
             id => [word, self.spelling_texts.get(id)?],
         }))

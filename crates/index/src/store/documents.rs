@@ -74,7 +74,7 @@ impl Snapshot {
     ) -> Result<()> {
         let entry = &self.manifest.shards[shard];
         let documents = self.open(&entry.documents, Access::Read)?;
-        documents.verify()?;
+
         let (names, starts) = (Strings::of(&documents), documents.column(STARTS));
         let fields = entry.fields.as_ref().filter(|_| with_fields);
         let fields = fields.map(|file| self.open(file, Access::Read)).transpose()?;

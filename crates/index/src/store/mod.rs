@@ -17,6 +17,3 @@ pub use documents::DocumentInfo;
 pub use manifest::{Reading, Snapshot, Totals};
 pub use view::View;
 pub use vocabulary::{Spelled, Tagset};
-
-/// The version of the stored format.
-pub(crate) const VERSION: u32 = 1;
