@@ -120,8 +120,12 @@ class Index:
     @overload
     def count(self, query: str, *, keep_punctuation: bool = False, lemmas: bool = False) -> int: ...  # type: ignore[overload-overlap]
     @overload
-    def count(self, query: Iterable[str], *, keep_punctuation: bool = False, lemmas: bool = False) -> list[int]: ...
-    def count(self, query: str | Iterable[str], *, keep_punctuation: bool = False, lemmas: bool = False) -> int | list[int]:
+    def count(
+        self, query: Iterable[str], *, keep_punctuation: bool = False, lemmas: bool = False
+    ) -> list[int]: ...
+    def count(
+        self, query: str | Iterable[str], *, keep_punctuation: bool = False, lemmas: bool = False
+    ) -> int | list[int]:
         """How often a query such as `"either _ or"` matches, or how often each of many does."""
         queries, counts = iter([query] if isinstance(query, str) else query), []
         while batch := list(islice(queries, _BATCH)):

@@ -43,6 +43,15 @@ def test_spacy_documents_keep_their_sentences_tags_and_lemmas(tmp_path):
     assert Index.build([Doc(Vocab(), ["green", "tea"])], tmp_path / "j").count("green tea") == 1
 
 
+def test_an_index_of_forms_also_answers_by_lemma(tmp_path):
+    sentences = [[(verb, "VERB", "give"), ("up", "ADP", "up")] for verb in ["gave", "gives"]]
+    index = Index.build(sentences, tmp_path / "i")
+    assert (index.count("give up"), index.count("give up", lemmas=True)) == (0, 2)
+    assert len(index.concordance("give", lemmas=True)) == 2
+    assert index.extract(lemmas=True).column("freq") == [2]
+    assert index.info()["has_lemmas"] is True and len(index.fields()) == 0
+
+
 def test_texts_are_tokenised(tmp_path):
     index = Index.build(Texts([("a", "Green tea.\nCups break."), "Green tea!"]), tmp_path / "i")
     assert index.count(["green tea", "tea cups"]) == [2, 0]

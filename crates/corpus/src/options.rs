@@ -134,7 +134,7 @@ impl<'de> Deserialize<'de> for Encoding {
 
 impl Default for Encoding {
     fn default() -> Self {
-        Self { is_named: false, ..Self::of(encoding_rs::UTF_8) }
+        Self { codec: encoding_rs::UTF_8, option: Opt::Encoding, is_named: false }
     }
 }
 

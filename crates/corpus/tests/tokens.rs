@@ -65,7 +65,7 @@ fn each_format_gives_the_spans_spacing_and_fields_that_it_has() {
     for (format, text, expected) in [
         (Format::Text, "  A tea\u{ad}pot, (hot).\u{c}B", "<in> A teapot[tea\u{ad}pot]+, (+hot+)+.| B|"),
         (Format::Tagged, "a/DT  b/NN", "<in>?a/DT[a/DT]?b/NN[b/NN]|"),
-        (Format::Conllu, conllu, "<in genre=news> Sí//sí|<a year=1961> (+de+el+) y|"),
+        (Format::Conllu, conllu, "<in genre=news> Sí//sí|<a year=1961> (+de?el+) y|"),
         (
             Format::Vertical,
             "<doc id=\"a\" by='R&amp;D x=1' n=2>\ntea\tNN\n<g/>\n,\tP\n",

@@ -65,7 +65,7 @@ pub(crate) fn reading_notes(survey: &Survey, skipped: Skipped) -> Vec<Message> {
 impl Index {
     /// Indexes files, folders or streams in the folder `path`. If anything fails, what was there is still there.
     ///
-    /// It reads the corpus once, on all threads, and writes about 10 bytes a token, 20 with tags, and 27 with
+    /// It reads the corpus once, on all threads, and writes about 10 bytes a token, 20 with tags, and 25 with
     /// lemmas too.
     ///
     /// ```
