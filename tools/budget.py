@@ -1,13 +1,14 @@
-"""Check that --memory holds on corpora built to break it, and print a Markdown table.
+"""Check that --memory holds for every command on corpora built to break it, and print a table of peaks.
 
-    python3 tools/budget.py ../shared/corpora/brown [--memory 64M] [--cases repeated,one-word]
+    python3 tools/budget.py ../shared/corpora/brown [--memory 64M] [--cases repeated,one-word] [--small]
 
-Each case runs `build`, `extract`, `count` and `verify`. The script fails if one of them exceeds the budget
-or gives a wrong count. The corpora take up to 1 GB each, and are removed afterwards.
+The script fails if a command exceeds the budget or gives a wrong count, or if the program has a command that
+is not run here. The corpora take up to 1 GB each, or 20 MB with --small, and are removed afterwards.
 """
 
 import argparse
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -23,61 +24,105 @@ MILLION = 1_000_000
 class Case(NamedTuple):
     title: str
     format: str
-    text: Callable[[Path], Iterator[str]]
+    text: Callable[[Path, int], Iterator[str]]
+    """Takes the folder of Brown and a number of pieces."""
+    pieces: int
+    small_pieces: int
     query: str
-    freq: int
+    freq: Callable[[int], int]
 
 
-def repeated(brown: Path) -> Iterator[str]:
-    for _ in range(20):
+def repeated(brown: Path, pieces: int) -> Iterator[str]:
+    for _ in range(pieces):
         yield from (path.read_text() for path in sorted(brown.iterdir()))
 
 
-def one_word(_: Path) -> Iterator[str]:
-    return ("a " * MILLION for _ in range(50))
+def one_word(_: Path, pieces: int) -> Iterator[str]:
+    return ("a " * MILLION for _ in range(pieces))
 
 
-def distinct(_: Path) -> Iterator[str]:
-    for million in range(20):
+def distinct(_: Path, pieces: int) -> Iterator[str]:
+    for million in range(pieces):
         yield "blue moon\n"
         yield " ".join(f"w{million * MILLION + number:x}" for number in range(MILLION)) + "\n"
 
 
-def one_line(_: Path) -> Iterator[str]:
-    """1,000 pieces of 1 MB, each with the query once, drawn from 100,000 words by Zipf's law."""
+def one_line(_: Path, pieces: int) -> Iterator[str]:
+    """Pieces of 1 MB, each with the query once, drawn from 100,000 words by Zipf's law."""
     generator = random.Random(1)
     words = [f"word{number}" for number in range(100_000)]
     stock = generator.choices(words, [1 / rank for rank in range(1, len(words) + 1)], k=MILLION)
-    for _piece in range(1000):
+    for _piece in range(pieces):
         yield " ".join(generator.choices(stock, k=150_000))[: MILLION - 11] + " blue moon "
 
 
+def long_tokens(_: Path, pieces: int) -> Iterator[str]:
+    words = [f"{number:02}" * 15_000 for number in range(10)]
+    return (" ".join([*words[:5], "blue moon", *words[5:], ".\n"]) for _ in range(pieces))
+
+
 CASES = {
-    "repeated": Case("Brown, 20 times", "tagged", repeated, "either _ or", 20 * 65),
-    "one-word": Case("50M copies of one word", "tokens", one_word, "a _ a", 50 * MILLION - 2),
-    "distinct": Case("20M distinct words", "tokens", distinct, "blue moon", 20),
-    "one-line": Case("1 GB without a line break", "tokens", one_line, "blue moon", 1000),
+    "repeated": Case("Brown, 20 times", "tagged", repeated, 20, 2, "either _ or", lambda n: 65 * n),
+    "one-word": Case("50M copies of one word", "tokens", one_word, 50, 2, "a _ a", lambda n: n * MILLION - 2),
+    "distinct": Case("20M distinct words", "tokens", distinct, 20, 1, "blue moon", lambda n: n),
+    "one-line": Case("1 GB without a line break", "tokens", one_line, 1000, 20, "blue moon", lambda n: n),
+    "long-tokens": Case("Tokens of 30 KB", "tokens", long_tokens, 200, 50, "blue moon", lambda n: n),
 }
 
 
-def run_case(case: Case, args: argparse.Namespace, folder: Path) -> bool:
-    corpus, index, output = (str(folder / name) for name in ("corpus", "index", "out.tsv"))
-    with open(corpus, "w") as file:
-        file.writelines(case.text(args.brown))
-    commands = [
-        ["build", corpus, "--format", case.format, "-o", index],
-        *(["extract", index, "--method", method, "-o", output] for method in args.methods.split(",")),
-        ["count", index, case.query, "-o", output],
-        ["verify", index],
-    ]
-    runs = [measure([args.binary, *command, "--memory", f"{args.mib}M", "--quiet"]) for command in commands]
-    print(
-        f"| {case.title} |", *(f"{run.peak_mib:.0f} MiB, {run.seconds:.1f} s |" for run in runs), flush=True
-    )
-    freq = int(Path(output).read_text().split()[-1])
-    if freq != case.freq:
-        print(f"{case.query}: expected {case.freq}, found {freq}", file=sys.stderr)
-    return freq == case.freq and all(run.peak_mib <= args.mib for run in runs)
+def commands(case: Case, methods: list[str], folder: Path) -> dict[str, list[str]]:
+    """The arguments for each row of the table, in the order in which they run."""
+    names = ("corpus", "index", "units.tsv", "count.tsv", "gold.txt", "more.txt")
+    corpus, index, units, count, gold, more = (str(folder / name) for name in names)
+    Path(gold).write_text(f"{case.query}\n")
+    Path(more).write_text("green/jj tea/nn\n" if case.format == "tagged" else "green tea\n")
+    read, sort = ["--format", case.format], ["--sort", "left"]
+    return {
+        "build": ["build", corpus, *read, "-o", index],
+        **{
+            f"extract --method {method}": ["extract", index, "--method", method, "-o", units]
+            for method in methods
+        },
+        "extract --reference": ["extract", index, "--reference", index],
+        "extract --lexicon": ["extract", index, "--lexicon", gold, "-o", units],
+        **({"sweep": ["sweep", index]} if case.format == "tagged" else {}),
+        "count": ["count", index, case.query, "-o", count],
+        "concordance": ["concordance", index, case.query],
+        "concordance --sort": ["concordance", index, "_", *sort, "--sample", "200000"],
+        "concordance --sort --top": ["concordance", index, "_", *sort, "--top", "40"],
+        "concordance --width": ["concordance", index, "_", *sort, "--width", "200", "--sample", "10"],
+        "collocates": ["collocates", index, "_", "--window", "1"],
+        "explain": ["explain", index, case.query],
+        "report": ["report", index, "--top", "100", "--examples", "100", "-o", "-"],
+        "annotate": ["annotate", corpus, *read, "--units", units, "--top", "1000"],
+        "evaluate": ["evaluate", units, "--gold", gold, "--index", index],
+        "info": ["info", index, "--documents"],
+        "build --append": ["build", more, *read, "-o", index, "--append"],
+        "verify": ["verify", index],
+        "completions": ["completions", "bash"],
+    }
+
+
+def run_case(case: Case, args: argparse.Namespace, folder: Path, problems: list[str]) -> dict[str, float]:
+    """The peak of each command, in MiB."""
+    pieces, peaks = case.small_pieces if args.small else case.pieces, {}
+    with open(folder / "corpus", "w") as file:
+        file.writelines(case.text(args.brown, pieces))
+    for name, command in commands(case, args.methods.split(","), folder).items():
+        run = measure([args.binary, *command, "--memory", f"{args.mib}M", "--quiet"])
+        print(f"{case.title}: {name}: {run.peak_mib:.0f} MiB, {run.seconds:.1f} s", file=sys.stderr)
+        peaks[name] = run.peak_mib
+        if run.peak_mib > args.mib:
+            problems.append(f"{case.title}: {name} took {run.peak_mib:.0f} MiB")
+    freq = int((folder / "count.tsv").read_text().split()[-1])
+    if freq != case.freq(pieces):
+        problems.append(f"{case.title}: {case.query}: expected {case.freq(pieces)}, found {freq}")
+    return peaks
+
+
+def all_commands(binary: str) -> set[str]:
+    listed = subprocess.check_output([binary, "--help"], text=True).split("Commands:\n")[1].split("\n\n")[0]
+    return set(re.findall(r"^  (\w+)", listed, re.MULTILINE)) - {"help"}
 
 
 def main() -> None:
@@ -85,19 +130,24 @@ def main() -> None:
     parser.add_argument("brown", type=Path, help="the folder of the Brown corpus")
     parser.add_argument("--memory", dest="mib", type=lambda size: int(size.removesuffix("M")), default=64)
     parser.add_argument("--cases", default=",".join(CASES))
+    parser.add_argument("--small", action="store_true", help="use corpora that take seconds")
     parser.add_argument("--methods", default="ranked,helas,affinity")
     parser.add_argument("--binary", default="target/release/mwu-index")
     parser.add_argument("--work-dir", default="target")
     args = parser.parse_args()
-    subprocess.run([args.binary, "--version"], check=True, stdout=subprocess.DEVNULL)
-    columns = ["Corpus", "build", *args.methods.split(","), "count", "verify"]
-    print("|", " | ".join(columns), "|\n|---|" + "--:|" * (len(columns) - 1))
-    passed = True
+    with tempfile.TemporaryDirectory(dir=args.work_dir) as folder:
+        rows = commands(CASES["repeated"], args.methods.split(","), Path(folder))
+    unknown = all_commands(args.binary) - {command[0] for command in rows.values()}
+    problems, peaks = [f"{command} is not run" for command in sorted(unknown)], {}
     for name in args.cases.split(","):
         with tempfile.TemporaryDirectory(dir=args.work_dir) as folder:
-            passed &= run_case(CASES[name], args, Path(folder))
-    if not passed:
-        sys.exit("a budget or a count failed")
+            title = name if args.small else CASES[name].title
+            peaks[title] = run_case(CASES[name]._replace(title=title), args, Path(folder), problems)
+    print("| Command |", " | ".join(peaks), "|\n|---|" + "--:|" * len(peaks))
+    for row in rows:
+        print(f"| `{row}` |", *(f"{case[row]:.0f} |" if row in case else "|" for case in peaks.values()))
+    if problems:
+        sys.exit("\n".join(problems))
 
 
 if __name__ == "__main__":

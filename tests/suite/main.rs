@@ -21,6 +21,7 @@ mod input_cases;
 mod layers;
 mod lexicon;
 mod properties;
+mod queries;
 mod ranked;
 mod raw_text;
 mod report;

@@ -104,11 +104,16 @@ fn count_equals_brute_force_whatever_the_resources() {
             resources.memory = 0;
         }
         let index = corpus.index(&resources);
+        let (mut batch, mut counts) = (Vec::new(), Vec::new());
         for _ in 0..60 {
             let ((slots, text), keep_punctuation) = (random_query(&corpus, random), random.bool());
-            let found = index.count(&[index.parse_query(&text, keep_punctuation).unwrap()]).unwrap();
-            assert_eq!(found, [corpus.count(&slots, keep_punctuation)], "seed {seed}: {text}");
+            let (query, count) =
+                (index.parse_query(&text, keep_punctuation).unwrap(), corpus.count(&slots, keep_punctuation));
+            assert_eq!(index.count(std::slice::from_ref(&query)).unwrap(), [count], "seed {seed}: {text}");
+            batch.push(query);
+            counts.push(count);
         }
+        assert_eq!(index.count(&batch).unwrap(), counts, "seed {seed}");
         let (totals, sentences) = (index.snapshot().totals(), corpus.documents.concat());
         let words = sentences.iter().flatten().filter(|(word, _)| is_word(word)).count();
         let expected = [corpus.documents.len(), sentences.len(), sentences.concat().len(), words]

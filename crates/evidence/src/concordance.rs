@@ -1,14 +1,19 @@
 //! Each occurrence of a query in its context.
 
-use mwu_index_core::{Flow, Index, Occurrence, Passage, Query, Token};
+use mwu_index_core::{Flow, Index, Occurrence, Passage, Query, Snapshot, Token};
 use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Error, Opt, Result, Sorter, message};
+use mwu_runtime::{Error, Opt, Result, message};
 use mwu_values::{Tokens, Value};
 
 use crate::running_text::as_written;
 use crate::sample::sample;
+use crate::shortlist::Shortlist;
 
 const MAX_WIDTH: usize = 200;
+/// A sort key has only so much of a word, and then its rank in the vocabulary, so that no key outgrows a sorter's frame.
+const KEY_BYTES: usize = 128;
+/// A passage whose tokens have more bytes is not carried through a sort, but read again after it.
+const CARRIED_BYTES: usize = 4 << 10;
 
 /// The context by which rows are sorted.
 #[derive(Clone, Copy, Debug, PartialEq, strum::EnumString, strum::VariantNames)]
@@ -91,7 +96,7 @@ impl ConcordanceOptions {
 /// Calls `each` with a row for each occurrence, and returns the number of rows. An error from `each` stops it.
 ///
 /// In corpus order, rows come as they are found. A sample counts the occurrences first, and a sort reads them
-/// all into scratch files first.
+/// all first, into scratch files unless the `top` rows fit the budget.
 pub fn concordance(
     index: &Index,
     query: &Query,
@@ -114,10 +119,11 @@ pub fn concordance(
     match options.sort {
         Some(side) => sorted(index, query, options, side, emit)?,
         None => {
-            let mut cells = Vec::new();
-            for_each_passage(index, query, options, |passage| {
+            let (mut passage, mut cells) = (Passage::default(), Vec::new());
+            for_each_chosen(index, query, options, |occurrence| {
+                occurrence.read(options.width, &mut passage)?;
                 cells.clear();
-                put_cells(passage, &mut cells);
+                put_cells(&passage, &mut cells);
                 emit(&cells)
             })?
         }
@@ -140,18 +146,13 @@ fn put_cells(passage: &Passage, record: &mut Vec<u8>) {
     record.extend(tokens.map(|token| token.space_before.map_or(2, u8::from)));
 }
 
-/// The passages of all occurrences or of the sample, in corpus order.
-fn for_each_passage(
+/// All occurrences or those of the sample, in corpus order.
+fn for_each_chosen(
     index: &Index,
     query: &Query,
     options: &ConcordanceOptions,
-    mut each: impl FnMut(&Passage) -> Result<Flow>,
+    mut visit: impl FnMut(&Occurrence) -> Result<Flow>,
 ) -> Result<()> {
-    let mut passage = Passage::default();
-    let mut visit = |occurrence: &Occurrence| {
-        occurrence.read(options.width, &mut passage)?;
-        each(&passage)
-    };
     let Some(size) = options.sample else { return index.for_each_occurrence(query, visit) };
     let counts = index.count_by_shard(query)?;
     let (mut chosen, mut end) = (sample(size, counts.iter().sum(), options.seed).peekable(), 0);
@@ -177,33 +178,43 @@ fn for_each_passage(
     Ok(())
 }
 
-/// A passage as it is sorted: by the words on one side, and then in the order of the corpus.
-struct SortedPassage<'a> {
-    passage: &'a Passage,
-    side: Side,
-    ordinal: u64,
+/// Replaces `record` with the words on one side of a passage, the nearest first, in bytes that sort as they do.
+fn put_context(snapshot: &Snapshot, passage: &Passage, side: Side, record: &mut Vec<u8>) -> Result<()> {
+    record.clear();
+    let put = |token: &Token| {
+        match token.word.as_bytes().get(..KEY_BYTES) {
+            // No word is empty or holds a NUL, so a shorter word or context sorts first.
+            None => record.extend(token.word.bytes().chain([0])),
+            Some(start) => {
+                record.extend(start.iter().chain(&snapshot.words_before(&token.word)?.to_be_bytes()))
+            }
+        }
+        Ok(())
+    };
+    match side {
+        Side::Left => passage.left.iter().rev().try_for_each(put),
+        Side::Right => passage.right.iter().try_for_each(put),
+    }
 }
 
-impl SortedPassage<'_> {
-    /// The record is the sort key, the cells and, last, where those start.
-    fn put(&self, record: &mut Vec<u8>) {
-        let start = record.len();
-        // No word is empty or holds a NUL, so a shorter word or context sorts first.
-        let put = |token: &Token| record.extend(token.word.bytes().chain([0]));
-        match self.side {
-            Side::Left => self.passage.left.iter().rev().for_each(put),
-            Side::Right => self.passage.right.iter().for_each(put),
-        }
-        record.push(0);
-        record.put_u64(self.ordinal);
-        let key_len = record.len() - start;
-        put_cells(self.passage, record);
-        record.put_u32(key_len as u32);
+/// What follows the context in a record: the ordinal of the occurrence, its bookmark, its cells if they are short
+/// and, last, where the bookmark is.
+fn put_rest(ordinal: u64, occurrence: &Occurrence, passage: &Passage, record: &mut Vec<u8>) {
+    record.push(0);
+    record.put_u64(ordinal);
+    let key_len = record.len();
+    record.extend(occurrence.bookmark());
+    let tokens = passage.left.iter().chain(&passage.node).chain(&passage.right);
+    if passage.document.len() + tokens.map(|token| token.spelling.len()).sum::<usize>() <= CARRIED_BYTES {
+        put_cells(passage, record);
     }
+    record.put_u32(key_len as u32);
+}
 
-    fn cells(record: &[u8]) -> &[u8] {
-        &record[(&record[record.len() - 4..]).take_u32() as usize..]
-    }
+/// The bookmark and the cells of a record.
+fn after_key(record: &[u8]) -> &[u8] {
+    let (record, mut key_len) = record.split_at(record.len() - 4);
+    &record[key_len.take_u32() as usize..]
 }
 
 fn sorted(
@@ -215,21 +226,40 @@ fn sorted(
 ) -> Result<()> {
     let job = index.query_job()?;
     let workspace = job.workspace();
-    let (mut sorter, mut ordinal) = (Sorter::new(workspace, workspace.memory), 0);
+    let (mut shortlist, mut ordinal) = (Shortlist::new(workspace, options.top), 0);
+    let (mut passage, mut record) = (Passage::default(), Vec::new());
     let total = index.count_by_shard(query)?.iter().sum::<u64>().min(options.sample.unwrap_or(u64::MAX));
     job.begin("Sorting", Some(total), "rows");
-    for_each_passage(index, query, options, |passage| {
-        sorter.push(|record| SortedPassage { passage, side, ordinal }.put(record))?;
+    for_each_chosen(index, query, options, |occurrence| {
         ordinal += 1;
         if ordinal % 1024 == 0 {
             workspace.advance(1024);
         }
-        Ok(Flow::Continue(()))
+        let mut read = |width, record: &mut Vec<u8>| {
+            occurrence.read(width, &mut passage)?;
+            put_context(index.snapshot(), &passage, side, record)
+        };
+        // The nearest word alone rules out most occurrences.
+        if let Some(last) = shortlist.last()
+            && read(1, &mut record).map(|()| *record > *last)?
+        {
+            return Ok(Flow::Continue(()));
+        }
+        read(options.width, &mut record)?;
+        put_rest(ordinal, occurrence, &passage, &mut record);
+        shortlist.push(&record).map(Flow::Continue)
     })?;
-    let mut merge = sorter.into_merge()?;
-    while let Some(record) = merge.next_record()? {
+    let mut merge = shortlist.into_merge()?;
+    while let Some(mut cells) = merge.next_record()?.map(after_key) {
         workspace.check()?;
-        if emit(SortedPassage::cells(record))?.is_break() {
+        let bookmark = cells.take_array();
+        if cells.is_empty() {
+            index.revisit(query, bookmark, |occurrence| occurrence.read(options.width, &mut passage))?;
+            record.clear();
+            put_cells(&passage, &mut record);
+            cells = &record;
+        }
+        if emit(cells)?.is_break() {
             break;
         }
     }

@@ -7,6 +7,7 @@ mod concordance;
 mod examples;
 mod running_text;
 mod sample;
+mod shortlist;
 
 pub use collocates::{Collocate, CollocateOptions, CollocateTotals, collocates};
 pub use concordance::{ConcordanceLine, ConcordanceOptions, Side, concordance};

@@ -8,18 +8,17 @@ use mwu_corpus::Input;
 use mwu_runtime::{Job, Resources, Result, Scratch, disk};
 
 use crate::build::{BuildOptions, BuildReport, Purpose, build};
-use crate::query::QueryShares;
+use crate::query::OpenShards;
 use crate::store::file::Access;
 use crate::store::folder;
-use crate::store::shard::Shard;
 use crate::{Snapshot, Tagset, View};
 
 /// An index, as it was when it was opened: a later build or append does not disturb it.
 pub struct Index {
     snapshot: Arc<Snapshot>,
     resources: Resources,
-    /// Empty unless the budget can hold every shard at once.
-    mapped: Vec<OnceLock<Arc<Shard>>>,
+    /// It comes before the lock and the scratch folder, so that its files are closed before any can be removed.
+    pub(crate) shards: OpenShards,
     tagset: OnceLock<Tagset>,
     _lock: Option<Arc<File>>,
     /// The folder of a temporary index.
@@ -83,14 +82,15 @@ impl Index {
 
     /// A task's own view of an index that its planner holds open.
     pub fn of_snapshot(snapshot: Arc<Snapshot>, resources: &Resources) -> Self {
-        let shards = &snapshot.manifest.shards;
-        // Linux allows a process some 65,000 mappings.
-        let fits = shards.len() <= 4096
-            && shards.iter().map(|shard| shard.bytes()).sum::<u64>()
-                <= resources.share(QueryShares::MAPPED).data_memory();
-        let mapped = (0..if fits { shards.len() } else { 0 }).map(|_| OnceLock::new()).collect();
+        let shards = OpenShards::new(&snapshot, resources.data_memory() as usize);
         let (resources, tagset) = (resources.clone(), OnceLock::new());
-        Self { snapshot, resources, mapped, tagset, _lock: None, scratch: None }
+        Self { snapshot, resources, shards, tagset, _lock: None, scratch: None }
+    }
+
+    /// As [`of_snapshot`](Self::of_snapshot), for a task that has `memory` bytes for it and only counts.
+    pub fn for_counts(snapshot: Arc<Snapshot>, memory: usize) -> Self {
+        let shards = OpenShards::for_counts(&snapshot, memory);
+        Self { shards, ..Self::of_snapshot(snapshot, &Resources::for_data(memory as u64)) }
     }
 
     /// The same index, as it was when it was opened, within other resources. Its files stay while either is held.
@@ -153,21 +153,5 @@ impl Index {
     /// Reads every byte, in little memory, and fails with the name of a file that has changed.
     pub fn verify(&self) -> Result<()> {
         self.snapshot.verify(&self.job()?, self.snapshot.manifest.files().collect())
-    }
-
-    /// A shard for random access. It is mapped if the budget can hold all of it, and stays so if the budget
-    /// can hold all shards.
-    pub(crate) fn shard(&self, number: usize) -> Result<Arc<Shard>> {
-        let open = |access| Shard::open(&self.snapshot, number, access).map(Arc::new);
-        match self.mapped.get(number).map(|slot| (slot, slot.get())) {
-            Some((_, Some(shard))) => Ok(shard.clone()),
-            Some((slot, None)) => open(Access::Map).map(|shard| slot.get_or_init(|| shard).clone()),
-            None if self.snapshot.manifest.shards[number].bytes()
-                <= QueryShares::SHARD.of(self.resources.data_memory() as usize) as u64 =>
-            {
-                open(Access::Map)
-            }
-            None => open(Access::Read),
-        }
     }
 }

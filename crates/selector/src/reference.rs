@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use mwu_corpus::Normaliser;
-use mwu_index_core::{Index, Query};
+use mwu_index_core::{Index, Query, QueryBatch};
 use mwu_runtime::{Error, Opt, Result, message};
 
 pub(crate) fn open(path: &Path, index: &Index) -> Result<Index> {
@@ -32,9 +32,10 @@ pub(crate) fn count<'a>(
     units: impl Iterator<Item = (impl Iterator<Item = Option<&'a str>>, bool)>,
 ) -> Result<Vec<u64>> {
     let mut normaliser = Normaliser::new(reference.snapshot().keeps_case());
-    let queries = units.map(|(words, keep_punctuation)| {
+    let mut batch = QueryBatch::default();
+    for (words, keep_punctuation) in units {
         let words: Vec<_> = words.map(|word| Some(normaliser.normalise(word?).to_owned())).collect();
-        Query::of_words(words.iter().map(Option::as_deref), keep_punctuation)
-    });
-    reference.count(&queries.collect::<Vec<_>>())
+        batch.push(&Query::of_words(words.iter().map(Option::as_deref), keep_punctuation));
+    }
+    reference.count_batch(&batch)
 }

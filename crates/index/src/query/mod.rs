@@ -1,21 +1,25 @@
 //! The frequency and the occurrences of any sequence of words, tags and gaps.
 
+mod count;
+mod narrow;
 mod occurrences;
 mod parse;
 mod positions;
 mod reader;
 mod seam;
 mod search;
+mod shards;
+mod term;
 mod unspaced;
 
 use mwu_runtime::{Error, Result};
 
-pub(crate) use self::occurrences::QueryShares;
-pub use self::occurrences::{Marks, Occurrence, Passage, ShardView, Token};
+pub use self::count::QueryBatch;
+pub use self::occurrences::{Bookmark, Marks, Occurrence, Passage, ShardView, Token};
 pub use self::positions::Flow;
-use self::search::Search;
+pub(crate) use self::shards::OpenShards;
 use crate::Index;
-use crate::store::shard::{Class, HashedText, Shard};
+use crate::store::shard::{Class, HashedText};
 
 /// What one token of a match must be. With neither a word nor a tag, it is a gap.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -74,26 +78,6 @@ impl Query {
 }
 
 impl Index {
-    /// How often each query matches. Shards are visited once for the whole batch.
-    pub fn count(&self, queries: &[Query]) -> Result<Vec<u64>> {
-        let mut counts = vec![0; queries.len()];
-        for number in 0..self.shard_count() {
-            self.check_cancelled()?;
-            let shard = self.shard(number)?;
-            for (query, count) in queries.iter().zip(&mut counts) {
-                *count += self.count_in(number, &shard, query)?;
-            }
-        }
-        Ok(counts)
-    }
-
-    /// The matches that start in one shard.
-    #[inline]
-    fn count_in(&self, number: usize, shard: &Shard, query: &Query) -> Result<u64> {
-        let within = Search::new(shard, query)?.map_or(Ok(0), |search| search.count())?;
-        Ok(within + self.matches_across_seam(number, shard, query)?.len() as u64)
-    }
-
     /// Fails once the progress callback has asked to stop.
     pub fn check_cancelled(&self) -> Result<()> {
         let progress = self.resources().progress.as_ref();

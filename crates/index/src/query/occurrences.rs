@@ -1,6 +1,6 @@
 //! The occurrences of a query in corpus order, and what surrounds each.
 //!
-//! Positions depend on how the corpus was cut into shards, so none leaves this module.
+//! Positions depend on how the corpus was cut into shards, so none leaves this module but in a [`Bookmark`].
 
 use std::rc::Rc;
 
@@ -9,13 +9,13 @@ use mwu_runtime::{Job, Resources, Result};
 use super::Query;
 use super::positions::{Flow, until_break};
 use super::reader::{Files, Reader};
-use super::search::Search;
-use crate::store::file::Access;
-use crate::store::shard::Shard;
+use super::shards::{OpenShard, QueryShares};
 use crate::{Index, TagId, WordId};
 
 /// Occurrences between two looks at the progress callback.
 const CHECK_EVERY: usize = 4096;
+/// A shard that does not stay mapped is worth mapping for this many occurrences.
+const MANY: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct Token {
@@ -43,7 +43,14 @@ pub struct Occurrence<'a> {
     start: usize,
 }
 
+/// What [`Index::revisit`] needs to find an occurrence again. It means nothing to any other index.
+pub type Bookmark = [u8; 8];
+
 impl Occurrence<'_> {
+    pub fn bookmark(&self) -> Bookmark {
+        bytemuck::cast([self.reader.number as u32, self.start as u32])
+    }
+
     /// Fills `passage` with the match and up to `width` tokens on each side, punctuation included.
     pub fn read(&self, width: usize, passage: &mut Passage) -> Result<()> {
         let Passage { document, left, node, right } = passage;
@@ -121,8 +128,9 @@ impl ShardView<'_> {
             seen += 1;
             each(&Occurrence { reader, query, start })
         };
-        if let Some(search) = Search::new(reader.shard, query)?
-            && search.in_order(&mut visit)?.is_break()
+        if query
+            .search(reader.shard, |search| search.in_order(&mut visit))?
+            .is_some_and(|flow| flow.is_break())
         {
             return Ok(Flow::Break(()));
         }
@@ -147,19 +155,6 @@ impl ShardView<'_> {
 }
 
 impl Index {
-    pub fn shard_count(&self) -> usize {
-        self.snapshot().manifest.shards.len()
-    }
-
-    /// How many matches start in each shard.
-    pub fn count_by_shard(&self, query: &Query) -> Result<Vec<u64>> {
-        let count = |number| {
-            self.check_cancelled()?;
-            self.count_in(number, &*self.shard(number)?, query)
-        };
-        (0..self.shard_count()).map(count).collect()
-    }
-
     /// Starts a job of one task, whose memory is what reading occurrences leaves.
     pub fn query_job(&self) -> Result<Job> {
         let resources = Resources { threads: 1, ..self.resources().share(QueryShares::JOB) };
@@ -168,9 +163,29 @@ impl Index {
 
     /// Lends `visit` one of the [`shard_count`](Self::shard_count) shards, which are in corpus order.
     pub fn view_shard<T>(&self, number: usize, visit: impl FnOnce(&ShardView) -> Result<T>) -> Result<T> {
+        self.view(number, self.busy_shard(number)?, visit)
+    }
+
+    fn view<T>(
+        &self,
+        number: usize,
+        shard: OpenShard,
+        visit: impl FnOnce(&ShardView) -> Result<T>,
+    ) -> Result<T> {
         self.check_cancelled()?;
-        let files = Files::open(self, number, self.shard(number)?)?;
+        let files = Files::open(self, number, shard)?;
         visit(&ShardView(Reader::new(self, &files)?))
+    }
+
+    /// Lends `visit` the occurrence of `query` that gave `bookmark`.
+    pub fn revisit<T>(
+        &self,
+        query: &Query,
+        bookmark: Bookmark,
+        visit: impl FnOnce(&Occurrence) -> Result<T>,
+    ) -> Result<T> {
+        let [number, start] = bytemuck::cast::<_, [u32; 2]>(bookmark).map(|part| part as usize);
+        self.view(number, self.shard(number)?, |shard| visit(&Occurrence { reader: &shard.0, query, start }))
     }
 
     /// Calls `each` with every match in corpus order, until it breaks. No shard is opened before its turn.
@@ -179,28 +194,18 @@ impl Index {
         query: &Query,
         mut each: impl FnMut(&Occurrence) -> Result<Flow>,
     ) -> Result<()> {
-        let visit = |number| match self.may_match(number, query)? {
-            true => self.view_shard(number, |shard| shard.for_each(query, &mut each)),
-            false => self.check_cancelled().map(Flow::Continue),
+        let visit = |number| match self.candidates(number, query)? {
+            0 => self.check_cancelled().map(Flow::Continue),
+            1..MANY => self.view(number, self.shard(number)?, |shard| shard.for_each(query, &mut each)),
+            _ => self.view_shard(number, |shard| shard.for_each(query, &mut each)),
         };
         until_break(0..self.shard_count(), visit).map(drop)
     }
 
-    /// Asks without mapping the shard: on a cold cache, each fault of a mapping reads far more than a page.
-    fn may_match(&self, number: usize, query: &Query) -> Result<bool> {
-        let shard = Shard::open(self.snapshot(), number, Access::Read)?;
-        Ok(Search::new(&shard, query)?.map_or(Ok(false), |search| search.has_candidates())?
-            || !self.matches_across_seam(number, &shard, query)?.is_empty())
+    /// No more matches than this start in a shard.
+    fn candidates(&self, number: usize, query: &Query) -> Result<usize> {
+        let shard = self.unmapped_shard(number)?;
+        Ok(query.search(&shard, |search| search.candidates())?.unwrap_or(0)
+            + self.matches_across_seam(number, &shard, query)?.len())
     }
 }
-
-/// How a command that visits occurrences divides the budget for data.
-pub(crate) struct QueryShares;
-
-mwu_runtime::shares!(QueryShares {
-    /// The shards, if all of them can stay mapped.
-    pub MAPPED = 1 / 2,
-    /// The positions and ids of the shard that is being read.
-    pub SHARD = 1 / 4,
-    JOB = 1 / 4,
-});

@@ -2,11 +2,11 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
-use std::sync::Arc;
 
 use mwu_runtime::Result;
 
 use super::positions::{Flow, until_break};
+use super::shards::OpenShard;
 use crate::store::column::{Column, Strings};
 use crate::store::documents;
 use crate::store::file::{Access, StoreFile};
@@ -19,24 +19,24 @@ use crate::{Index, TagId, WordId};
 const CACHED: usize = 1 << 14;
 const CACHED_BYTES: usize = 48;
 
-pub(super) struct Files {
+pub(super) struct Files<'a> {
     number: usize,
-    shard: Arc<Shard>,
+    shard: OpenShard<'a>,
     spellings: StoreFile,
     documents: StoreFile,
 }
 
-impl Files {
+impl<'a> Files<'a> {
     /// The other files are mapped if the words are, since the budget then has room for the whole shard.
-    pub fn open(index: &Index, number: usize, shard: Arc<Shard>) -> Result<Self> {
+    pub fn open(index: &Index, number: usize, shard: OpenShard<'a>) -> Result<Self> {
         let (snapshot, is_mapped) = (index.snapshot(), shard.words.column(layer::IDS).is_mapped());
         let open = |file| snapshot.open(file, if is_mapped { Access::Map } else { Access::Read });
         let entry = &snapshot.manifest.shards[number];
         Ok(Self { number, shard, spellings: open(&entry.spellings)?, documents: open(&entry.documents)? })
     }
 
-    fn unmapped(index: &Index, number: usize) -> Result<Self> {
-        Self::open(index, number, Arc::new(Shard::open(index.snapshot(), number, Access::Read)?))
+    fn unmapped(index: &'a Index, number: usize) -> Result<Self> {
+        Self::open(index, number, index.unmapped_shard(number)?)
     }
 }
 

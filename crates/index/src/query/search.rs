@@ -4,123 +4,174 @@
 //! a mask index; likewise for tags. If one range covers the query, its length is the answer. Otherwise the
 //! shortest range is checked position by position.
 
-use std::cmp::Ordering;
 use std::ops::Range;
 
-use mwu_runtime::{Error, Result};
+use mwu_runtime::Result;
 
-use super::Query;
+use super::narrow::{Narrowing, narrow_all, sampled_suffixes};
 use super::positions::{Flow, PositionSet, until_break};
+use super::term::Term;
+use crate::store::cache::Peeker;
 use crate::store::column::Column;
 use crate::store::file::StoreFile;
-use crate::store::shard::layer::SAMPLE_STEP;
-use crate::store::shard::{Class, Finder, Shard, layer};
+use crate::store::shard::{Class, Shard, layer};
 
+/// Searches that are best counted together: enough that their cache misses overlap.
+pub(super) const TOGETHER: usize = 16;
 /// Candidates that are loaded together before they are checked, so that their cache misses overlap.
 const BATCH: usize = 64;
+/// So few occurrences of a word are checked sooner than any range is found.
+const FEW: usize = 4;
 
-/// A slot in the shard's own ids.
-#[derive(Clone, Copy)]
-struct Test {
-    word: Option<usize>,
-    /// The tag's id on a word and on punctuation. Both are the same if only one can match.
-    tag: Option<[usize; 2]>,
+/// Candidates at more than one position in this many have most of the text read.
+const DENSE: usize = 1024;
+
+/// The tags of a query in the shard's own ids.
+struct Tags {
+    /// A slot's tag, if it stands for only one id.
+    terms: Vec<Term>,
+    /// A slot's tag on a word and on punctuation. Both are the same if only one can match.
+    ids: Vec<Option<[usize; 2]>>,
 }
 
 /// Positions at which the slots `offset..` may match.
 struct Candidates<'a> {
-    positions: Column<'a>,
-    range: Range<usize>,
+    positions: Narrowing<'a>,
     offset: usize,
     /// Whether every one of them is a match.
     is_exact: bool,
+    /// If these lack the matches that have punctuation right after `offset`, the suffixes that hold those.
+    punctuated: Range<usize>,
+    /// Which of the searches that are planned together they are for.
+    search: usize,
+}
+
+impl Candidates<'_> {
+    fn len(&self) -> usize {
+        self.positions.range().len() + self.punctuated.len()
+    }
 }
 
 pub(super) struct Search<'a> {
     shard: &'a Shard,
-    tests: Vec<Test>,
+    words: &'a [Term],
+    /// None if no slot asks for a tag.
+    tags: Option<Box<Tags>>,
     keep_punctuation: bool,
 }
 
 impl<'a> Search<'a> {
-    /// Nothing, if the shard lacks one of the query's words or tags.
-    pub fn new(shard: &'a Shard, query: &Query) -> Result<Option<Self>> {
-        let words = Finder::new(&shard.words);
-        words.prefetch(query.slots.iter().filter_map(|slot| slot.word.as_ref()));
-        let mut tests = Vec::with_capacity(query.slots.len());
-        for slot in &query.slots {
-            let mut test = Test { word: None, tag: None };
-            if let Some(entry) = &slot.word {
-                let can_match = query.keep_punctuation || entry.text.as_bytes()[0] == Class::Word as u8;
-                let Some(id) = words.find(entry)?.filter(|_| can_match) else { return Ok(None) };
-                test.word = Some(id);
-            }
-            if let Some(tag) = &slot.tag {
-                let Some(tags) = &shard.tags else { return Ok(None) };
-                let on_word = Finder::new(tags).find(&Class::Word.entry(tag).into())?;
-                let on_punctuation = Finder::new(tags)
-                    .find(&Class::Punctuation.entry(tag).into())?
-                    .filter(|_| query.keep_punctuation);
-                let Some(id) = on_word.or(on_punctuation) else { return Ok(None) };
-                test.tag = Some([id, on_punctuation.unwrap_or(id)]);
-            }
-            tests.push(test);
+    /// Nothing, if the shard lacks one of the words or tags. `words` has a term for each slot, and `tags` may end early.
+    #[inline]
+    pub fn new<'t>(
+        shard: &'a Shard,
+        words: &'a [Term],
+        tags: impl Iterator<Item = Option<&'t str>> + Clone,
+        keep_punctuation: bool,
+    ) -> Result<Option<Self>> {
+        let search = Self { shard, words, tags: None, keep_punctuation };
+        if words.iter().any(Term::is_absent) {
+            Ok(None)
+        } else if tags.clone().any(|tag| tag.is_some()) {
+            search.with_tags(tags.collect())
+        } else {
+            Ok(Some(search))
         }
-        Ok(Some(Self { shard, tests, keep_punctuation: query.keep_punctuation }))
     }
 
-    pub fn count(&self) -> Result<u64> {
-        let mut count = 0;
-        match self.plan()? {
-            Some(candidates) if candidates.is_exact => count = candidates.range.len() as u64,
-            plan => self.check(plan, |_| count += 1)?,
+    fn with_tags(self, names: Vec<Option<&str>>) -> Result<Option<Self>> {
+        let Some(file) = &self.shard.tags else { return Ok(None) };
+        let mut tags = Tags { terms: vec![Term::ANY; self.words.len()], ids: vec![None; self.words.len()] };
+        for (slot, name) in names.into_iter().enumerate() {
+            let Some(name) = name else { continue };
+            let find = |class: Class| {
+                Term::find(file, &class.entry(name).into())
+                    .map(|term| Some(term).filter(|term| !term.is_absent()))
+            };
+            let on_word = find(Class::Word)?;
+            let on_punctuation = if self.keep_punctuation { find(Class::Punctuation)? } else { None };
+            let Some(term) = on_word.or(on_punctuation) else { return Ok(None) };
+            tags.ids[slot] = Some([term, on_punctuation.unwrap_or(term)].map(|term| term.id()));
+            tags.terms[slot] = on_word.xor(on_punctuation).unwrap_or(Term::ANY);
         }
-        Ok(count)
+        Ok(Some(Self { tags: Some(Box::new(tags)), ..self }))
     }
 
-    /// Whether there is any position to check, which takes a few reads to say.
-    pub fn has_candidates(&self) -> Result<bool> {
-        Ok(self.plan()?.is_none_or(|candidates| !candidates.range.is_empty()))
+    /// Calls `each` with the place of each search in `searches`, and its number of matches.
+    pub fn count_all(searches: &[Self], mut each: impl FnMut(usize, u64)) -> Result<()> {
+        let plans = Search::plan_all(searches)?;
+        let mut peeker = Peeker::default();
+        for plan in plans.iter().filter(|plan| !plan.is_exact) {
+            plan.positions.prefetch_first(FEW, &mut peeker);
+        }
+        drop(peeker);
+        let mut plans = plans.iter().peekable();
+        for (place, search) in searches.iter().enumerate() {
+            each(
+                place,
+                match plans.next_if(|plan| plan.search == place) {
+                    Some(plan) if plan.is_exact || plan.len() == 0 => plan.len() as u64,
+                    plan => search.count_among(plan)?,
+                },
+            );
+        }
+        Ok(())
+    }
+
+    /// How many positions there are to check, which takes a few reads to say.
+    pub fn candidates(&self) -> Result<usize> {
+        Ok(self.plan()?.map_or(self.starts().len(), |candidates| candidates.len()))
     }
 
     /// Calls `each` with the start of every match, ascending, until it breaks. Candidates are checked only
     /// as they are reached, so the first match comes early and the text is read in order.
     pub fn in_order(&self, mut each: impl FnMut(usize) -> Result<Flow>) -> Result<Flow> {
-        let (starts, is_match, plan) = (self.starts(), self.matcher()?, self.plan()?);
+        let (starts, plan) = (self.starts(), self.plan()?);
+        let is_match = self.matcher(self.is_dense(plan.as_ref()))?;
         let is_exact = plan.as_ref().is_some_and(|candidates| candidates.is_exact);
         let visit = |start| if is_exact || is_match(start)? { each(start) } else { Ok(Flow::Continue(())) };
-        let Some(Candidates { positions, range, offset, .. }) = plan else {
-            return until_break(starts, visit);
-        };
-        let mut set = PositionSet::new(range.len(), starts.end);
-        positions.for_each(range, |position| {
-            if let Some(start) = position.checked_sub(offset).filter(|start| starts.contains(start)) {
-                set.insert(start);
-            }
+        let Some(candidates) = plan else { return until_break(starts, visit) };
+        self.sorted(&candidates)?.in_order(visit)
+    }
+
+    fn sorted(&self, candidates: &Candidates) -> Result<PositionSet> {
+        let mut set = PositionSet::new(candidates.len(), self.starts().end);
+        self.for_each_start(candidates, |start| {
+            set.insert(start);
             Ok(())
         })?;
-        set.in_order(visit)
+        Ok(set)
     }
 
     /// The positions that leave room for a match.
     fn starts(&self) -> Range<usize> {
-        0..(self.shard.words.column(layer::IDS).len() + 1).saturating_sub(self.tests.len())
+        0..(self.shard.words.column(layer::IDS).len() + 1).saturating_sub(self.words.len())
     }
 
-    /// A test of whether a match starts at a position.
+    fn is_dense(&self, candidates: Option<&Candidates>) -> bool {
+        candidates.is_none_or(|candidates| candidates.len() > self.starts().len() / DENSE)
+    }
+
+    fn first_word(&self) -> Result<usize> {
+        self.shard.words.column(layer::FIRST_WORD).get(0)
+    }
+
+    /// A test of whether a match starts at a position. `is_dense` says that it will be asked of many, ascending.
     #[inline]
-    fn matcher(&self) -> Result<impl Fn(usize) -> Result<bool>> {
-        let words = self.shard.words.column(layer::IDS);
-        let tags = self.shard.tags.as_ref().unwrap_or(&self.shard.words).column(layer::IDS);
-        let least =
-            if self.keep_punctuation { 1 } else { self.shard.words.column(layer::FIRST_WORD).get(0)? };
+    fn matcher(&self, is_dense: bool) -> Result<impl Fn(usize) -> Result<bool>> {
+        let [words, tags] = [&self.shard.words, self.shard.tags.as_ref().unwrap_or(&self.shard.words)]
+            .map(|file| file.column(layer::IDS).read_ahead(is_dense));
+        let least = if self.keep_punctuation { 1 } else { self.first_word()? };
+        let wanted_tags = self.tags.as_ref().map_or(&[][..], |tags| &tags.ids);
         Ok(move |start: usize| {
-            for (position, test) in (start..).zip(&self.tests) {
+            for (position, term) in (start..).zip(self.words) {
                 let word = words.get(position)?;
-                if test.word.map_or(word < least, |wanted| word != wanted) {
+                if if term.is_any() { word < least } else { word != term.id() } {
                     return Ok(false);
                 }
-                if let Some(wanted) = test.tag
+            }
+            for (position, wanted) in (start..).zip(wanted_tags) {
+                if let Some(wanted) = wanted
                     && !wanted.contains(&tags.get(position)?)
                 {
                     return Ok(false);
@@ -130,127 +181,157 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn check(&self, plan: Option<Candidates>, mut each: impl FnMut(usize)) -> Result<()> {
-        let (words, starts, is_match) = (self.shard.words.column(layer::IDS), self.starts(), self.matcher()?);
-        let mut check = |start: usize| {
-            if is_match(start)? {
-                each(start);
+    /// Calls `each` once with the start of each candidate.
+    #[inline]
+    fn for_each_start(
+        &self,
+        candidates: &Candidates,
+        mut each: impl FnMut(usize) -> Result<()>,
+    ) -> Result<()> {
+        let starts = self.starts();
+        let mut visit = |position: usize| match position.wrapping_sub(candidates.offset) {
+            start if starts.contains(&start) => each(start),
+            _ => Ok(()),
+        };
+        candidates.positions.for_each(&mut visit)?;
+        if candidates.punctuated.is_empty() {
+            return Ok(());
+        }
+        let (words, first_word) = (self.shard.words.column(layer::IDS), self.first_word()?);
+        self.shard.words.column(layer::SUFFIXES).for_each(candidates.punctuated.clone(), |position| {
+            let is_punctuated = position + 1 < words.len() && words.get(position + 1)? < first_word;
+            if is_punctuated { visit(position) } else { Ok(()) }
+        })
+    }
+
+    /// Without candidates, every position is one.
+    fn count_among(&self, candidates: Option<&Candidates>) -> Result<u64> {
+        let (words, is_dense) = (self.shard.words.column(layer::IDS), self.is_dense(candidates));
+        let is_match = self.matcher(is_dense)?;
+        let add = |count: u64, start: usize| is_match(start).map(|found| count + u64::from(found));
+        let Some(candidates) = candidates else { return self.starts().try_fold(0, add) };
+        // Taken in order, many candidates share each block that has to be read.
+        if is_dense && !words.is_mapped() {
+            let mut count = 0;
+            let each = |start| {
+                count = add(count, start)?;
+                Ok(Flow::Continue(()))
+            };
+            return self.sorted(candidates)?.in_order(each).map(|_| count);
+        }
+        let count_batch = |batch: &[usize]| {
+            let mut peeker = Peeker::default();
+            std::hint::black_box(batch.iter().fold(0, |sum, &start| sum ^ words.peek(start, &mut peeker)));
+            drop(peeker);
+            batch.iter().copied().try_fold(0, add)
+        };
+        let (mut batch, mut len, mut count) = ([0; BATCH], 0, 0);
+        self.for_each_start(candidates, |start| {
+            (batch[len], len) = (start, (len + 1) % BATCH);
+            if len == 0 {
+                count += count_batch(&batch)?;
             }
             Ok(())
-        };
-        let Some(Candidates { positions, range, offset, .. }) = plan else {
-            return starts.clone().try_for_each(check);
-        };
-        let mut batch = Vec::with_capacity(range.len().min(BATCH));
-        let mut check_batch = |batch: &mut Vec<usize>| {
-            if words.is_mapped() {
-                std::hint::black_box(
-                    batch.iter().fold(0, |prefetch, &start| prefetch ^ words.get(start).unwrap_or(0)),
-                );
-            }
-            batch.drain(..).try_for_each(&mut check)
-        };
-        positions.for_each(range, |position| {
-            batch.extend(Some(position.wrapping_sub(offset)).filter(|start| starts.contains(start)));
-            if batch.len() == BATCH { check_batch(&mut batch) } else { Ok(()) }
         })?;
-        check_batch(&mut batch)
+        Ok(count + count_batch(&batch[..len])?)
     }
 
     /// The best range, if any slot can be looked up.
-    fn plan(&self) -> Result<Option<Candidates<'a>>> {
-        let mut best = None;
-        let words: Vec<_> = self.tests.iter().map(|test| test.word).collect();
-        self.consider(
-            &self.shard.words,
-            &words,
-            self.tests.iter().all(|test| test.tag.is_none()),
-            &mut best,
-        )?;
-        if let Some(file) = self.shard.tags.as_ref().filter(|tags| {
-            // An index that was built for one extraction has no suffix array of its tags.
-            tags.columns() > layer::SUFFIXES && self.tests.iter().any(|test| test.tag.is_some())
-        }) {
-            let tags: Vec<_> =
-                self.tests.iter().map(|test| test.tag.filter(|[a, b]| a == b).map(|[id, _]| id)).collect();
-            self.consider(file, &tags, words.iter().all(Option::is_none), &mut best)?;
-        }
-        Ok(best)
+    fn plan(&self) -> Result<Option<Candidates<'_>>> {
+        Ok(Search::plan_all(std::slice::from_ref(self))?.pop())
     }
 
-    /// Improves on `best` with the ranges of one layer. `is_alone` says that the other layer asks nothing.
-    fn consider(
+    /// The [`plan`](Self::plan) of each search that has one, in order.
+    fn plan_all(searches: &'a [Self]) -> Result<Vec<Candidates<'a>>> {
+        let mut all = Vec::with_capacity(searches.len());
+        for (place, search) in searches.iter().enumerate() {
+            let first = all.len();
+            search.propose(&mut |candidates| {
+                if candidates.is_exact {
+                    all.truncate(first);
+                }
+                all.push(Candidates { search: place, ..candidates });
+            })?;
+        }
+        narrow_all(&mut all, |candidates| &mut candidates.positions)?;
+        all.dedup_by(|later, best| {
+            if later.search == best.search && later.len() < best.len() {
+                std::mem::swap(later, best);
+            }
+            later.search == best.search
+        });
+        Ok(all)
+    }
+
+    /// Calls `each` with the ranges that are worth finding. An exact one comes last.
+    #[inline]
+    fn propose(&'a self, each: &mut impl FnMut(Candidates<'a>)) -> Result<()> {
+        let words = self.words.iter().enumerate().filter(|(_, term)| !term.is_any());
+        let rarest = words.min_by_key(|(_, term)| term.suffixes().len());
+        if let Some((offset, _)) = rarest.filter(|(_, term)| term.suffixes().len() <= FEW) {
+            let positions = Narrowing::of_suffixes(&self.shard.words, &self.words[offset..=offset]);
+            each(Candidates { positions, offset, is_exact: false, punctuated: 0..0, search: 0 });
+            return Ok(());
+        }
+        self.propose_runs(&self.shard.words, self.words, self.tags.is_none(), each)?;
+        // An index that was built for one extraction has no suffix array of its tags.
+        match self.shard.tags.as_ref().filter(|file| file.columns() > layer::SUFFIXES).zip(self.tags.as_ref())
+        {
+            Some((file, tags)) => self.propose_runs(file, &tags.terms, rarest.is_none(), each),
+            None => Ok(()),
+        }
+    }
+
+    /// A range for each run of one layer's terms. `is_alone` says that the other layer asks nothing.
+    #[inline]
+    fn propose_runs(
         &self,
         file: &'a StoreFile,
-        ids: &[Option<usize>],
+        terms: &'a [Term],
         is_alone: bool,
-        best: &mut Option<Candidates<'a>>,
+        each: &mut impl FnMut(Candidates<'a>),
     ) -> Result<()> {
-        let text = file.column(layer::IDS);
-        let (mut offset, mut previous) = (0, None);
-        for run in ids.split(Option::is_none) {
-            if let [Some(first), ..] = *run {
-                let is_last = is_alone && offset + run.len() == ids.len();
-                let masked = match previous {
-                    // Mask indexes hold no punctuation, not even in the gap.
-                    Some((start, word)) if !self.keep_punctuation => {
-                        mask_bucket(file, word, offset - start - 1, first)?.map(|bucket| (start, bucket))
-                    }
-                    _ => None,
+        let (mut start, mut previous) = (0, None::<usize>);
+        for run in terms.split(Term::is_any) {
+            let end = start + run.len();
+            if !run.is_empty() {
+                let masked = previous.map(|before| self.masked(file, terms, before, start..end));
+                let (positions, offset, punctuated) = match masked.transpose()?.flatten() {
+                    Some(masked) => masked,
+                    None => (Narrowing::of_suffixes(file, run), start, 0..0),
                 };
-                let (start, positions, range) = match masked {
-                    Some((start, (positions, bucket))) => {
-                        let range = narrow(&positions, bucket, &text, offset - start, run)?;
-                        (start, positions, range)
-                    }
-                    None => {
-                        let positions = file.column(layer::SUFFIXES);
-                        let range = suffix_range(file, &positions, &text, first, &run[1..])?;
-                        (offset, positions, range)
-                    }
-                };
-                let is_exact = is_last && start == 0;
-                if is_exact || best.as_ref().is_none_or(|best| range.len() < best.range.len()) {
-                    *best = Some(Candidates { positions, range, offset: start, is_exact });
-                }
-                previous = run[run.len() - 1].map(|last| (offset + run.len() - 1, last));
+                let is_exact = is_alone && offset == 0 && end == terms.len() && punctuated.is_empty();
+                each(Candidates { positions, offset, is_exact, punctuated, search: 0 });
+                previous = Some(end - 1);
             }
-            offset += run.len() + 1;
+            start = end + 1;
         }
         Ok(())
     }
-}
 
-/// The suffixes that start with `first` and then `rest`. The samples find the second id without a look at the
-/// text, to within a few suffixes.
-fn suffix_range(
-    file: &StoreFile,
-    suffixes: &Column,
-    text: &Column,
-    first: usize,
-    rest: &[Option<usize>],
-) -> Result<Range<usize>> {
-    let (bucket, samples) = (file.column(layer::STARTS).between(first)?, file.column(layer::SAMPLES));
-    let [Some(second), ..] = *rest else { return Ok(bucket) };
-    let sampled = bucket.start.div_ceil(SAMPLE_STEP)..bucket.end.div_ceil(SAMPLE_STEP);
-    let [low, high] =
-        [second, second + 1].map(|bound| samples.partition_point(sampled.clone(), |id| Ok(id < bound)));
-    // The suffixes between a sample and the one before it.
-    let before = |sample: usize| {
-        ((sample * SAMPLE_STEP + 1).saturating_sub(SAMPLE_STEP)).max(bucket.start)
-            ..(sample * SAMPLE_STEP).min(bucket.end)
-    };
-    let (low, high) = (before(low?), before(high?));
-    if rest.len() > 1 {
-        return narrow(suffixes, low.start..high.end, text, 1, rest);
+    /// The range of a mask index for the slot `before`, a gap and the slots `run`; then `before`; then the suffixes
+    /// that have punctuation in the gap, which no mask index holds. Those are one range only for a gap of one word.
+    fn masked(
+        &self,
+        file: &'a StoreFile,
+        terms: &'a [Term],
+        before: usize,
+        run: Range<usize>,
+    ) -> Result<Option<(Narrowing<'a>, usize, Range<usize>)>> {
+        let gap = run.start - before - 1;
+        if self.keep_punctuation && !(gap == 1 && std::ptr::eq(file, &self.shard.words)) {
+            return Ok(None);
+        }
+        let Some((positions, bucket)) = mask_bucket(file, terms[before].id(), gap, terms[run.start].id())?
+        else {
+            return Ok(None);
+        };
+        let punctuated = match self.keep_punctuation {
+            true => sampled_suffixes(file, terms[before], 1..self.first_word()?)?,
+            false => 0..0,
+        };
+        Ok(Some((Narrowing::new(file, positions, bucket, gap + 1, &terms[run]), before, punctuated)))
     }
-    let count_below = |range: Range<usize>, bound: usize| {
-        range.into_iter().try_fold(0, |count, index| {
-            let next = suffixes.get(index)?.saturating_add(1);
-            Ok::<_, Error>(count + usize::from(next >= text.len() || text.get(next)? < bound))
-        })
-    };
-    Ok(low.start + count_below(low, second)?..high.start + count_below(high, second + 1)?)
 }
 
 /// The positions of `before` in the mask index for `gap`, if that covers both ids.
@@ -272,78 +353,4 @@ fn mask_bucket(
         ))),
         _ => Ok(None),
     }
-}
-
-/// `range` is sorted by the text from `skip` places after each position. Returns the part where that
-/// text starts with `run`.
-fn narrow(
-    positions: &Column,
-    mut range: Range<usize>,
-    text: &Column,
-    skip: usize,
-    run: &[Option<usize>],
-) -> Result<Range<usize>> {
-    let compare = |position: usize| -> Result<Ordering> {
-        for (at, &wanted) in (position.saturating_add(skip)..text.len()).zip(run) {
-            let order = Some(text.get(at)?).cmp(&wanted);
-            if order.is_ne() {
-                return Ok(order);
-            }
-        }
-        Ok(if position.saturating_add(skip + run.len()) > text.len() {
-            Ordering::Less
-        } else {
-            Ordering::Equal
-        })
-    };
-    // Each step misses the cache twice. Loading what the next three steps may need lets those misses overlap.
-    let mut steps = 0;
-    let mut middle = |range: &Range<usize>| {
-        if steps % 3 == 0 && positions.is_mapped() {
-            let touch = |index| {
-                positions.get(index).and_then(|position| text.get(position.saturating_add(skip))).unwrap_or(0)
-            };
-            let half = |range: Range<usize>| range.start + range.len() / 2;
-            let center = half(range.clone());
-            let (low, high) = (half(range.start..center), half(center + 1..range.end));
-            let eighths =
-                [range.start..low, low + 1..center, center + 1..high, high + 1..range.end].map(half);
-            let wanted = [center, low, high].into_iter().chain(eighths).map(|index| index.min(range.end - 1));
-            std::hint::black_box(wanted.fold(0, |sum, index| sum ^ touch(index)));
-        }
-        steps += 1;
-        range.start + range.len() / 2
-    };
-    // Both ends share one descent until it meets a match.
-    while !run.is_empty() && !range.is_empty() {
-        let middle = middle(&range);
-        match compare(positions.get(middle)?)? {
-            Ordering::Less => range.start = middle + 1,
-            Ordering::Greater => range.end = middle,
-            Ordering::Equal => {
-                // The two ends are then sought in turns, so that their misses overlap too.
-                let (mut below, mut above) = (range.start..middle, middle + 1..range.end);
-                while !(below.is_empty() && above.is_empty()) {
-                    let [low, high] =
-                        [&below, &above].map(|side| (side.start + side.len() / 2).min(range.end - 1));
-                    let (at_low, at_high) = (positions.get(low)?, positions.get(high)?);
-                    if positions.is_mapped() {
-                        std::hint::black_box(
-                            [at_low, at_high]
-                                .map(|position| text.get(position.saturating_add(skip)).unwrap_or(0)),
-                        );
-                    }
-                    if !below.is_empty() {
-                        below = if compare(at_low)?.is_lt() { low + 1..below.end } else { below.start..low };
-                    }
-                    if !above.is_empty() {
-                        above =
-                            if compare(at_high)?.is_le() { high + 1..above.end } else { above.start..high };
-                    }
-                }
-                return Ok(below.start..above.start);
-            }
-        }
-    }
-    Ok(range)
 }

@@ -99,6 +99,13 @@ impl Extent {
         index * self.width + (index >> self.checksum_shift) * CHECKSUM
     }
 
+    /// The offset in the file of the block that has the value at `index`, and that of the value in the block.
+    #[inline]
+    pub fn place_in_block(&self, index: usize) -> (u64, usize) {
+        let first = self.block(index) << self.block_shift;
+        (self.offset + self.position(first) as u64, (index - first) * self.width)
+    }
+
     /// Where those of `blocks` that exist lie in the column, with their checksums.
     #[inline]
     pub fn bytes_of(&self, blocks: Range<usize>) -> Range<usize> {

@@ -13,18 +13,20 @@ use mwu_runtime::os::{self, ReadAt};
 use super::blocks::MAX_READ;
 
 /// What a block takes beside its bytes: its key, and its place in a hash table that is growing.
-const BOOKKEEPING: usize = 112;
+const BOOKKEEPING: usize = 96;
 /// Room for blocks is taken in pieces of this many, so that a few queries take little.
 const SLAB: usize = 256;
 
 /// The number of a file in the cache, and an offset in it.
-type Key = (u32, u64);
+type Key = [u32; 3];
+/// Set beside a slot's number if its block has been used since the hand passed it.
+const USED: u32 = 1 << 31;
 
 #[derive(Default)]
 struct Slots {
     of_key: HashMap<Key, u32>,
-    /// The key in each slot, and whether it has been used since `hand` passed it.
-    keys: Vec<(Key, bool)>,
+    /// The key in each slot.
+    keys: Vec<Key>,
     slabs: Vec<Vec<u8>>,
     hand: usize,
 }
@@ -42,15 +44,16 @@ impl Slots {
             if slot.is_multiple_of(SLAB) {
                 self.slabs.push(vec![0; SLAB.min(capacity - slot) * MAX_READ]);
             }
-            self.keys.push((key, false));
+            self.keys.push(key);
         } else {
             loop {
                 (slot, self.hand) = (self.hand, (self.hand + 1) % capacity);
-                if !std::mem::take(&mut self.keys[slot].1) {
-                    break;
+                match self.of_key.get_mut(&self.keys[slot]) {
+                    Some(marked) if *marked & USED != 0 => *marked &= !USED,
+                    _ => break,
                 }
             }
-            self.of_key.remove(&std::mem::replace(&mut self.keys[slot].0, key));
+            self.of_key.remove(&std::mem::replace(&mut self.keys[slot], key));
         }
         self.of_key.insert(key, slot as u32);
         slot
@@ -65,7 +68,7 @@ pub(crate) struct BlockCache {
 
 impl BlockCache {
     pub fn new(memory: usize) -> Self {
-        let capacity = (memory / (MAX_READ + BOOKKEEPING)).clamp(1, u32::MAX as usize);
+        let capacity = (memory / (MAX_READ + BOOKKEEPING)).clamp(1, USED as usize);
         Self { capacity, files: AtomicUsize::new(0), slots: Mutex::default() }
     }
 
@@ -78,6 +81,11 @@ impl BlockCache {
         self.slots.lock().expect("no read of a block panics")
     }
 }
+
+/// Looks at cached blocks under one lock, because taking it for each would keep their cache misses from overlapping.
+/// Nothing may be read in any other way while it lives.
+#[derive(Default)]
+pub(crate) struct Peeker<'a>(Option<MutexGuard<'a, Slots>>);
 
 /// How many more files the caches of the process may keep open. The rest of its limit is for scratch files, and for
 /// the program that we may be a part of.
@@ -105,6 +113,19 @@ impl CachedFile {
         }
     }
 
+    #[inline]
+    fn key(&self, offset: u64) -> Key {
+        [self.number, offset as u32, (offset >> 32) as u32]
+    }
+
+    /// The block at `offset`, if the cache has it.
+    #[inline]
+    pub fn peek<'a, 'p>(&'a self, offset: u64, peeker: &'p mut Peeker<'a>) -> Option<&'p [u8]> {
+        let slots = peeker.0.get_or_insert_with(|| self.cache.slots());
+        let slot = *slots.of_key.get(&self.key(offset))? & !USED;
+        Some(slots.bytes(slot as usize))
+    }
+
     /// Lends the block at `offset` to `read`. If the cache lacks it, `load` reads it, while other threads go on.
     #[inline]
     pub fn with_block<T>(
@@ -113,9 +134,10 @@ impl CachedFile {
         load: impl FnOnce(&mut Vec<u8>) -> Result<()>,
         read: impl FnOnce(&[u8]) -> T,
     ) -> Result<T> {
-        let (key, mut slots) = ((self.number, offset), self.cache.slots());
-        if let Some(&slot) = slots.of_key.get(&key) {
-            slots.keys[slot as usize].1 = true;
+        let (key, mut slots) = (self.key(offset), self.cache.slots());
+        if let Some(marked) = slots.of_key.get_mut(&key) {
+            *marked |= USED;
+            let slot = *marked & !USED;
             return Ok(read(slots.bytes(slot as usize)));
         }
         drop(slots);

@@ -9,6 +9,7 @@ use std::sync::atomic::AtomicU64;
 use mwu_runtime::{Error, Result};
 
 use super::blocks::{self, Extent, PADDING};
+use super::cache::Peeker;
 use super::file::{Backing, StoreFile};
 
 /// The blocks that are read from a file at once: for single values, and for a run of them.
@@ -25,6 +26,8 @@ fn value_at(bytes: &[u8], at: usize, width: usize) -> usize {
 #[derive(Default)]
 struct Page {
     blocks: Range<usize>,
+    /// Their offset in the column.
+    start: usize,
     bytes: Vec<u8>,
 }
 
@@ -36,7 +39,9 @@ pub(crate) struct Column<'a> {
     mapped: &'a [u8],
     /// Which checksums of the file have been compared, if it is mapped.
     checked: &'a [AtomicU64],
-    /// What was last read of a file that is neither mapped nor cached. Reads in ascending order mostly hit it.
+    /// Whether single values are read in long runs of blocks, past any cache.
+    reads_ahead: bool,
+    /// What was last read from the file itself. Reads in ascending order mostly hit it.
     page: RefCell<Option<Box<Page>>>,
 }
 
@@ -47,7 +52,13 @@ impl<'a> Column<'a> {
             Backing::Mapped(map) => (&map[extent.offset as usize..], file.checked.bits()),
             _ => Default::default(),
         };
-        Self { file, extent, mapped, checked, page: RefCell::default() }
+        Self { file, extent, mapped, checked, reads_ahead: false, page: RefCell::default() }
+    }
+
+    /// Says whether values will be read in ascending order, some from most blocks.
+    #[inline]
+    pub fn read_ahead(self, reads_ahead: bool) -> Self {
+        Self { reads_ahead, ..self }
     }
 
     #[inline]
@@ -80,14 +91,22 @@ impl<'a> Column<'a> {
         }
     }
 
-    /// The value at `index`, unchecked, or 0 if it is not mapped. It serves only to load memory ahead of its use, so
+    /// The value at `index`, unchecked, or 0 if it is not in memory. It serves only to load memory ahead of its use, so
     /// that cache misses overlap.
     #[inline(always)]
-    pub fn peek(&self, index: usize) -> usize {
-        match index < self.extent.len && self.is_mapped() {
-            true => value_at(self.mapped, self.extent.position(index), self.extent.width),
+    pub fn peek(&self, index: usize, peeker: &mut Peeker<'a>) -> usize {
+        match index < self.extent.len {
+            true if self.is_mapped() => value_at(self.mapped, self.extent.position(index), self.extent.width),
+            true => self.peek_in_cache(index, peeker),
             false => 0,
         }
+    }
+
+    #[inline(never)]
+    fn peek_in_cache(&self, index: usize, peeker: &mut Peeker<'a>) -> usize {
+        let Backing::Cached(cached) = &self.file.backing else { return 0 };
+        let (offset, at) = self.extent.place_in_block(index);
+        cached.peek(offset, peeker).map_or(0, |bytes| value_at(bytes, at, self.extent.width))
     }
 
     #[inline(never)]
@@ -143,14 +162,18 @@ impl<'a> Column<'a> {
         let block = self.extent.block(index);
         match &self.file.backing {
             Backing::Mapped(_) => self.mapped_from(index).map(read),
-            Backing::Cached(cached) => {
-                let (start, at) = (self.extent.bytes_of(block..block + 1).start, self.extent.position(index));
+            Backing::Cached(cached) if !self.reads_ahead => {
+                let (offset, at) = self.extent.place_in_block(index);
                 let load = |bytes: &mut Vec<u8>| self.file.read_blocks(self.extent, block..block + 1, bytes);
-                cached.with_block(self.extent.offset + start as u64, load, |bytes| read(&bytes[at - start..]))
+                cached.with_block(offset, load, |bytes| read(&bytes[at..]))
             }
-            Backing::Unmapped(_) => {
-                let (mut page, first) = (self.page.borrow_mut(), block - block % FEW_BLOCKS);
-                self.paged_from(index, page.get_or_insert_default(), first..first + FEW_BLOCKS).map(read)
+            _ => {
+                // The block before is kept, since neighbours of a value are often read too.
+                let wanted = match self.reads_ahead {
+                    true => block.saturating_sub(1)..block + MANY_BLOCKS,
+                    false => block - block % FEW_BLOCKS..(block + 1).next_multiple_of(FEW_BLOCKS),
+                };
+                self.paged_from(index, self.page.borrow_mut().get_or_insert_default(), wanted).map(read)
             }
         }
     }
@@ -169,9 +192,9 @@ impl<'a> Column<'a> {
         if !page.blocks.contains(&self.extent.block(index)) {
             page.blocks = 0..0;
             self.file.read_blocks(self.extent, wanted.clone(), &mut page.bytes)?;
-            page.blocks = wanted;
+            (page.start, page.blocks) = (self.extent.bytes_of(wanted.clone()).start, wanted);
         }
-        Ok(&page.bytes[self.extent.position(index) - self.extent.bytes_of(page.blocks.clone()).start..])
+        Ok(&page.bytes[self.extent.position(index) - page.start..])
     }
 
     /// Calls `each` with the values in `range`, in order.
@@ -249,10 +272,10 @@ impl<'a> Strings<'a> {
         self.text.bytes(self.offsets.between(index)?)
     }
 
+    /// Loads a string ahead of its use.
     #[inline]
-    pub fn prefetch(&self, indexes: impl Iterator<Item = usize>) {
-        let first_byte = |index| self.text.peek(self.offsets.peek(index));
-        std::hint::black_box(indexes.fold(0, |sum, index| sum ^ first_byte(index)));
+    pub fn prefetch(&self, index: usize, peeker: &mut Peeker<'a>) {
+        std::hint::black_box(self.text.peek(self.offsets.peek(index, peeker), peeker));
     }
 
     pub fn text(&self, index: usize) -> Result<String> {

@@ -111,7 +111,7 @@ pub(crate) fn home(hash: u64, len: usize) -> usize {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct HashedText {
     pub text: String,
-    hash: u64,
+    pub hash: u64,
 }
 
 impl From<String> for HashedText {
@@ -143,18 +143,6 @@ impl<'a> Finder<'a> {
             }
         }
         Ok(None)
-    }
-
-    /// Loads what [`find`](Self::find) will read for the first few `entries`, so that their cache misses overlap.
-    #[inline]
-    pub fn prefetch<'b>(&self, entries: impl Iterator<Item = &'b HashedText>) {
-        if self.table.is_mapped() {
-            let (mut ids, mut len) = ([0; 8], 0);
-            for (id, entry) in ids.iter_mut().zip(entries) {
-                (*id, len) = (self.table.get(home(entry.hash, self.table.len())).unwrap_or(0), len + 1);
-            }
-            self.strings.prefetch(ids[..len].iter().map(|id| id.saturating_sub(1)));
-        }
     }
 }
 

@@ -106,6 +106,13 @@ impl Snapshot {
         Ok((WordId(first + rank as u32), rank < strings.len() && *strings.get(rank)? == *entry.as_bytes()))
     }
 
+    /// How many words of the vocabulary, punctuation included, sort before `word` by their bytes.
+    pub fn words_before(&self, word: &str) -> Result<u32> {
+        let [punctuation, words] =
+            [Class::Punctuation, Class::Word].map(|class| self.rank(&class.entry(word)));
+        Ok((punctuation?.0.0 - WordId::FIRST) + (words?.0.0 - self.first_word()?.0))
+    }
+
     /// The id of a normalised word.
     pub fn word_id(&self, word: &str) -> Result<Option<WordId>> {
         self.rank(&Class::of(word).entry(word)).map(|(id, found)| found.then_some(id))

@@ -85,7 +85,7 @@ impl<'a> Adder<'a> {
             sort_column: options.sort_column()?,
             index: Index::of_snapshot(snapshot.clone(), &within(Self::CORPUS)),
             reference: reference
-                .map(|index| Index::of_snapshot(index.snapshot().clone(), &within(Self::REFERENCE))),
+                .map(|index| Index::for_counts(index.snapshot().clone(), workspace.share(Self::REFERENCE))),
             tagset: snapshot.tagset()?,
             roles: Roles::new(snapshot, classes)?,
             shapes: Shapes::new(),

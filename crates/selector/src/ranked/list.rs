@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mwu_index_core::{Index, Snapshot, SpellingId, TagId, WordId};
 use mwu_lists::Decision;
-use mwu_runtime::{Resources, Result, Stage, Workspace};
+use mwu_runtime::{Result, Stage, Workspace};
 use mwu_values::Unit;
 use serde::{Deserialize, Serialize};
 
@@ -19,8 +19,8 @@ use crate::row_writer::RowSorter;
 use crate::rows::Sorted;
 use crate::{Only, RankedOptions, Value, reference};
 
-/// The most queries to a reference at once. Each takes some hundreds of bytes.
-const QUERIES: usize = 4096;
+/// What a query to a reference takes in its batch, with a word that no other has.
+const QUERY_MEMORY: usize = 160;
 
 pub(crate) fn columns(options: &RankedOptions) -> Vec<&'static str> {
     let always = [
@@ -168,7 +168,7 @@ impl List {
 }
 
 mwu_runtime::register!(List);
-mwu_runtime::shares!(List { CANDIDATES = Candidates, REFERENCE = 1 / 4, BATCHES = 1 / 8, ROWS = RowSorter });
+mwu_runtime::shares!(List { CANDIDATES = Candidates, REFERENCE = 7 / 32, QUERIES = 1 / 32, BATCHES = 1 / 8, ROWS = RowSorter });
 
 impl Stage for List {
     const STEP: &str = "Ranking";
@@ -177,11 +177,11 @@ impl Stage for List {
 
     fn run(&self, chunk: usize, workspace: &Workspace) -> Result<Sorted> {
         let plan = &self.candidates.plan;
-        let share = Resources::for_data(workspace.share(Self::REFERENCE) as u64);
-        let reference = self.reference.clone().map(|snapshot| Index::of_snapshot(snapshot, &share));
+        let share = workspace.share(Self::REFERENCE);
+        let reference = self.reference.clone().map(|snapshot| Index::for_counts(snapshot, share));
         let mut rows = RowSorter::new(&plan.listing, workspace)?;
         let mut write = |units: &mut [Scored], texts: &Texts| {
-            for units in units.chunks_mut(QUERIES) {
+            for units in units.chunks_mut(workspace.share(Self::QUERIES).div_ceil(QUERY_MEMORY)) {
                 if let Some(model) = &self.model {
                     units.iter_mut().for_each(|unit| self.apply_model(model, unit, texts));
                 }
