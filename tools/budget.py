@@ -3,7 +3,7 @@
     python3 tools/budget.py ../shared/corpora/brown [--memory 64M] [--cases repeated,one-word] [--small]
 
 The script fails if a command exceeds the budget or gives a wrong count, or if the program has a command that
-is not run here. The corpora take up to 1 GB each, or 20 MB with --small, and are removed afterwards.
+is not run here. The corpora take up to 1 GB each, or 15 MB with --small, and are removed afterwards.
 """
 
 import argparse
@@ -62,10 +62,10 @@ def long_tokens(_: Path, pieces: int) -> Iterator[str]:
 
 
 CASES = {
-    "repeated": Case("Brown, 20 times", "tagged", repeated, 20, 2, "either _ or", lambda n: 65 * n),
+    "repeated": Case("Brown, 20 times", "tagged", repeated, 20, 1, "either _ or", lambda n: 65 * n),
     "one-word": Case("50M copies of one word", "tokens", one_word, 50, 2, "a _ a", lambda n: n * MILLION - 2),
     "distinct": Case("20M distinct words", "tokens", distinct, 20, 1, "blue moon", lambda n: n),
-    "one-line": Case("1 GB without a line break", "tokens", one_line, 1000, 20, "blue moon", lambda n: n),
+    "one-line": Case("1 GB without a line break", "tokens", one_line, 1000, 10, "blue moon", lambda n: n),
     "long-tokens": Case("Tokens of 30 KB", "tokens", long_tokens, 200, 50, "blue moon", lambda n: n),
 }
 
