@@ -27,7 +27,8 @@ if pid == 0:
 _, status, usage = os.wait4(pid, 0)
 wall = time.perf_counter() - start
 code = os.waitstatus_to_exitcode(status)
-os.write(report, f"{code} {wall} {usage.ru_maxrss} {usage.ru_inblock} {usage.ru_oublock}".encode())
+cpu = usage.ru_utime + usage.ru_stime
+os.write(report, f"{code} {wall} {cpu} {usage.ru_maxrss} {usage.ru_inblock} {usage.ru_oublock}".encode())
 """
 
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
@@ -38,6 +39,7 @@ class Measurement:
     """What a process cost, with the children that it waited for."""
 
     seconds: float
+    processor_seconds: float
     peak_rss: int
     """In bytes. Resident pages of mapped files count."""
     blocks_read: int
@@ -52,6 +54,7 @@ class Measurement:
         """The cost of this process followed by another: totals add up, and the higher peak stands."""
         return Measurement(
             self.seconds + other.seconds,
+            self.processor_seconds + other.processor_seconds,
             max(self.peak_rss, other.peak_rss),
             self.blocks_read + other.blocks_read,
             self.blocks_written + other.blocks_written,
@@ -82,7 +85,7 @@ def measure(
             )
         finally:
             os.close(write_end)
-        code, seconds, rss, read, written = report.read().split()
+        code, seconds, processor, rss, read, written = report.read().split()
     if int(code) != 0:
         raise subprocess.CalledProcessError(int(code), arguments)
-    return Measurement(float(seconds), int(rss) * _RSS_UNIT, int(read), int(written))
+    return Measurement(float(seconds), float(processor), int(rss) * _RSS_UNIT, int(read), int(written))

@@ -125,14 +125,15 @@ fn concordances_and_examples_equal_brute_force() {
             );
 
             let (bins, tokens) = (random.usize(1..40), corpus.documents.concat().concat().len());
-            let batch =
-                examples(&index, std::slice::from_ref(&query), &ExampleOptions { per_query: 3, width, bins });
+            let wishes = ExampleOptions { per_query: 3, width, bins };
+            let batch = examples(&index, std::slice::from_ref(&query), &wishes);
             let (found, mut spread) = (batch.unwrap().remove(0), vec![0; bins]);
             starts.iter().for_each(|start| spread[start * bins / tokens] += 1);
-            assert_eq!((found.freq, found.spread), (wanted.len() as u64, spread), "{context}");
+            assert_eq!((found.freq, &found.spread), (wanted.len() as u64, &spread), "{context}");
             let shown = wanted.len().min(3);
-            assert_eq!(found.lines.len(), shown, "{context}");
-            for (place, line) in found.lines.into_iter().enumerate() {
+            let lines: Vec<_> = found.into_lines(&index, &query, &wishes).map(Result::unwrap).collect();
+            assert_eq!(lines.len(), shown, "{context}");
+            for (place, line) in lines.into_iter().enumerate() {
                 let row = [line.document, line.left, line.node, line.right];
                 let unspaced =
                     |row: &[String]| row.iter().map(|cell| cell.replace(' ', "")).collect::<Vec<_>>();

@@ -116,8 +116,10 @@ fn each_view_of_an_appended_index_equals_an_index_of_that_layer_alone() {
             assert_eq!(counts(&viewed), counts(&alone), "seed {seed}");
 
             let all = ExampleOptions { per_query: documents.len(), width: 100, bins: 1 };
-            let found = examples(&viewed, &[viewed.parse_query("start", false).unwrap()], &all).unwrap();
-            let texts = found[0].lines.iter().map(|line| [&*line.left, &line.node, &line.right].concat());
+            let query = viewed.parse_query("start", false).unwrap();
+            let found = examples(&viewed, std::slice::from_ref(&query), &all).unwrap().remove(0);
+            let lines = found.into_lines(&viewed, &query, &all).map(Result::unwrap);
+            let texts = lines.map(|line| [line.left, line.node, line.right].concat());
             assert!(texts.eq(documents.iter().map(|document| &*document.text)), "seed {seed}");
         }
     }

@@ -90,3 +90,13 @@ fn long_words_sort_by_all_their_bytes_with_or_without_a_top() {
     assert!(column(&sandbox.ok("concordance i tea --sort right --width 1"), "right") == words);
     assert!(column(&sandbox.ok("concordance i tea --sort right --width 1 --top 5"), "right") == words[..5]);
 }
+
+#[test]
+fn a_report_shows_examples_with_long_tokens_whole() {
+    let (sandbox, long) = (Sandbox::new(), "x".repeat(9000));
+    sandbox
+        .write("c.txt", format!("{long}1 green tea\n{long}2 green tea\n"))
+        .ok("build c.txt --format tokens -o i");
+    let page = sandbox.ok("report i -o -");
+    assert!(page.contains(&format!("[[\"c.txt\",\"{long}1 \",\"green tea\",\" {long}2 green tea\"],[")));
+}

@@ -24,13 +24,14 @@ fn set_mode(sandbox: &Sandbox, name: &str, mode: u32) {
 fn start(sandbox: &Sandbox, line: &str, folder: &str, prefix: &str) -> (Child, String) {
     let before = sandbox.list(folder);
     let child = sandbox.command(line).stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    loop {
+    let name = loop {
         let is_new = |name: &String| name.starts_with(prefix) && !before.contains(name);
         if let Some(name) = sandbox.list(folder).into_iter().find(is_new) {
-            return (child, format!("{folder}/{name}"));
+            break name;
         }
         std::thread::sleep(Duration::from_millis(5));
-    }
+    };
+    (child, format!("{folder}/{name}"))
 }
 
 #[test]

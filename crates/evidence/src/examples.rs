@@ -1,9 +1,12 @@
 //! A few occurrences of each of many queries, and how each is spread over the corpus.
 
-use mwu_index_core::{Flow, Index, Passage, Query, Token};
+use mwu_index_core::{Bookmark, Flow, Index, Passage, Query, Token};
 use mwu_runtime::Result;
 
 use crate::running_text::as_written;
+
+/// A line whose tokens have more bytes than this, on average, is not held but read again when it is wanted.
+const HELD_TOKEN: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct ExampleOptions {
@@ -26,8 +29,13 @@ pub struct Examples {
     pub freq: u64,
     /// The occurrences that start in each of `bins` equal stretches of the corpus's tokens.
     pub spread: Vec<u64>,
-    /// Spread evenly over the occurrences, in corpus order.
-    pub lines: Vec<Line>,
+    lines: Vec<Example>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Example {
+    Held(Line),
+    Marked(Bookmark),
 }
 
 /// An occurrence in its context, as it was written. The contexts carry the spaces beside the node, so that the three
@@ -54,6 +62,23 @@ impl From<&Passage> for Line {
 }
 
 impl Examples {
+    /// The lines, spread evenly over the occurrences, in corpus order. The arguments are those that gave the examples.
+    pub fn into_lines(
+        self,
+        index: &Index,
+        query: &Query,
+        options: &ExampleOptions,
+    ) -> impl Iterator<Item = Result<Line>> {
+        self.lines.into_iter().map(|example| match example {
+            Example::Held(line) => Ok(line),
+            Example::Marked(bookmark) => {
+                let mut passage = Passage::default();
+                index.revisit(query, bookmark, |occurrence| occurrence.read(options.width, &mut passage))?;
+                Ok(Line::from(&passage))
+            }
+        })
+    }
+
     /// The ordinal of the next line's occurrence: the middle of its share of them.
     fn next_ordinal(&self, per_query: usize) -> Option<u64> {
         let (line, lines) = (self.lines.len() as u128, u128::from(self.freq).min(per_query as u128));
@@ -85,7 +110,12 @@ pub fn examples(index: &Index, queries: &[Query], options: &ExampleOptions) -> R
                     }
                     if next == Some(*seen) {
                         occurrence.read(options.width, &mut passage)?;
-                        examples.lines.push(Line::from(&passage));
+                        let tokens = passage.left.iter().chain(&passage.node).chain(&passage.right);
+                        let bytes: usize = tokens.clone().map(|token| token.spelling.len()).sum();
+                        examples.lines.push(match bytes <= HELD_TOKEN * tokens.count() {
+                            true => Example::Held(Line::from(&passage)),
+                            false => Example::Marked(occurrence.bookmark()),
+                        });
                         next = examples.next_ordinal(options.per_query);
                     }
                     *seen += 1;

@@ -60,6 +60,7 @@ pub struct Mask(pub u16);
 
 impl Mask {
     /// The mask of `len` adjacent words.
+    #[inline]
     pub fn contiguous(len: usize) -> Self {
         Self((1 << len) - 1)
     }
@@ -70,46 +71,56 @@ impl Mask {
     }
 
     /// The number of filled offsets.
+    #[inline]
     pub fn slots(self) -> usize {
         self.0.count_ones() as usize
     }
 
     /// The last offset, plus one.
+    #[inline]
     pub fn span(self) -> usize {
         (u16::BITS - self.0.leading_zeros()) as usize
     }
 
+    #[inline]
     pub fn first(self) -> usize {
         self.0.trailing_zeros() as usize
     }
 
+    #[inline]
     pub fn is_contiguous(self) -> bool {
         self.0 & (self.0 + 1) == 0
     }
 
+    #[inline]
     pub fn has(self, offset: usize) -> bool {
         u32::from(self.0) >> offset & 1 == 1
     }
 
+    #[inline]
     pub fn with(self, offset: usize) -> Self {
         Self(self.0 | 1 << offset)
     }
 
+    #[inline]
     pub fn without(self, offset: usize) -> Self {
         Self(self.0 & !(1 << offset))
     }
 
     /// The offsets before `offset`.
+    #[inline]
     pub fn before(self, offset: usize) -> Self {
         Self(self.0 & Self::contiguous(offset).0)
     }
 
     /// The offsets from `offset` on.
+    #[inline]
     pub fn starting_at(self, offset: usize) -> Self {
         Self(self.0 & !Self::contiguous(offset).0)
     }
 
     /// The same shape, moved to start at offset 0.
+    #[inline]
     pub fn shifted(self) -> Self {
         Self(self.0 >> self.first())
     }
@@ -124,6 +135,7 @@ impl Mask {
     }
 
     /// The place of this mask in a table of [`Mask::all`].
+    #[inline]
     pub fn index(self) -> usize {
         usize::from(self.0 >> 1)
     }

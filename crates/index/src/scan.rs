@@ -33,7 +33,6 @@ impl<T: Copy + Default> Scan<T> {
         let shards = &snapshot.manifest.shards;
         let open = |shard: usize| -> Result<Self> {
             let (file, len) = (snapshot.open_layer(shard, layer)?, shards[shard].positions as usize);
-            file.column(layer::IDS).verify()?;
             Ok(Self { file, layer, values: values(shard)?, len, before: Vec::new(), after: Vec::new() })
         };
         let (mut before, mut after) = (Vec::new(), Vec::new());
@@ -79,20 +78,70 @@ impl<T: Copy + Default> Scan<T> {
         Ok(())
     }
 
-    fn append(&self, range: Range<usize>, values: &mut Vec<T>) -> Result<()> {
+    /// Fills `values`, which must be zeros, with those from the position `start` on.
+    pub(crate) fn copy(&self, start: usize, values: &mut [T]) -> Result<()> {
         let ids = Ids::new(&self.file, self.layer);
-        if ids.len() == 0 {
-            values.resize(values.len() + range.len(), T::default());
-            return Ok(());
-        }
-        ids.for_each(range, |id| {
-            values.push(*self.values.get(id).ok_or_else(|| ids.out_of_range())?);
+        let (range, mut places) = (start..start + values.len(), values.iter_mut());
+        // A layer without ids is zeros throughout.
+        ids.for_each(if ids.len() == 0 { 0..0 } else { range }, |id| {
+            *places.next().expect("a place for each") =
+                *self.values.get(id).ok_or_else(|| ids.out_of_range())?;
             Ok(())
         })
+    }
+
+    fn append(&self, range: Range<usize>, values: &mut Vec<T>) -> Result<()> {
+        let start = values.len();
+        values.resize(start + range.len(), T::default());
+        self.copy(range.start, &mut values[start..])
     }
 }
 
 impl Snapshot {
+    /// The number of tokens and sentence ends.
+    pub fn positions(&self) -> u64 {
+        self.manifest.shards.iter().map(|shard| u64::from(shard.positions)).sum()
+    }
+
+    /// The positions of each shard in the corpus, which is their concatenation.
+    pub(crate) fn shard_ranges(&self) -> impl Iterator<Item = Range<u64>> {
+        self.manifest.shards.iter().scan(0, |end, shard| {
+            let start = std::mem::replace(end, *end + u64::from(shard.positions));
+            Some(start..*end)
+        })
+    }
+
+    /// The shards that hold the positions `range` of the corpus, each with its own positions among those.
+    pub(crate) fn shards_within(&self, range: Range<u64>) -> impl Iterator<Item = (usize, Range<usize>)> {
+        let own = self.shard_ranges().map(move |shard| {
+            let own = |position: u64| (position.clamp(shard.start, shard.end) - shard.start) as usize;
+            own(range.start)..own(range.end)
+        });
+        own.enumerate().filter(|(_, own)| !own.is_empty())
+    }
+
+    /// How many of a shard's first `len` positions hold a word.
+    pub(crate) fn words_among(&self, shard: usize, len: usize, keep_punctuation: bool) -> Result<u64> {
+        let (file, mut words) = (self.open_layer(shard, Layer::Words)?, 0);
+        let least = if keep_punctuation { 1 } else { file.column(layer::FIRST_WORD).get(0)? };
+        file.column(layer::IDS).for_each(0..len, |id| {
+            words += u64::from(id >= least);
+            Ok(())
+        })?;
+        Ok(words)
+    }
+
+    /// How often the word at each of the positions `range` occurs in the corpus.
+    pub fn frequencies_at(&self, range: Range<u64>) -> Result<Vec<u64>> {
+        let (mut counts, mut filled) = (vec![0; (range.end - range.start) as usize], 0);
+        for (shard, own) in self.shards_within(range) {
+            let scan = Scan::new(self, shard, Layer::Words, |shard| self.frequencies_in(shard))?;
+            scan.copy(own.start, &mut counts[filled..][..own.len()])?;
+            filled += own.len();
+        }
+        Ok(counts)
+    }
+
     /// Like `global_ids`, with punctuation as a boundary unless it is kept.
     fn visible_ids(
         &self,
@@ -104,7 +153,6 @@ impl Snapshot {
         let mut ids = self.global_ids(shard, layer, min_freq)?;
         if !keep_punctuation {
             let file = self.open_layer(shard, layer)?;
-            file.column(layer::FIRST_WORD).verify()?;
             ids.iter_mut().take(file.column(layer::FIRST_WORD).get(0)?).for_each(|id| *id = 0);
         }
         Ok(ids)

@@ -147,7 +147,8 @@ impl Index {
     ///
     /// # let folder = tempfile::tempdir().unwrap();
     /// # let path = folder.path().join("verbs.mwu");
-    /// let text = Input::Stream("verbs.vrt".into(), Box::new(&b"gave\tVBD\tgive\nup\tRP\tup\n"[..]));
+    /// let rows = b"1\tgave\tgive\tVERB\t_\t_\t_\t_\t_\t_\n2\tup\tup\tADP\t_\t_\t_\t_\t_\t_\n";
+    /// let text = Input::Stream("verbs.conllu".into(), Box::new(&rows[..]));
     /// let index = Index::build([text], &path, &Default::default(), &Default::default())?;
     /// assert_eq!(index.count("gave up")?, 1);
     /// assert_eq!(index.with_view(View::Lemmas)?.count("give up")?, 1);

@@ -21,8 +21,8 @@ const MAX_BATCH: usize = 4096;
 
 type Slots = Vec<(Option<String>, Option<String>)>;
 
-fn as_text(line: &Line) -> [&str; 4] {
-    [&line.document, &line.left, &line.node, &line.right]
+fn as_text(line: Line) -> [String; 4] {
+    [line.document, line.left, line.node, line.right]
 }
 
 /// Reads the file `queries` in batches whose examples fill a quarter of the budget.
@@ -53,8 +53,11 @@ pub(crate) fn write(
             return Ok(());
         }
         workspace.check()?;
-        for found in examples(index, &batch, &wanted)? {
-            page.line(&(found.freq, &found.spread, found.lines.iter().map(as_text).collect::<Vec<_>>()))?;
+        for (query, found) in batch.iter().zip(examples(index, &batch, &wanted)?) {
+            page.line_with_list(
+                &(found.freq, found.spread.clone()),
+                found.into_lines(index, query, &wanted).map(|line| line.map(as_text)),
+            )?;
         }
         workspace.advance(batch.len() as u64);
     }

@@ -1,4 +1,4 @@
-//! The file: markup, data and scripts. Corpus text enters it only through [`Page::line`].
+//! The file: markup, data and scripts. Corpus text enters it only through [`Page::json`].
 
 use mwu_runtime::Result;
 use serde::Serialize;
@@ -49,9 +49,30 @@ impl<'a> Page<'a> {
     }
 
     pub fn line(&mut self, value: &impl Serialize) -> Result<()> {
+        self.json(value, "\n")
+    }
+
+    /// A line `[first, second, [item, …]]`, whose items are never held together.
+    pub fn line_with_list(
+        &mut self,
+        (first, second): &(impl Serialize, impl Serialize),
+        items: impl Iterator<Item = Result<impl Serialize>>,
+    ) -> Result<()> {
+        self.buffer += "[";
+        self.json(first, ",")?;
+        self.json(second, ",[")?;
+        for (place, item) in items.enumerate() {
+            self.buffer += if place > 0 { "," } else { "" };
+            self.json(&item?, "")?;
+        }
+        self.buffer += "]]\n";
+        Ok(())
+    }
+
+    fn json(&mut self, value: &impl Serialize, after: &'static str) -> Result<()> {
         let json = serde_json::to_string(value).expect("the values have no maps with other keys than text");
         // Inside a script element, only `<` can start markup.
-        self.buffer.extend([&json.replace('<', "\\u003c"), "\n"]);
+        self.buffer.extend([&json.replace('<', "\\u003c"), after]);
         if self.buffer.len() >= BUFFER {
             (self.out)(self.buffer.as_bytes())?;
             self.buffer.clear();

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::budget::Division;
 use crate::cluster::{self, Cluster, Registered};
 use crate::os::limit_freed_memory;
-use crate::pool::Pool;
+use crate::pool::{Lease, Pool};
 use crate::{Error, Opt, Resources, Result, Scratch, Share, Shares, disk};
 
 /// Hears how far the work has come.
@@ -95,7 +95,9 @@ impl Workspace {
 pub struct Job {
     workspace: Workspace,
     cluster: Option<Arc<dyn Cluster>>,
-    _scratch: Scratch,
+    scratch: Arc<Scratch>,
+    /// What the planner holds of the pool.
+    _held: Option<Lease>,
 }
 
 impl Job {
@@ -125,7 +127,25 @@ impl Job {
             progress: resources.progress.clone(),
             failed: Arc::default(),
         };
-        Ok(Self { workspace, cluster: resources.cluster.clone(), _scratch: scratch })
+        Ok(Self { workspace, cluster: resources.cluster.clone(), scratch: Arc::new(scratch), _held: None })
+    }
+
+    /// Another handle of the same job.
+    pub fn share(&self) -> Self {
+        let (workspace, cluster) = (self.workspace.clone(), self.cluster.clone());
+        Self { workspace, cluster, scratch: self.scratch.clone(), _held: None }
+    }
+
+    /// The same job, less `bytes` that the planner holds for all tasks to read. They come from the pool, or else from
+    /// the tasks. There is none if that would take more than half of either, or the tasks run in other processes.
+    pub fn beside(&self, bytes: usize) -> Option<Self> {
+        let (mut job, mut held) =
+            (self.cluster.is_none().then(|| self.share())?, Lease::new(&self.workspace.pool));
+        if bytes <= self.workspace.pool.free() / 2 && held.grow(bytes) {
+            return Some(Self { _held: Some(held), ..job });
+        }
+        job.workspace.memory = job.workspace.memory.saturating_sub(bytes.div_ceil(self.workers()));
+        (bytes <= self.idle_memory() / 2).then_some(job)
     }
 
     /// Refuses to go on if neither the pool nor the disk has room for `bytes` of records.

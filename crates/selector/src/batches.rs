@@ -24,7 +24,7 @@ impl<'a, U: Listed> Batches<'a, U> {
 
     /// Calls `each` with the batch if it is full.
     pub fn push(&mut self, unit: U, each: &mut impl FnMut(&mut [U], &Texts) -> Result<()>) -> Result<()> {
-        self.pending_memory += size_of::<U>() + 16 * unit.words().len();
+        self.pending_memory += size_of::<U>() + 32 * unit.words().len();
         self.pending.push(unit);
         if self.pending_memory >= self.memory { self.flush(each) } else { Ok(()) }
     }

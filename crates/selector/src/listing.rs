@@ -18,7 +18,7 @@ pub(crate) struct Listing {
     pub sort_cell: Option<usize>,
     pattern: Option<Matcher>,
     kinds: Option<(Vec<Kind>, Roles)>,
-    lengths: RangeInclusive<usize>,
+    pub lengths: RangeInclusive<usize>,
 }
 
 impl Listing {

@@ -4,7 +4,6 @@
 //! request is sent there. Since every part is known to be in the table, a fingerprint names it
 //! exactly as long as no two ngrams of its chunk share one. That is checked, and a new seed is tried if not.
 
-use std::cmp::Ordering;
 use std::sync::Arc;
 
 use mwu_runtime::bytes::{Packed, Put, Take};
@@ -12,8 +11,8 @@ use mwu_runtime::{ByHand, Exchange, Job, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::table::MAX_CHUNK;
-use super::{Ngram, Node, Table};
-use crate::{MAX_WINDOW, Mask, TagId, Tags, WordId};
+use super::{Node, Table};
+use crate::{MAX_WINDOW, Mask, WordId};
 
 const BATCH: usize = 128;
 
@@ -22,7 +21,6 @@ struct Request {
     fingerprint: u64,
     whole: u32,
     whole_mask: Mask,
-    whole_count: u64,
     /// The part's place among the wanted parts of that mask.
     part: u8,
 }
@@ -32,14 +30,13 @@ impl Packed for Request {
     fn put(&self, record: &mut Vec<u8>) {
         record.put_u64(self.fingerprint);
         record.put_u32(self.whole << 8 | u32::from(self.part));
-        record.put_var(self.whole_count << 10 | self.whole_mask.index() as u64);
+        record.put_var(self.whole_mask.0.into());
     }
 
     #[inline]
     fn take(record: &mut &[u8]) -> Self {
-        let (fingerprint, place, shape) = (record.take_u64(), record.take_u32(), record.take_var());
-        let whole_mask = Mask((shape as u16 & 0x3ff) << 1 | 1);
-        Self { fingerprint, whole: place >> 8, whole_mask, whole_count: shape >> 10, part: place as u8 }
+        let (fingerprint, place) = (record.take_u64(), record.take_u32());
+        Self { fingerprint, whole: place >> 8, whole_mask: Mask(record.take_var() as u16), part: place as u8 }
     }
 }
 
@@ -54,7 +51,7 @@ pub struct NodeId {
 pub struct Link {
     pub whole: NodeId,
     pub whole_mask: Mask,
-    pub whole_count: u64,
+
     /// The offsets of the whole that the part keeps.
     pub kept: Mask,
     /// The part's index in this chunk.
@@ -62,29 +59,12 @@ pub struct Link {
     fingerprint: u64,
 }
 
-/// Which parts to link to.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Linking {
-    /// For each of [`Mask::all`], the offsets that each wanted part keeps.
-    pub parts: Vec<Vec<Mask>>,
-    /// Whether an ngram's tags belong to its identity.
-    pub by_tags: bool,
-    /// Whether an ngram without a payload is only ever a part.
-    pub needs_payload: bool,
-}
-
-impl Linking {
-    #[inline]
-    fn parts_of(&self, node: &Node) -> &[Mask] {
-        if self.needs_payload && node.payload.is_empty() { &[] } else { &self.parts[node.ngram.mask.index()] }
-    }
-}
-
 /// The links of a [`Table`], ready to be read chunk by chunk.
 #[derive(Serialize, Deserialize)]
 pub struct Links {
     table: Arc<Table>,
-    linking: Linking,
+    /// For each of [`Mask::all`], the offsets that each wanted part keeps.
+    parts: Vec<Vec<Mask>>,
     /// The first word of each chunk.
     first_words: Vec<WordId>,
     hasher: Hasher,
@@ -93,21 +73,21 @@ pub struct Links {
 
 impl Table {
     /// Runs the stage that `make` returns, a task for each chunk, which calls [`Links::load`] and reports
-    /// whether that returned anything. Returns the stage whose tasks all did.
+    /// whether that returned anything. Returns the stage whose tasks all did. An ngram with a payload is linked to
+    /// the `parts` of its mask.
     pub fn join<S: Stage<Report = bool>>(
         self: &Arc<Self>,
         job: &Job,
-        linking: &Linking,
+        parts: &[Vec<Mask>],
         make: impl Fn(Links) -> S,
     ) -> Result<S> {
         // Under seed 0 a fingerprint is a plain sum, so runs that tests force tiny take the second try.
         let mut seed = u64::from(job.workspace().memory >= 1 << 20);
         loop {
-            let first_words = self.chunks.iter().map(|chunk| chunk.first.0.words[0]).collect();
-            let hasher = Hasher::new(seed, linking.parts.len().ilog2() as usize + 1, linking.by_tags);
+            let first_words = self.chunks.iter().map(|chunk| chunk.first.words[0]).collect();
+            let hasher = Hasher::new(seed, parts.len().ilog2() as usize + 1);
             let requests = Exchange::new(job.workspace(), self.chunks(), self.chunks());
-            let links =
-                Links { table: self.clone(), linking: linking.clone(), first_words, hasher, requests };
+            let links = Links { table: self.clone(), parts: parts.into(), first_words, hasher, requests };
             job.run(&links, &self.sizes())?;
             let stage = make(links);
             if !job.run(&stage, &self.sizes())?.contains(&false) {
@@ -123,20 +103,20 @@ impl Table {
 #[derive(Serialize, Deserialize)]
 struct Hasher {
     window: usize,
-    tag_weight: u64,
+
     powers: [u64; MAX_WINDOW],
     inverse_powers: [u64; MAX_WINDOW],
 }
 
 impl Hasher {
-    fn new(seed: u64, window: usize, by_tags: bool) -> Self {
+    fn new(seed: u64, window: usize) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
         let base = if seed == 0 { 1 } else { random.u64(..) << 3 | 5 };
         // Newton's iteration doubles the number of right bits.
         let inverse = (0..5).fold(base, |x, _| x.wrapping_mul(2u64.wrapping_sub(base.wrapping_mul(x))));
         Self {
             window,
-            tag_weight: if by_tags { random.u64(..) | 1 } else { 0 },
+
             powers: std::array::from_fn(|offset| base.wrapping_pow(offset as u32 + 1)),
             inverse_powers: std::array::from_fn(|offset| inverse.wrapping_pow(offset as u32)),
         }
@@ -146,8 +126,7 @@ impl Hasher {
     #[inline]
     fn fingerprint(&self, node: &Node, kept: Mask) -> u64 {
         let sum = (0..self.window.min(MAX_WINDOW)).fold(0, |sum: u64, offset| {
-            let tag = u64::from(node.tags[offset].0).wrapping_mul(self.tag_weight);
-            let term = tag.wrapping_add(node.ngram.words[offset].0.into()).wrapping_mul(self.powers[offset]);
+            let term = u64::from(node.ngram.words[offset].0).wrapping_mul(self.powers[offset]);
             sum.wrapping_add(term & u64::from(kept.has(offset)).wrapping_neg())
         });
         sum.wrapping_mul(self.inverse_powers[kept.first()])
@@ -157,6 +136,11 @@ impl Hasher {
 impl Links {
     pub fn table(&self) -> &Table {
         &self.table
+    }
+
+    #[inline]
+    fn parts_of(&self, node: &Node) -> &[Mask] {
+        if node.payload.is_empty() { &[] } else { &self.parts[node.ngram.mask.index()] }
     }
 
     /// The chunk that holds a part of `node`, which is in chunk `here`.
@@ -176,18 +160,12 @@ impl Links {
 
     /// As [`home`](Self::home), where the ngrams of the part's first word end in chunk `last`.
     fn home_within_word(&self, last: usize, node: &Node, kept: Mask) -> usize {
-        let order = |(first, first_tags): &(Ngram, Tags)| {
-            let from = |offset: usize| Some(offset + kept.first()).filter(|&offset| kept.has(offset));
-            let words = (0..MAX_WINDOW)
-                .map(|offset| from(offset).map_or(WordId::NONE, |offset| node.ngram.words[offset]));
-            let tags =
-                (0..MAX_WINDOW).map(|offset| from(offset).map_or(TagId::NONE, |offset| node.tags[offset]));
-            let by_tags =
-                || if self.linking.by_tags { first_tags.iter().copied().cmp(tags) } else { Ordering::Equal };
-            first.words.iter().copied().cmp(words).then_with(by_tags)
-        };
+        let from = |offset: usize| Some(offset + kept.first()).filter(|&offset| kept.has(offset));
+        let words: [WordId; MAX_WINDOW] = std::array::from_fn(|offset| {
+            from(offset).map_or(WordId::NONE, |offset| node.ngram.words[offset])
+        });
         let start = last - self.table.chunks[last].earlier_with_word;
-        start + self.table.chunks[start + 1..=last].partition_point(|chunk| order(&chunk.first).is_le())
+        start + self.table.chunks[start + 1..=last].partition_point(|chunk| chunk.first.words <= words)
     }
 
     /// Shows `each` every ngram of a chunk, and makes ready to find parts among them, in 32 bytes an ngram.
@@ -224,14 +202,14 @@ impl Stage for Links {
     fn run(&self, chunk: usize, workspace: &Workspace) -> Result<()> {
         let mut output = self.requests.sender(chunk, Self::OUTPUT, workspace)?;
         self.table.for_each(chunk, |node| {
-            for (number, &kept) in self.linking.parts_of(node).iter().enumerate() {
+            for (number, &kept) in self.parts_of(node).iter().enumerate() {
                 let home = self.home(chunk, node, kept);
                 if home != chunk {
                     let request = Request {
                         fingerprint: self.hasher.fingerprint(node, kept),
                         whole: node.index,
                         whole_mask: node.ngram.mask,
-                        whole_count: node.count,
+
                         part: number as u8,
                     };
                     output.send(home, &request)?;
@@ -313,21 +291,20 @@ impl Loaded<'_> {
     pub fn for_each_link(self, mut each: impl FnMut(&[Link]) -> Result<()>) -> Result<()> {
         let Self { links, chunk, fingerprints, workspace } = self;
         let mut batch = Vec::new();
-        let mut add = |fingerprint, whole, whole_mask, whole_count, kept| {
-            batch.push(Link { whole, whole_mask, whole_count, kept, part: 0, fingerprint });
+        let mut add = |fingerprint, whole, whole_mask, kept| {
+            batch.push(Link { whole, whole_mask, kept, part: 0, fingerprint });
             if batch.len() == BATCH { fingerprints.resolve(&mut batch, &mut each) } else { Ok(()) }
         };
         links.table.for_each(chunk, |node| {
-            let (parts, whole) = (links.linking.parts_of(node), NodeId { chunk, index: node.index });
+            let (parts, whole) = (links.parts_of(node), NodeId { chunk, index: node.index });
             let mut local = parts.iter().filter(|&&kept| links.home(chunk, node, kept) == chunk);
-            local.try_for_each(|&kept| {
-                add(links.hasher.fingerprint(node, kept), whole, node.ngram.mask, node.count, kept)
-            })
+            local
+                .try_for_each(|&kept| add(links.hasher.fingerprint(node, kept), whole, node.ngram.mask, kept))
         })?;
         links.requests.receive(chunk, workspace, |sender, request| {
-            let Request { fingerprint, whole, whole_mask, whole_count, part } = request;
-            let kept = links.linking.parts[whole_mask.index()][usize::from(part)];
-            add(fingerprint, NodeId { chunk: sender, index: whole }, whole_mask, whole_count, kept)
+            let Request { fingerprint, whole, whole_mask, part } = request;
+            let kept = links.parts[whole_mask.index()][usize::from(part)];
+            add(fingerprint, NodeId { chunk: sender, index: whole }, whole_mask, kept)
         })?;
         fingerprints.resolve(&mut batch, &mut each)
     }

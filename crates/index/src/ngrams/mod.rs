@@ -1,28 +1,35 @@
 //! Every repeated ngram of the corpus, in a fixed amount of memory.
 //!
-//! 1. [`Partitions`] sends the window that starts at each word to the partition of that word.
+//! 1. [`Partitions`] gives each task a range of first words, whose occurrences are a range of every suffix array.
 //! 2. [`Partitions::walk`] refines a partition slot by slot, and shows each repeated ngram with its
-//!    occurrences to a [`Visitor`], which may write it to a [`Table`].
-//! 3. [`Table::join`] links each ngram of the table to its parts, and [`PatternCounts`] counts its tag
-//!    patterns.
+//!    occurrences to a [`Visitor`].
+//! 3. A visitor may write ngrams to a [`Table`], which [`Table::join`] links to their parts, and may have tag
+//!    patterns counted by [`PatternCounts`].
 
-mod context;
 mod histogram;
 mod links;
+mod ngram;
+mod occurrences;
 mod partitions;
 mod patterns;
+mod places;
 mod radix;
 mod refine;
-mod routes;
-mod shuffle;
+mod scope;
+mod source;
+mod staged;
+mod suffixes;
 mod table;
+mod text;
 mod trie;
-mod window;
 
-pub use context::{Context, Place};
-pub use links::{Link, Linking, Links, Loaded, NodeId};
-pub use partitions::{Partitions, Scope};
-pub use patterns::PatternCounts;
-pub use refine::{Occurrences, Visitor};
-pub use table::{Chunk, Ngram, Node, Table, TableParts, TableWriter};
-pub use window::{TagKey, Window};
+pub use links::{Link, Links, Loaded, NodeId};
+pub use ngram::{Ngram, TagKey, TagPattern};
+pub use occurrences::{Groups, Occurrences};
+pub use partitions::Partitions;
+pub use patterns::{PatternCounts, PatternWriter, WantedPatterns};
+pub use places::Place;
+pub use refine::Visitor;
+pub use scope::Scope;
+pub use table::{Chunk, Node, Table, TableParts, TableWriter};
+pub use text::{Text, Window};

@@ -1,97 +1,107 @@
-//! Counts the tag patterns of a table over the whole corpus, under any words.
+//! Counts tag patterns over the whole corpus, under any words.
 //!
-//! The patterns of all chunks are sorted into one list, in ranges. Each shard counts that list, and the
-//! sums go back to the chunks.
+//! The patterns that tasks want are sorted into one list, in ranges by their first tag. Each shard counts that
+//! list, and the sums are kept beside it.
 
 use std::sync::Arc;
 
+use hashbrown::HashSet;
 use mwu_runtime::bytes::{Packed, Put, Take};
-use mwu_runtime::{ByHand, Exchange, Job, Result, Sorter, Stage, Workspace};
+use mwu_runtime::{ByHand, Exchange, Job, Result, Sender, Sorter, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
-use super::Table;
+use super::TagPattern;
 use super::trie::PatternCounter;
-use crate::{Snapshot, TagId, Tags};
+use crate::Snapshot;
 
-/// The first `window` tags. Those of one window sort as their bytes do.
-#[derive(Clone, Copy, PartialEq)]
-struct Pattern {
-    window: u8,
-    tags: Tags,
-}
-
-impl Pattern {
-    fn tags(&self) -> &[TagId] {
-        &self.tags[..self.window.into()]
-    }
-}
-
-impl Packed for Pattern {
+impl Packed for TagPattern {
     #[inline]
     fn put(&self, record: &mut Vec<u8>) {
-        let end = record.len() + 1 + 2 * usize::from(self.window);
-        record.push(self.window);
-        record.extend_from_slice(self.tags.map(|tag| tag.0.to_be_bytes()).as_flattened());
-        record.truncate(end);
+        record.extend_from_slice(&self.key());
     }
 
     #[inline]
     fn take(record: &mut &[u8]) -> Self {
-        let (window, mut tags) = (record.take_u8(), Tags::default());
-        let bytes = record.split_off(..2 * usize::from(window)).expect("a whole record");
-        tags.iter_mut()
-            .zip(bytes.as_chunks().0)
-            .for_each(|(tag, &bytes)| *tag = TagId(u16::from_be_bytes(bytes)));
-        Self { window, tags }
+        Self::of_key(&record.take_array())
     }
 }
 
-/// A pattern that a chunk wants counted. It sorts by the pattern.
-struct Wanted {
-    pattern: Pattern,
-    chunk: u32,
-    /// Its place among the chunk's patterns.
-    place: u32,
-}
-
-impl Packed for Wanted {
-    #[inline]
-    fn put(&self, record: &mut Vec<u8>) {
-        self.pattern.put(record);
-        record.put_var(self.chunk.into());
-        record.put_var(self.place.into());
-    }
-
-    #[inline]
-    fn take(record: &mut &[u8]) -> Self {
-        Self {
-            pattern: Pattern::take(record),
-            chunk: record.take_var() as u32,
-            place: record.take_var() as u32,
-        }
-    }
-}
-
-/// Says where the count of the pattern with this number in its range must go.
-#[derive(Serialize, Deserialize)]
-struct Owner {
-    number: u64,
-    chunk: u32,
-    place: u32,
-}
-
-/// The count of a pattern, which is known by its place in the receiver's range or chunk.
+/// The count of a pattern, which is known by its place in its range.
 #[derive(Serialize, Deserialize)]
 struct PatternCount {
     place: u64,
     count: u64,
 }
 
-/// The count of every pattern of a [`Table`].
+struct Counted(TagPattern, u64);
+
+impl Packed for Counted {
+    #[inline]
+    fn put(&self, record: &mut Vec<u8>) {
+        self.0.put(record);
+        record.put_var(self.1);
+    }
+
+    #[inline]
+    fn take(record: &mut &[u8]) -> Self {
+        Self(TagPattern::take(record), record.take_var())
+    }
+}
+
+/// The patterns that the tasks of a stage want counted.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct WantedPatterns {
+    ranges: usize,
+    patterns: Exchange<TagPattern, ByHand>,
+}
+
+impl WantedPatterns {
+    pub fn new(job: &Job, tasks: usize) -> Self {
+        let ranges = job.least_tasks() as usize;
+        Self { ranges, patterns: Exchange::new(job.workspace(), tasks, ranges) }
+    }
+}
+
+/// One task's end of [`WantedPatterns`].
+pub struct PatternWriter {
+    ranges: usize,
+    output: Sender<TagPattern, ByHand>,
+    /// Patterns that need not be sent again. They are forgotten when there are `most`.
+    sent: HashSet<TagPattern>,
+    most: usize,
+}
+
+mwu_runtime::shares!(PatternWriter { SENT = 1 / 24, OUTPUT = 1 / 48 });
+
+impl PatternWriter {
+    pub fn new(wanted: &WantedPatterns, task: usize, workspace: &Workspace) -> Result<Self> {
+        let output = wanted.patterns.sender(task, Self::OUTPUT, workspace)?;
+        // A table that doubles holds over three times its entries for a moment.
+        let most = workspace.share(Self::SENT) / (4 * size_of::<TagPattern>());
+        Ok(Self { ranges: wanted.ranges, output, sent: HashSet::new(), most })
+    }
+
+    #[inline]
+    pub fn want(&mut self, pattern: TagPattern) -> Result<()> {
+        if self.sent.len() > self.most {
+            self.sent.clear();
+        }
+        match self.sent.insert(pattern) {
+            true => self.output.send(usize::from(pattern.tags()[0].0) % self.ranges, &pattern),
+            false => Ok(()),
+        }
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.output.finish()
+    }
+}
+
+/// Every pattern that was wanted, with its count.
 #[derive(Serialize, Deserialize)]
 pub struct PatternCounts {
-    table: Arc<Table>,
-    sums: Exchange<PatternCount>,
+    counts: Exchange<Counted, ByHand>,
+    pub len: u64,
 }
 
 impl PatternCounts {
@@ -99,130 +109,61 @@ impl PatternCounts {
     pub fn new(
         job: &Job,
         snapshot: &Arc<Snapshot>,
-        table: &Arc<Table>,
+        WantedPatterns { ranges, patterns: wanted }: WantedPatterns,
         window: usize,
         keep_punctuation: bool,
     ) -> Result<Self> {
-        let sizes: Vec<u64> = table.chunks.iter().map(|chunk| chunk.patterns as u64).collect();
-        let (workspace, total) = (job.workspace(), sizes.iter().sum());
-        let bounds = bounds(table, total, Sum::at_once(workspace) as u64);
-        let ranges = bounds.len() + 1;
-        let wanted = Exchange::new(workspace, table.chunks(), ranges);
-        job.run(&Route { table: table.clone(), window, bounds, wanted: wanted.clone() }, &sizes)?;
-
-        let (patterns, owners) = (Exchange::new(workspace, ranges, 1), Exchange::new(workspace, ranges, 1));
-        let list = List { wanted, patterns: patterns.clone(), owners: owners.clone() };
-        let lens = job.run(&list, &vec![total / ranges as u64; ranges])?;
-        drop(list);
-
+        let workspace = job.workspace();
+        let patterns = Exchange::new(workspace, ranges, 1);
+        let lens = job.run(&List { wanted, patterns: patterns.clone() }, &vec![1; ranges])?;
         let counts = Exchange::new(workspace, snapshot.manifest.shards.len(), ranges);
-        let count = Count {
-            snapshot: snapshot.clone(),
-            window,
-            keep_punctuation,
-            lens: lens.clone(),
-            patterns,
-            counts: counts.clone(),
-        };
+        let count = Count { snapshot: snapshot.clone(), window, keep_punctuation, lens, patterns, counts };
         job.run(&count, &snapshot.shard_sizes())?;
-        let sum = Sum { lens, counts, owners, sums: Exchange::new(workspace, ranges, table.chunks()) };
-        job.run(&sum, &sum.lens)?;
-        Ok(Self { table: table.clone(), sums: sum.sums })
+        let sum = Sum { count, sums: Exchange::new(workspace, ranges, 1) };
+        job.run(&sum, &sum.count.lens)?;
+        Ok(Self { len: sum.count.lens.iter().sum(), counts: sum.sums })
     }
 
-    /// The counts of [`Table::patterns`].
-    pub fn of_chunk(&self, chunk: usize, workspace: &Workspace) -> Result<Vec<u64>> {
-        let mut counts = vec![0; self.table.chunks[chunk].patterns];
-        self.sums.receive(chunk, workspace, |_, PatternCount { place, count }| {
-            counts[place as usize] = count;
+    /// Calls `each` with every pattern and its count.
+    #[inline]
+    pub fn for_each(&self, workspace: &Workspace, mut each: impl FnMut(TagPattern, u64)) -> Result<()> {
+        self.counts.receive(0, workspace, |_, Counted(pattern, count)| {
+            each(pattern, count);
             Ok(())
-        })?;
-        Ok(counts)
-    }
-}
-
-/// Splits the `total` patterns that chunks want into ranges of about equal size, and of about `most` at most.
-fn bounds(table: &Table, total: u64, most: u64) -> Vec<Tags> {
-    let share = (total / 32).max(1 << 15).min(most);
-    let weighted = table
-        .chunks
-        .iter()
-        .flat_map(|chunk| chunk.samples.iter().map(|tags| (tags, chunk.patterns / chunk.samples.len())));
-    let mut samples: Vec<_> = weighted.collect();
-    samples.sort_unstable();
-    let (mut bounds, mut size) = (Vec::new(), 0);
-    for (tags, weight) in samples {
-        if size >= share && bounds.last() != Some(tags) {
-            bounds.push(*tags);
-            size = 0;
-        }
-        size += weight as u64;
-    }
-    bounds
-}
-
-#[derive(Serialize, Deserialize)]
-struct Route {
-    table: Arc<Table>,
-    window: usize,
-    /// The least pattern of each range but the first.
-    bounds: Vec<Tags>,
-    wanted: Exchange<Wanted, ByHand>,
-}
-
-mwu_runtime::register!(Route);
-mwu_runtime::shares!(Route { CHUNK = Table, OUTPUT = 1 / 8 });
-
-impl Stage for Route {
-    const STEP: &str = "Collecting tag patterns";
-    const UNIT: &str = "patterns";
-    type Report = ();
-
-    fn run(&self, chunk: usize, workspace: &Workspace) -> Result<()> {
-        let mut output = self.wanted.sender(chunk, Self::OUTPUT, workspace)?;
-        for (place, tags) in (0..).zip(self.table.patterns(chunk)?) {
-            let wanted =
-                Wanted { pattern: Pattern { window: self.window as u8, tags }, chunk: chunk as u32, place };
-            output.send(self.bounds.partition_point(|bound| *bound <= tags), &wanted)?;
-        }
-        output.finish()
+        })
     }
 }
 
 #[derive(Serialize, Deserialize)]
 struct List {
-    wanted: Exchange<Wanted, ByHand>,
+    wanted: Exchange<TagPattern, ByHand>,
     /// The distinct patterns of each range, in order.
-    patterns: Exchange<Pattern, ByHand>,
-    owners: Exchange<Owner>,
+    patterns: Exchange<TagPattern, ByHand>,
 }
 
 mwu_runtime::register!(List);
-mwu_runtime::shares!(List { SORTER = 1 / 2, PATTERNS = 1 / 16, OWNERS = 1 / 16 });
+mwu_runtime::shares!(List { SORTER = 1 / 2, PATTERNS = 1 / 16 });
 
 impl Stage for List {
     const STEP: &str = "Sorting tag patterns";
-    const UNIT: &str = "patterns";
+    const UNIT: &str = "ranges";
     /// The number of distinct patterns.
     type Report = u64;
 
     fn run(&self, range: usize, workspace: &Workspace) -> Result<u64> {
         let mut sorter = Sorter::new(workspace, workspace.share(Self::SORTER));
-        self.wanted.receive(range, workspace, |_, wanted| sorter.push(|record| wanted.put(record)))?;
+        self.wanted.receive(range, workspace, |_, pattern| sorter.push(|record| pattern.put(record)))?;
         let mut merge = sorter.into_merge()?;
         let mut patterns = self.patterns.sender(range, Self::PATTERNS, workspace)?;
-        let mut owners = self.owners.sender(range, Self::OWNERS, workspace)?;
         let (mut previous, mut len) = (None, 0);
         while let Some(mut record) = merge.next_record()? {
-            let Wanted { pattern, chunk, place } = Wanted::take(&mut record);
+            let pattern = TagPattern::take(&mut record);
             if previous.replace(pattern) != Some(pattern) {
                 patterns.send(0, &pattern)?;
                 len += 1;
             }
-            owners.send(0, &Owner { number: len - 1, chunk, place })?;
         }
-        patterns.finish()?;
-        owners.finish().map(|()| len)
+        patterns.finish().map(|()| len)
     }
 }
 
@@ -233,7 +174,7 @@ struct Count {
     keep_punctuation: bool,
     /// The number of distinct patterns in each range.
     lens: Vec<u64>,
-    patterns: Exchange<Pattern, ByHand>,
+    patterns: Exchange<TagPattern, ByHand>,
     counts: Exchange<PatternCount>,
 }
 
@@ -257,7 +198,7 @@ impl Stage for Count {
                 workspace.check()?;
                 let mut place = 0;
                 self.patterns.receive_from(range, 0, |pattern| {
-                    if let count @ 1.. = counter.count(pattern.tags()) {
+                    if let count @ 1.. = counter.count(&pattern.tags()[..self.window]) {
                         output.send(range, &PatternCount { place, count: count.into() })?;
                     }
                     place += 1;
@@ -271,22 +212,12 @@ impl Stage for Count {
 
 #[derive(Serialize, Deserialize)]
 struct Sum {
-    /// The number of distinct patterns in each range.
-    lens: Vec<u64>,
-    counts: Exchange<PatternCount>,
-    owners: Exchange<Owner>,
-    sums: Exchange<PatternCount>,
+    count: Count,
+    sums: Exchange<Counted, ByHand>,
 }
 
 mwu_runtime::register!(Sum);
 mwu_runtime::shares!(Sum { SUMS = 1 / 2, OUTPUT = 1 / 8 });
-
-impl Sum {
-    /// The number of patterns that a task can sum in one turn.
-    fn at_once(workspace: &Workspace) -> usize {
-        (workspace.share(Self::SUMS) / size_of::<u64>()).max(1)
-    }
-}
 
 impl Stage for Sum {
     const STEP: &str = "Summing tag patterns";
@@ -294,18 +225,20 @@ impl Stage for Sum {
     type Report = ();
 
     fn run(&self, range: usize, workspace: &Workspace) -> Result<()> {
+        let Count { lens, patterns, counts, .. } = &self.count;
         let mut output = self.sums.sender(range, Self::OUTPUT, workspace)?;
-        // Ranges are chosen to take one turn, but from a sample.
-        let (len, step) = (self.lens[range], Self::at_once(workspace));
-        for first in (0..len).step_by(step) {
-            let mut sums = vec![0; step.min((len - first) as usize)];
-            self.counts.receive(range, workspace, |_, PatternCount { place, count }| {
+        let step = (workspace.share(Self::SUMS) / size_of::<u64>()).max(1);
+        for first in (0..lens[range]).step_by(step) {
+            let mut sums = vec![0; step.min((lens[range] - first) as usize)];
+            counts.receive(range, workspace, |_, PatternCount { place, count }| {
                 sums.get_mut(place.wrapping_sub(first) as usize).into_iter().for_each(|sum| *sum += count);
                 Ok(())
             })?;
-            self.owners.receive_from(range, 0, |Owner { number, chunk, place }| {
-                let Some(&count) = sums.get(number.wrapping_sub(first) as usize) else { return Ok(()) };
-                output.send(chunk as usize, &PatternCount { place: place.into(), count })
+            let mut place = 0u64;
+            patterns.receive_from(range, 0, |pattern| {
+                let sum = sums.get(place.wrapping_sub(first) as usize);
+                place += 1;
+                sum.map_or(Ok(()), |&sum| output.send(0, &Counted(pattern, sum)))
             })?;
         }
         output.finish()

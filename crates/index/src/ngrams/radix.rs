@@ -1,18 +1,23 @@
 //! Sorts items by the word in their high half.
 
 /// Fewer items than this sort faster by comparison.
-pub(super) const LEAST: usize = 192;
+const LEAST: usize = 192;
 
-/// A radix sort, where `spare` may grow to the length of `items` without passing `most`. Every word is below
-/// `2^bits`.
+/// Every word is below `2^bits`. `spare` may grow to the length of `items`.
+#[inline]
+pub(super) fn sort_by_word(items: &mut [u64], bits: u32, spare: &mut Vec<u64>) {
+    if items.len() < LEAST { items.sort_unstable() } else { sort_by_digits(items, bits, spare) }
+}
+
 #[inline(never)]
-pub(super) fn sort_by_word(items: &mut [u64], bits: u32, spare: &mut Vec<u64>, most: usize) {
-    if items.len() > most {
-        return items.sort_unstable();
-    }
+fn sort_by_digits(items: &mut [u64], bits: u32, spare: &mut Vec<u64>) {
     // A digit has no more values than there are items, and at most as many as the nearest cache holds.
     let passes = bits.div_ceil(items.len().ilog2().clamp(8, 11));
-    spare.resize(spare.len().max(items.len()), 0);
+    if spare.len() < items.len() {
+        // The old buffer goes first, and the new one is no longer than it must be.
+        *spare = Vec::new();
+        *spare = vec![0; items.len()];
+    }
     let (len, width) = (items.len(), bits.div_ceil(passes));
     let (mut from, mut to) = (items, &mut spare[..len]);
     let mut starts = [0u32; 1 << 11];
@@ -42,7 +47,7 @@ mod tests {
             let mut items: Vec<u64> = (0..len).map(|start| random.u64(..1 << bits) << 32 | start).collect();
             let mut expected = items.clone();
             expected.sort_unstable();
-            super::sort_by_word(&mut items, bits, &mut Vec::new(), usize::MAX);
+            super::sort_by_digits(&mut items, bits, &mut Vec::new());
             assert_eq!(items, expected);
         }
     }

@@ -5,14 +5,13 @@ use mwu_runtime::bytes::{Packed, Put, Take};
 use mwu_runtime::{ByHand, Exchange, Result, Sender, Workspace};
 use serde::{Deserialize, Serialize};
 
+use super::Ngram;
 use crate::{MAX_WINDOW, Mask, Tags, WordId};
 
 /// What the stages after the table may hold for each ngram of a chunk.
 const NODE_MEMORY: usize = 192;
 /// Look-ups in a larger chunk miss the processor's cache.
 pub(super) const MAX_CHUNK: usize = (1 << 20) - 1;
-/// How many of a chunk's tag patterns are reported, to split all patterns evenly.
-const SAMPLES: usize = 16;
 
 /// Tags as bytes, which hash and compare in one step.
 type PackedTags = [u8; 2 * MAX_WINDOW];
@@ -30,40 +29,13 @@ impl Packed for ChunkPattern {
     }
 }
 
-/// Words under a mask. Ngrams sort by their words, offset by offset, and a gap before any word.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Ngram {
-    /// [`WordId::NONE`] outside the mask.
-    pub words: [WordId; MAX_WINDOW],
-    pub mask: Mask,
-}
-
-impl Ngram {
-    pub(super) fn of_word(word: WordId) -> Self {
-        let mut ngram = Self::default();
-        ngram.fill(0, word);
-        ngram
-    }
-
-    #[inline]
-    pub(super) fn fill(&mut self, offset: usize, word: WordId) {
-        (self.words[offset], self.mask) = (word, self.mask.with(offset));
-    }
-
-    #[inline]
-    pub(super) fn clear(&mut self, offset: usize) {
-        (self.words[offset], self.mask) = (WordId::NONE, self.mask.without(offset));
-    }
-}
-
 /// One entry of a [`Table`].
 pub struct Node<'a> {
     /// Its place in its chunk.
     pub index: u32,
     pub ngram: &'a Ngram,
     pub tags: &'a Tags,
-    /// The place of `tags` among the chunk's patterns.
-    pub pattern: usize,
+
     /// How often its words occur, under any tags.
     pub count: u64,
     /// What the writer added.
@@ -112,7 +84,7 @@ impl Node<'_> {
         ngram.mask = mask;
         let (pattern, count, len) = (record.take_var() as usize, record.take_var(), record.take_u8());
         let payload = record.split_off(..len.into()).expect("a whole record");
-        Node { index, ngram, tags: &patterns[pattern], pattern, count, payload }
+        Node { index, ngram, tags: &patterns[pattern], count, payload }
     }
 }
 
@@ -138,14 +110,13 @@ pub struct Chunk {
     partition: usize,
     /// Its place among the chunks of its partition.
     number: usize,
-    pub(super) first: (Ngram, Tags),
+    pub(super) first: Ngram,
     /// The first word of its last ngram.
     last_word: WordId,
     /// How many earlier chunks have ngrams with its own first word. Only the [`Table`] knows.
     pub(super) earlier_with_word: usize,
     len: usize,
-    pub(super) patterns: usize,
-    pub(super) samples: Vec<Tags>,
+    patterns: usize,
 }
 
 /// Writes the part of a [`Table`] that comes from one partition.
@@ -176,8 +147,7 @@ impl TableWriter {
         })
     }
 
-    /// Adds an ngram that sorts after all earlier ones, by its words and then its tags. `payload` may append
-    /// up to 255 bytes.
+    /// Adds an ngram that sorts after all earlier ones. `payload` may append up to 255 bytes.
     #[inline]
     pub fn push(
         &mut self,
@@ -188,7 +158,7 @@ impl TableWriter {
     ) -> Result<()> {
         if self.chunks.last().is_none_or(|chunk| chunk.len == self.limit || chunk.patterns == self.limit / 4)
         {
-            self.start_chunk(ngram, tags)?;
+            self.start_chunk(ngram)?;
         }
         let chunk = self.chunks.last_mut().expect("one was started");
         let packed: PackedTags = bytemuck::cast(*tags);
@@ -209,10 +179,10 @@ impl TableWriter {
     }
 
     #[cold]
-    fn start_chunk(&mut self, ngram: &Ngram, tags: &Tags) -> Result<()> {
+    fn start_chunk(&mut self, ngram: &Ngram) -> Result<()> {
         self.end_chunk()?;
         let (number, _) = (self.nodes.add_receiver(), self.new_patterns.add_receiver());
-        let (partition, first) = (self.partition, (*ngram, *tags));
+        let (partition, first) = (self.partition, *ngram);
         self.chunks.push(Chunk {
             partition,
             number,
@@ -221,7 +191,6 @@ impl TableWriter {
             earlier_with_word: 0,
             len: 0,
             patterns: 0,
-            samples: Vec::new(),
         });
         Ok(())
     }
@@ -229,14 +198,7 @@ impl TableWriter {
     fn end_chunk(&mut self) -> Result<()> {
         let Some(chunk) = self.chunks.last_mut() else { return Ok(()) };
         chunk.last_word = std::mem::take(&mut self.previous).words[0];
-        let step = chunk.patterns.div_ceil(SAMPLES);
-        let sampled = |&(_, id): &(PackedTags, u32)| id as usize % step == step / 2;
-        chunk.samples = self
-            .patterns
-            .drain()
-            .filter(sampled)
-            .map(|(tags, _)| bytemuck::cast::<PackedTags, Tags>(tags))
-            .collect();
+        self.patterns.clear();
         self.nodes.close(chunk.number).and_then(|()| self.new_patterns.close(chunk.number))
     }
 
@@ -265,8 +227,8 @@ impl Table {
     pub fn new(parts: TableParts, partitions: Vec<Vec<Chunk>>) -> Self {
         let mut chunks = partitions.concat();
         for at in 1..chunks.len() {
-            let (before, word) = (&chunks[at - 1], chunks[at].first.0.words[0]);
-            let earlier = if before.first.0.words[0] == word { before.earlier_with_word } else { 0 };
+            let (before, word) = (&chunks[at - 1], chunks[at].first.words[0]);
+            let earlier = if before.first.words[0] == word { before.earlier_with_word } else { 0 };
             chunks[at].earlier_with_word = earlier + usize::from(before.last_word == word);
         }
         Self { parts, chunks }
@@ -287,7 +249,7 @@ impl Table {
     }
 
     /// The distinct tag patterns of one chunk.
-    pub fn patterns(&self, chunk: usize) -> Result<Vec<Tags>> {
+    fn patterns(&self, chunk: usize) -> Result<Vec<Tags>> {
         let Chunk { partition, number, patterns, .. } = self.chunks[chunk];
         let mut patterns = Vec::with_capacity(patterns);
         self.parts.patterns.receive_from(partition, number, |ChunkPattern(tags)| {

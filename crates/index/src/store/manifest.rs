@@ -235,11 +235,6 @@ impl Snapshot {
         if keep_punctuation { totals.tokens } else { totals.words }
     }
 
-    /// Compares the checksums of the vocabulary, which an extraction reads only piecemeal.
-    pub fn verify_vocabulary(&self, job: &Job) -> Result<()> {
-        self.verify(job, self.manifest.vocabulary.iter().map(|part| &part.file).collect())
-    }
-
     pub(crate) fn verify(&self, job: &Job, files: Vec<&FileEntry>) -> Result<()> {
         let next = AtomicUsize::new(0);
         job.begin("Verifying", Some(files.iter().map(|file| file.bytes).sum()), "bytes");

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use hashbrown::HashMap;
 use mwu_runtime::{Error, Result};
 
 use super::column::Strings;
@@ -26,7 +27,7 @@ mod part {
 }
 
 /// Whether a word with this count reads as [`WordId::RARE`]. Shards know counts only up to 255.
-pub(crate) fn is_rare(count: u64, min_freq: u64) -> bool {
+fn is_rare(count: u64, min_freq: u64) -> bool {
     count < min_freq.min(255)
 }
 
@@ -55,17 +56,17 @@ impl Tagset {
 /// The text of some words.
 #[derive(Default)]
 pub struct Spelled {
-    ids: Vec<u32>,
-    ends: Vec<u32>,
+    /// Where the text of each id starts and ends.
+    spans: HashMap<u32, [u32; 2]>,
     text: String,
 }
 
 impl Spelled {
     /// The text of one of the ids that were asked for.
+    #[inline]
     pub fn get(&self, id: u32) -> &str {
-        let index = self.ids.binary_search(&id).expect("the id was asked for");
-        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
-        &self.text[start as usize..self.ends[index] as usize]
+        let [start, end] = self.spans[&id];
+        &self.text[start as usize..end as usize]
     }
 }
 
@@ -194,14 +195,18 @@ impl Snapshot {
             let file = self.open(&part.file, Access::Read)?;
             let (members, counts) = (file.column(part::MEMBERS), file.column(part::MEMBER_COUNTS));
             let range = file.column(part::SHARD_STARTS).between(shard)?;
-            let mut index = range.start;
-            members.for_each(range, |member| {
-                if member >= part.entries as usize {
-                    return Err(members.out_of_range());
+            let start = ids.len();
+            members.for_each(range.clone(), |member| match member < part.entries as usize {
+                true => {
+                    ids.push(first + member as u32);
+                    Ok(())
                 }
-                let is_rare = is_rare(counts.get(index)? as u64, min_freq);
-                ids.push(if is_rare { WordId::RARE.0 } else { first + member as u32 });
-                index += 1;
+                false => Err(members.out_of_range()),
+            })?;
+            let mut own = ids[start..].iter_mut();
+            counts.for_each(if min_freq > 1 { range } else { 0..0 }, |count| {
+                let id = own.next().expect("a count for each member");
+                *id = if is_rare(count as u64, min_freq) { WordId::RARE.0 } else { *id };
                 Ok(())
             })?;
         }
@@ -209,6 +214,19 @@ impl Snapshot {
             self.clear_plain_spellings(shard, &mut ids)?;
         }
         Ok(ids)
+    }
+
+    /// For each of a shard's ids of words, how often the whole corpus has that word.
+    pub(crate) fn frequencies_in(&self, shard: usize) -> Result<Vec<u64>> {
+        let mut frequencies = vec![0];
+        for (_, part) in self.parts(Layer::Words) {
+            let file = self.open(&part.file, Access::Read)?;
+            let (members, counts) = (file.column(part::MEMBERS), file.column(part::COUNTS).read_ahead(true));
+            members.for_each(file.column(part::SHARD_STARTS).between(shard)?, |member| {
+                counts.get(member).map(|count| frequencies.push(count as u64))
+            })?;
+        }
+        Ok(frequencies)
     }
 
     /// Empty for a corpus without tags.
@@ -241,7 +259,7 @@ impl Snapshot {
 
     /// Looks up a batch of words in one ascending pass. Gives up if their text exceeds `limit` bytes.
     pub fn spell_words(&self, words: impl Iterator<Item = WordId>, limit: usize) -> Result<Option<Spelled>> {
-        self.spell(Layer::Words, words.map(|word| word.0).collect(), limit)
+        self.spell(Layer::Words, words.map(|word| word.0), limit)
     }
 
     /// As [`spell_words`](Self::spell_words), for original spellings.
@@ -250,30 +268,37 @@ impl Snapshot {
         spellings: impl Iterator<Item = SpellingId>,
         limit: usize,
     ) -> Result<Option<Spelled>> {
-        self.spell(Layer::Spellings, spellings.map(|spelling| spelling.0).collect(), limit)
+        self.spell(Layer::Spellings, spellings.map(|spelling| spelling.0), limit)
     }
 
-    fn spell(&self, layer: Layer, mut ids: Vec<u32>, limit: usize) -> Result<Option<Spelled>> {
-        ids.retain(|&id| id >= WordId::FIRST);
+    fn spell(
+        &self,
+        layer: Layer,
+        wanted: impl Iterator<Item = u32>,
+        limit: usize,
+    ) -> Result<Option<Spelled>> {
+        let (mut spans, mut text) = (HashMap::new(), String::new());
+        let mut ids: Vec<u32> =
+            wanted.filter(|&id| id >= WordId::FIRST && spans.insert(id, [0; 2]).is_none()).collect();
         ids.sort_unstable();
-        ids.dedup();
-        let (mut ends, mut text) = (Vec::with_capacity(ids.len()), String::new());
+        let mut rest = &ids[..];
         for (first, part) in self.parts(layer) {
-            let rest = &ids[ends.len()..];
             let here = &rest[..rest.partition_point(|&id| id - first < part.entries)];
             if here.is_empty() {
                 continue;
             }
             let file = self.open(&part.file, Access::Read)?;
             let strings = Strings::of(&file);
-            for id in here {
+            rest = &rest[here.len()..];
+            for &id in here {
+                let start = text.len() as u32;
                 text += &entry_text(&file, &strings, (id - first) as usize)?;
                 if text.len() > limit {
                     return Ok(None);
                 }
-                ends.push(text.len() as u32);
+                spans.insert(id, [start, text.len() as u32]);
             }
         }
-        Ok(Some(Spelled { ids, ends, text }))
+        Ok(Some(Spelled { spans, text }))
     }
 }

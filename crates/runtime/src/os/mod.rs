@@ -70,3 +70,34 @@ pub fn limit_freed_memory(task_memory: usize) {
 /// Other allocators have no such setting.
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
 pub fn limit_freed_memory(_task_memory: usize) {}
+
+/// Asks for memory that is about to be filled, and then read at random, to come in large pages. With small ones,
+/// most reads would miss the processor's table of pages too.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+pub fn prefer_large_pages<T>(memory: &mut [T]) {
+    const LARGE_PAGE: usize = 2 << 20;
+    let start = memory.as_mut_ptr().cast::<u8>();
+    let skipped = start.align_offset(LARGE_PAGE);
+    if let Some(len @ LARGE_PAGE..) = size_of_val(memory).checked_sub(skipped) {
+        // SAFETY: the range lies within `memory`, and this advice changes no content.
+        unsafe { libc::madvise(start.add(skipped).cast(), len - len % LARGE_PAGE, libc::MADV_HUGEPAGE) };
+    }
+}
+
+/// Other systems decide that themselves.
+#[cfg(not(target_os = "linux"))]
+pub fn prefer_large_pages<T>(_memory: &mut [T]) {}
+
+/// Starts to load a value into the cache without waiting for it, where the processor has an instruction for that.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn prefetch<T>(values: &[T], index: usize) {
+    let address = values.as_ptr().wrapping_add(index);
+    // SAFETY: every x86-64 processor has the instruction, and it never faults, whatever the address.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    let _ = address;
+}

@@ -46,7 +46,6 @@ pub(crate) fn extract(
     notes: &mut Vec<Message>,
 ) -> Result<Vec<Sorted>> {
     let snapshot = &listing.snapshot.clone();
-    snapshot.verify_vocabulary(job)?;
     let (tokens, workspace) = (snapshot.size(true), job.workspace());
     job.require_room(tokens)?;
     // Enough to keep the workers busy, to sort each in one pass, and to hold a partition's words in their share.

@@ -1,5 +1,7 @@
 //! Which masks an election involves.
 
+use std::ops::RangeInclusive;
+
 use mwu_index_core::Mask;
 use serde::{Deserialize, Serialize};
 
@@ -27,9 +29,11 @@ pub(super) enum Role {
     Listed,
 }
 
-/// The role of each of [`Mask::all`].
-pub(super) fn roles(window: usize, gaps: bool) -> Vec<Role> {
-    let is_listed = |mask: Mask| competes(mask, window) && (gaps || mask.is_contiguous());
+/// The role of each of [`Mask::all`], where only units with one of `lengths` slots are listed.
+pub(super) fn roles(window: usize, gaps: bool, lengths: &RangeInclusive<usize>) -> Vec<Role> {
+    let is_listed = |mask: Mask| {
+        competes(mask, window) && (gaps || mask.is_contiguous()) && lengths.contains(&mask.slots())
+    };
     let is_part =
         |part: Mask, whole: Mask| whole.slots() >= 2 && parts(whole).any(|kept| kept.shifted() == part);
     let listed: Vec<Mask> = Mask::all(window).filter(|&mask| is_listed(mask)).collect();

@@ -1,25 +1,32 @@
 //! Dias (2003): Mutual Expectation of words and of tags, combined, and elected by GenLocalMaxs.
 //!
-//! `Count` writes every repeated word-tag ngram to a table. `election` then scores each and lets it meet
-//! its competitors, and `List` spells out those that none has beaten.
+//! `count` counts every repeated ngram and leaves the counts as `notes` at its occurrences. `contests` walks the
+//! corpus, scores each ngram once from those notes, and lets it meet its parts. What stands and what lost meet in
+//! the `ballot`, and `List` spells out the winners. No gapped ngram is written unless it may be listed.
 
+mod ballot;
+mod batch;
+mod contests;
+mod count;
 mod election;
 pub(crate) mod explain;
 mod masks;
+mod notes;
+mod rules;
 pub(crate) mod sweep;
+mod tag_scores;
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use mwu_index_core::ngrams::{
-    Chunk, Ngram, Occurrences, Partitions, Scope, Table, TableParts, TableWriter, TagKey, Visitor,
-};
+use mwu_index_core::ngrams::{Ngram, Scope};
 use mwu_index_core::{Mask, Snapshot, TagId, Tags, WordId};
-use mwu_runtime::bytes::{Put, Take};
-use mwu_runtime::{Job, Result, Stage, Tally, Workspace};
+use mwu_runtime::{Job, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
-use self::election::{Election, Rules};
+use self::ballot::{Ballot, Standing};
 use self::masks::Role;
+use self::rules::Rules;
 use crate::listed::{Listed, Texts};
 use crate::listing::Listing;
 use crate::measures::log_combined;
@@ -35,93 +42,29 @@ pub(crate) fn extract(
     options: &HelasOptions,
     keep_punctuation: bool,
 ) -> Result<Vec<Sorted>> {
-    let election = elect(job, &listing.snapshot, options, keep_punctuation, &[options.alpha])?;
-    let sizes = election.table.sizes();
-    job.run(&List { election, listing }, &sizes)
+    let rules = rules(&listing.snapshot, options, keep_punctuation, &listing.lengths, &[options.alpha]);
+    let ballot = election::hold(job, &rules)?;
+    let sizes = vec![1; ballot.boxes];
+    job.run(&List { ballot, alpha: rules.alphas[0], listing }, &sizes)
 }
 
-/// Holds an election for each of `alphas`, from one count.
-fn elect(
-    job: &Job,
+/// The rules of one election for each of `alphas`, among the units whose number of words is in `lengths`.
+fn rules(
     snapshot: &Arc<Snapshot>,
     options: &HelasOptions,
     keep_punctuation: bool,
+    lengths: &RangeInclusive<usize>,
     alphas: &[f64],
-) -> Result<Election> {
-    let window = options.window;
-    let rules = Arc::new(Rules {
-        snapshot: snapshot.clone(),
-        alphas: alphas.iter().map(|&alpha| if snapshot.is_tagged() { alpha } else { 1.0 }).collect(),
-        window,
-        keep_punctuation,
-        roles: masks::roles(window, options.gaps),
-    });
+) -> Arc<Rules> {
+    let roles = masks::roles(options.window, options.gaps, lengths);
     let scope = Scope {
-        masks: Mask::all(window).filter(|&mask| rules.role(mask) != Role::Unused).collect(),
+        masks: Mask::all(options.window).filter(|mask| roles[mask.index()] != Role::Unused).collect(),
         min_freq: options.min_freq,
         keep_punctuation,
         stretch_size: None,
     };
-    let partitions = Partitions::write(job, snapshot, scope)?;
-    let sizes = partitions.sizes();
-    let parts = TableParts::new(job.workspace(), sizes.len());
-    let chunks = job.run(&Count { partitions, rules: rules.clone(), table: parts.clone() }, &sizes)?;
-    let table = Arc::new(Table::new(parts, chunks));
-    Election::hold(job, rules, table)
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Count {
-    partitions: Partitions,
-    rules: Arc<Rules>,
-    table: TableParts,
-}
-
-struct Counter<'a> {
-    rules: &'a Rules,
-    min_freq: u64,
-    taggings: Tally<{ size_of::<TagKey>() }>,
-    table: TableWriter,
-}
-
-impl Visitor for Counter<'_> {
-    #[inline]
-    fn visit(&mut self, ngram: &Ngram, occurrences: &Occurrences) -> Result<bool> {
-        let role = self.rules.role(ngram.mask);
-        let mut is_repeated = false;
-        occurrences.for_each_tagging(&mut self.taggings, self.min_freq, |tags, freq| {
-            is_repeated = true;
-            if role == Role::Unused {
-                return Ok(());
-            }
-            self.table.push(ngram, tags, occurrences.count(), |payload| {
-                if role == Role::Listed {
-                    payload.put_var(freq);
-                }
-            })
-        })?;
-        Ok(is_repeated)
-    }
-}
-
-mwu_runtime::register!(Count);
-mwu_runtime::shares!(Count { WALK = Partitions, TAGGINGS = 1 / 8, TABLE = TableWriter });
-
-impl Stage for Count {
-    const STEP: &str = "Counting ngrams";
-    const UNIT: &str = "words";
-    type Report = Vec<Chunk>;
-
-    fn run(&self, partition: usize, workspace: &Workspace) -> Result<Vec<Chunk>> {
-        let mut counter = Counter {
-            rules: &self.rules,
-            min_freq: self.partitions.scope().min_freq,
-            taggings: Tally::new(workspace, workspace.share(Self::TAGGINGS)),
-            table: TableWriter::new(&self.table, partition, workspace)?,
-        };
-        self.partitions.walk(partition, workspace, &mut counter)?;
-        counter.table.finish()
-    }
+    let alphas = alphas.iter().map(|&alpha| if snapshot.is_tagged() { alpha } else { 1.0 }).collect();
+    Arc::new(Rules { snapshot: snapshot.clone(), alphas, scope, roles })
 }
 
 struct Elected {
@@ -154,25 +97,24 @@ impl Listed for Elected {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct List {
-    election: Election,
+    ballot: Ballot,
+    alpha: f64,
     listing: Arc<Listing>,
 }
 
 mwu_runtime::register!(List);
-mwu_runtime::shares!(List { WINNERS = Election, ROWS = RowWriterShares });
+mwu_runtime::shares!(List { WINNERS = Ballot, ROWS = RowWriterShares });
 
 impl Stage for List {
     const STEP: &str = "Electing units";
-    const UNIT: &str = "ngrams";
+    const UNIT: &str = "parts";
     type Report = Sorted;
 
-    fn run(&self, chunk: usize, workspace: &Workspace) -> Result<Sorted> {
-        let rules = &self.election.rules;
+    fn run(&self, number: usize, workspace: &Workspace) -> Result<Sorted> {
         let mut rows = RowWriter::new(&self.listing, workspace)?;
-        self.election.for_each_winner(chunk, workspace, |node, log_expectations @ [words, tags], _| {
-            let (freq, score) =
-                ({ node.payload }.take_var(), log_combined(words, tags, rules.alphas[0]).exp());
-            rows.push(Elected { ngram: *node.ngram, tags: *node.tags, freq, score, log_expectations })
+        self.ballot.for_each_winner(number, workspace, |ngram, tags, Standing { freq, scores, .. }| {
+            let score = log_combined(scores[0], scores[1], self.alpha).exp();
+            rows.push(Elected { ngram, tags, freq, score, log_expectations: scores })
         })?;
         rows.finish()
     }

@@ -1,20 +1,19 @@
 //! The α experiment of Dias (2003): the elections at many values of α, compared, from one count.
 
-use mwu_index_core::Index;
-use mwu_runtime::bytes::Take;
+use mwu_index_core::{Index, MAX_WINDOW};
+
 use mwu_runtime::{Error, Opt, Result, Stage, Workspace, message};
 use mwu_values::{RowSink, Value};
 use serde::{Deserialize, Serialize};
 
-use super::election::Election;
+use super::ballot::Ballot;
+use super::election;
 use crate::{HelasOptions, Method};
 
 /// An election keeps a bit for each.
 const MAX_ALPHAS: usize = u32::BITS as usize;
 /// The least frequency in each band.
 const FREQUENCY_BANDS: [u64; 9] = [1, 2, 3, 4, 5, 6, 11, 101, 1001];
-/// A task takes several chunks beyond this, so that the reports do not grow with the corpus.
-const MAX_TASKS: usize = 256;
 
 /// What to compare. All but `alphas` mean what they do for [`Method::Helas`].
 #[derive(Clone, Debug)]
@@ -133,17 +132,12 @@ pub fn sweep(index: &Index, options: &SweepOptions) -> Result<Sweep> {
         return Err(Error::input(problem));
     }
     let job = index.job()?;
-    let election = super::elect(
-        &job,
-        index.snapshot(),
-        &options.for_election(),
-        options.keep_punctuation,
-        &options.alphas,
-    )?;
-    let mut sizes = vec![0; election.table.chunks().min(MAX_TASKS)];
-    election.table.sizes().iter().enumerate().for_each(|(chunk, size)| sizes[chunk % MAX_TASKS] += size);
-    let mut sum = Counts::new(&election);
-    job.run(&Compare { election }, &sizes)?.iter().for_each(|counts| sum.add(counts));
+    let (election, lengths) = (options.for_election(), 0..=usize::MAX);
+    let rules =
+        super::rules(index.snapshot(), &election, options.keep_punctuation, &lengths, &options.alphas);
+    let compare = Compare { ballot: election::hold(&job, &rules)?, alphas: options.alphas.len() };
+    let mut sum = Counts::new(compare.alphas);
+    job.run(&compare, &vec![1; compare.ballot.boxes])?.iter().for_each(|counts| sum.add(counts));
     Ok(sum.into_sweep(options.alphas.clone()))
 }
 
@@ -156,10 +150,9 @@ pub(crate) struct Counts {
 }
 
 impl Counts {
-    fn new(election: &Election) -> Self {
-        let alphas = election.rules.alphas.len();
-        let [by_length, by_frequency, shared] = [election.rules.window + 1, FREQUENCY_BANDS.len(), alphas]
-            .map(|rows| vec![vec![0; alphas]; rows]);
+    fn new(alphas: usize) -> Self {
+        let [by_length, by_frequency, shared] =
+            [MAX_WINDOW + 1, FREQUENCY_BANDS.len(), alphas].map(|rows| vec![vec![0; alphas]; rows]);
         Self { by_length, by_frequency, shared }
     }
 
@@ -208,25 +201,24 @@ fn bands(rows: Vec<Vec<u64>>, bounds: impl Fn(usize) -> (u64, Option<u64>)) -> V
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Compare {
-    election: Election,
+    ballot: Ballot,
+    alphas: usize,
 }
 
 mwu_runtime::register!(Compare);
-mwu_runtime::shares!(Compare { WINNERS = Election });
+mwu_runtime::shares!(Compare { WINNERS = Ballot });
 
 impl Stage for Compare {
     const STEP: &str = "Comparing elections";
-    const UNIT: &str = "ngrams";
+    const UNIT: &str = "parts";
     type Report = Counts;
 
-    fn run(&self, task: usize, workspace: &Workspace) -> Result<Counts> {
-        let mut counts = Counts::new(&self.election);
-        for chunk in (task..self.election.table.chunks()).step_by(MAX_TASKS) {
-            self.election.for_each_winner(chunk, workspace, |node, _, wins| {
-                counts.count(node.ngram.mask.slots(), { node.payload }.take_var(), wins);
-                Ok(())
-            })?;
-        }
+    fn run(&self, number: usize, workspace: &Workspace) -> Result<Counts> {
+        let mut counts = Counts::new(self.alphas);
+        self.ballot.for_each_winner(number, workspace, |ngram, _, standing| {
+            counts.count(ngram.mask.slots(), standing.freq, standing.wins);
+            Ok(())
+        })?;
         Ok(counts)
     }
 }

@@ -1,15 +1,15 @@
 //! Finds the ngrams that may be units, with the counts on both sides of each split.
 //!
-//! `Count` writes every repeated ngram to a table, and gives the candidates a payload: their evidence and the
+//! `Count` writes the candidates and all that may be their suffixes to a table, and gives the candidates a payload: their evidence and the
 //! counts of their prefixes. `SendSuffixes` then sends each candidate the counts of its suffixes.
 
 use std::sync::Arc;
 
 use mwu_index_core::ngrams::{
-    Chunk, Linking, Links, Loaded, Ngram, Node, Occurrences, Partitions, Scope, Table, TableParts,
-    TableWriter, Visitor,
+    Chunk, Links, Loaded, Ngram, Node, Occurrences, Partitions, Scope, Table, TableParts, TableWriter,
+    Visitor,
 };
-use mwu_index_core::{MAX_WINDOW, Mask, Tags};
+use mwu_index_core::{MAX_WINDOW, Mask, Tags, WordId};
 use mwu_runtime::bytes::{Packed, Put, Take};
 use mwu_runtime::{ByHand, Exchange, Job, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
@@ -76,12 +76,13 @@ impl Candidates {
     pub fn find(job: &Job, plan: Arc<RankedPlan>) -> Result<Self> {
         let frames =
             FRAMES.map(Mask).into_iter().filter(|mask| plan.counts_frames && mask.span() <= plan.window);
-        let masks: Vec<Mask> = (1..=plan.window).map(Mask::contiguous).chain(frames).collect();
+        let all = (1..=plan.window).map(Mask::contiguous).chain(frames);
+        let masks: Vec<Mask> = all.filter(|mask| mask.slots() <= *plan.lengths.end()).collect();
         let suffixes = |mask: Mask| {
             let splits = mask.offsets().skip(1).filter(|_| masks.contains(&mask));
             splits.map(|offset| mask.starting_at(offset)).collect()
         };
-        let parts = Mask::all(plan.window).map(suffixes).collect();
+        let parts: Vec<Vec<Mask>> = Mask::all(plan.window).map(suffixes).collect();
         let scope = Scope {
             masks,
             // A higher one would hide neighbours, and so change scores.
@@ -89,18 +90,20 @@ impl Candidates {
             keep_punctuation: plan.keep_punctuation,
             stretch_size: Some(score::stretch_size(plan.words())),
         };
-        let partitions = Partitions::write(job, &plan.listing.snapshot, scope)?;
-        let (workspace, sizes) = (job.workspace(), partitions.sizes());
-        let table = TableParts::new(workspace, sizes.len());
-        let counted = job.run(&Count { partitions, plan: plan.clone(), table: table.clone() }, &sizes)?;
+        let workspace = job.workspace();
+        let (table, counted) = {
+            let (partitions, job) = Partitions::new(job, &plan.listing.snapshot, scope)?;
+            let sizes = partitions.sizes();
+            let table = TableParts::new(workspace, sizes.len());
+            (table.clone(), job.run(&Count { partitions, plan: plan.clone(), table }, &sizes)?)
+        };
         let len = counted.iter().map(|counted| counted.candidates).sum();
         let table = Arc::new(Table::new(table, counted.into_iter().map(|counted| counted.chunks).collect()));
         let send = |links| SendSuffixes {
             links,
             suffixes: Exchange::new(workspace, table.chunks(), table.chunks()),
         };
-        let suffixes =
-            table.join(job, &Linking { parts, by_tags: false, needs_payload: true }, send)?.suffixes;
+        let suffixes = table.join(job, &parts, send)?.suffixes;
         Ok(Self { plan, table, suffixes, len })
     }
 
@@ -165,22 +168,46 @@ pub(crate) struct Counted {
 
 struct Counter<'a> {
     observer: Observer<'a>,
-    min_freq: u64,
+    plan: &'a RankedPlan,
     /// The count of the ngram that was visited last with each number of words, from one up.
     prefixes: [u64; MAX_WINDOW],
     table: TableWriter,
     candidates: u64,
 }
 
+impl Counter<'_> {
+    /// Whether a longer ngram may end in this one, and so need its count.
+    #[inline]
+    fn may_be_suffix(&self, ngram: &Ngram, occurrences: &Occurrences) -> Result<bool> {
+        if ngram.mask.span() == self.plan.window {
+            return Ok(false);
+        }
+        // Most ngrams occur twice, and a longer one repeats only if the same word precedes both.
+        if occurrences.count() > 2 || self.plan.min_freq < 2 || self.plan.counts_frames {
+            return Ok(true);
+        }
+        let mut previous = [WordId::NONE; 2];
+        occurrences.for_each(|window| {
+            previous = [previous[1], window.previous().0];
+            Ok(())
+        })?;
+        Ok(previous[0] == previous[1] && previous[0] > WordId::RARE)
+    }
+}
+
 impl Visitor for Counter<'_> {
     #[inline]
     fn visit(&mut self, ngram: &Ngram, occurrences: &Occurrences) -> Result<bool> {
         let (count, splits) = (occurrences.count(), ngram.mask.slots() - 1);
-        if count < self.min_freq {
+        if count < self.plan.min_freq {
             return Ok(false);
         }
         self.prefixes[splits] = count;
-        match if splits > 0 { self.observer.observe(ngram, occurrences)? } else { None } {
+        match if ngram.mask.slots() >= 2.max(*self.plan.lengths.start()) {
+            self.observer.observe(ngram, occurrences)?
+        } else {
+            None
+        } {
             Some((tags, evidence)) => {
                 self.candidates += u64::from(!evidence.needs_decision);
                 self.table.push(ngram, &tags, count, |payload| {
@@ -188,7 +215,10 @@ impl Visitor for Counter<'_> {
                     self.prefixes[..splits].iter().for_each(|&count| payload.put_var(count));
                 })?;
             }
-            None => self.table.push(ngram, &Tags::default(), count, |_| {})?,
+            None if self.may_be_suffix(ngram, occurrences)? => {
+                self.table.push(ngram, &Tags::default(), count, |_| {})?
+            }
+            None => {}
         }
         Ok(true)
     }
@@ -209,7 +239,7 @@ impl Stage for Count {
     fn run(&self, partition: usize, workspace: &Workspace) -> Result<Self::Report> {
         let mut counter = Counter {
             observer: Observer::new(&self.plan, workspace),
-            min_freq: self.plan.min_freq,
+            plan: &self.plan,
             prefixes: [0; MAX_WINDOW],
             table: TableWriter::new(&self.table, partition, workspace)?,
             candidates: 0,

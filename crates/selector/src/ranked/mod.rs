@@ -10,8 +10,10 @@ mod list;
 mod observer;
 mod regression;
 mod score;
+mod spread;
 mod tag_strength;
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use mwu_grammar::WordClasses;
@@ -52,6 +54,8 @@ pub(crate) struct RankedPlan {
     keep_punctuation: bool,
     has_lexicon: bool,
     only: Option<Only>,
+    /// The numbers of words of the ngrams that are candidates.
+    lengths: RangeInclusive<usize>,
 }
 
 impl RankedPlan {
@@ -69,9 +73,13 @@ pub(crate) fn extract(
     notes: &mut Vec<Message>,
 ) -> Result<Vec<Sorted>> {
     let snapshot = listing.snapshot.clone();
+    let roles = Roles::new(&snapshot, classes)?;
+    let learns_tags = snapshot.is_tagged() && roles.knowledge != Knowledge::Tags;
     let plan = RankedPlan {
+        // What is learned from all candidates must not depend on which are listed.
+        lengths: if learns_tags || lexicon.is_some() { 0..=usize::MAX } else { listing.lengths.clone() },
         listing,
-        roles: Roles::new(&snapshot, classes)?,
+        roles,
         window: own.window,
         min_freq: own.min_freq,
         gaps: own.gaps,
@@ -80,15 +88,14 @@ pub(crate) fn extract(
         has_lexicon: lexicon.is_some(),
         only: options.only,
     };
-    let (is_tagged, knowledge) = (snapshot.is_tagged(), plan.roles.knowledge);
-    if is_tagged && knowledge != Knowledge::Tags {
+    if learns_tags {
         notes.push(message!(
             "The tags are of no known tagset. With {} the ranking can use their classes.",
             Opt::Tagset
         ));
     }
     let candidates = Arc::new(Candidates::find(job, Arc::new(plan))?);
-    let learns_tags = is_tagged && knowledge != Knowledge::Tags;
+
     let tag_strength = learns_tags.then(|| TagStrength::learn(job, &candidates)).transpose()?;
     let model = lexicon.map(|lexicon| Model::learn(job, &candidates, lexicon)).transpose()?;
     notes.extend(model.as_ref().map(|model| model.summary().into()));

@@ -1,18 +1,31 @@
 //! Looks at the occurrences of an ngram, and gathers the evidence for it unless it cannot be a unit.
 
-use mwu_index_core::ngrams::{Ngram, Occurrences, Place, TagKey, Window};
+use mwu_index_core::ngrams::{Ngram, Occurrences, TagKey, Window};
 use mwu_index_core::{MAX_WINDOW, Mask, SpellingId, TagId, Tags, WordId};
 use mwu_runtime::{Result, Tally, Workspace};
 
 use super::evidence::{Evidence, FILLERS, Filler, MAX_GAP};
+use super::spread::Spread;
 use super::{RankedPlan, score};
-use crate::syntax::{Kind, Role, Shapes};
+use crate::syntax::{Kind, Role, Roles, Shapes};
 
 /// A frame needs at least this many different fillers.
 const LEAST_FILLERS: u64 = 3;
 
 /// A locution is a fragment if this share of it goes on alike: `in spite` once stands without `of`.
 const NEARLY_ALL: f64 = 0.95;
+
+const RECENT_ROLES: usize = 1 << 12;
+
+/// The role of a word, from `recent` if it is there.
+#[inline]
+fn role_of(recent: &mut [(WordId, TagId, Role)], roles: &Roles, word: WordId, tag: TagId) -> Role {
+    let known = &mut recent[(word.0 as usize + 257 * usize::from(tag.0)) % RECENT_ROLES];
+    if (known.0, known.1) != (word, tag) {
+        *known = (word, tag, roles.of(word, tag));
+    }
+    known.2
+}
 
 /// Counts the words on one side of an ngram, with their tags.
 struct Neighbours(Tally<6>);
@@ -50,11 +63,13 @@ impl Neighbours {
 pub(super) struct Observer<'a> {
     plan: &'a RankedPlan,
     shapes: Shapes,
+    /// The roles of recent words with their tags, by a hash of both.
+    roles: Vec<(WordId, TagId, Role)>,
     taggings: Tally<{ size_of::<TagKey>() }>,
     neighbours: [Neighbours; 2],
     spellings: Tally<{ 4 * MAX_WINDOW }>,
     fillers: Tally<{ 4 * MAX_GAP }>,
-    starts: Vec<u32>,
+    spread: Spread,
 }
 
 mwu_runtime::shares!(Observer<'_> {
@@ -63,7 +78,7 @@ mwu_runtime::shares!(Observer<'_> {
     RIGHT = 1 / 24,
     SPELLINGS = 1 / 24,
     GAPS = 1 / 24,
-    STARTS = 1 / 24,
+    SPREAD = Spread,
 });
 
 impl<'a> Observer<'a> {
@@ -71,12 +86,13 @@ impl<'a> Observer<'a> {
         Self {
             plan,
             shapes: Shapes::new(),
+            roles: vec![(WordId::NONE, TagId::NONE, Role::Other); RECENT_ROLES],
             taggings: Tally::new(workspace, workspace.share(Self::TAGGINGS)),
             neighbours: [Self::LEFT, Self::RIGHT]
                 .map(|side| Neighbours(Tally::new(workspace, workspace.share(side)))),
             spellings: Tally::new(workspace, workspace.share(Self::SPELLINGS)),
             fillers: Tally::new(workspace, workspace.share(Self::GAPS)),
-            starts: Vec::new(),
+            spread: Spread::new(workspace),
         }
     }
 
@@ -86,13 +102,13 @@ impl<'a> Observer<'a> {
         let (mut tags, mut most) = (Tags::default(), 0);
         occurrences.for_each_tagging(&mut self.taggings, 1, |tagging, count| {
             if count > most {
-                (tags, most) = (*tagging, count);
+                (tags, most) = (tagging.tags(), count);
             }
             Ok(())
         })?;
         let mut roles = [Role::Other; MAX_WINDOW];
         for (role, offset) in roles.iter_mut().zip(ngram.mask.offsets()) {
-            *role = self.plan.roles.of(ngram.words[offset], tags[offset]);
+            *role = role_of(&mut self.roles, &self.plan.roles, ngram.words[offset], tags[offset]);
         }
         let roles = &roles[..ngram.mask.slots()];
         let Some((weight, kind)) = self.shape(ngram.mask, roles, occurrences)? else {
@@ -107,7 +123,12 @@ impl<'a> Observer<'a> {
         evidence.prior = score::prior(weight, roles, noun_share) as f32;
         evidence.needs_decision =
             !(stands_alone && is_open && (self.plan.gaps || ngram.mask.is_contiguous()));
-        Ok((self.plan.has_lexicon || !evidence.needs_decision).then_some((tags, evidence)))
+        if evidence.needs_decision && !self.plan.has_lexicon {
+            return Ok(None);
+        }
+        occurrences.for_each(|window| self.spread.add(window.place()))?;
+        [evidence.stretches, evidence.documents] = self.spread.drain()?;
+        Ok(Some((tags, evidence)))
     }
 
     /// The weight and the kind of an ngram that may be a unit.
@@ -128,8 +149,7 @@ impl<'a> Observer<'a> {
         }
         let mut alone = 0;
         occurrences.for_each(|window| {
-            let is_alone =
-                window.word(roles.len()) == WordId::NONE && window.context().previous().0 == WordId::NONE;
+            let is_alone = window.word(roles.len()) == WordId::NONE && window.previous().0 == WordId::NONE;
             alone += u64::from(is_alone);
             Ok(())
         })?;
@@ -156,15 +176,10 @@ impl<'a> Observer<'a> {
         let gap = Mask(!mask.0).before(span);
         let ends_in_noun = mask.is_contiguous() && roles[roles.len() - 1].is_noun();
         let takes_modifier = ends_in_noun && roles[0].is_content();
-        let (mut last, mut free, mut plain) = (None::<Place>, 0, 0);
-        occurrences.for_each_in_order(&mut self.starts, |window: Window| {
-            let (context, sides) = (window.context(), &mut evidence.sides);
-            let place = context.place();
-            evidence.stretches += u64::from(last.is_none_or(|last| last.stretch != place.stretch));
-            evidence.documents += u64::from(last.is_none_or(|last| last.document != place.document));
-            last = Some(place);
-
-            let around = [context.previous(), (window.word(span), window.tag(span))];
+        let (mut free, mut plain) = (0, 0);
+        occurrences.for_each(|window: Window| {
+            let sides = &mut evidence.sides;
+            let around = [window.previous(), (window.word(span), window.tag(span))];
             for ((side, neighbours), (word, tag)) in sides.iter_mut().zip(&mut self.neighbours).zip(around) {
                 side.bounded += u64::from(word == WordId::NONE);
                 neighbours.add(word, tag, &mut side.neighbours)?;
@@ -173,7 +188,7 @@ impl<'a> Observer<'a> {
             free += u64::from(!(takes_modifier && left || ends_in_noun && right));
 
             let (mut key, mut is_plain) = ([0; 4 * MAX_WINDOW], true);
-            for (offset, spelling) in context.spellings(mask) {
+            for (offset, spelling) in window.spellings(mask) {
                 key[4 * offset..][..4].copy_from_slice(&spelling.0.to_be_bytes());
                 sides[0].respelled += u64::from(offset == 0);
                 sides[1].respelled += u64::from(offset == span - 1);
@@ -194,6 +209,7 @@ impl<'a> Observer<'a> {
             }
             Ok(())
         })?;
+
         evidence.free = (free as f64 / occurrences.count() as f64) as f32;
         let mut most = plain;
         self.spellings.drain(plain + 1, |key, count| {
@@ -222,7 +238,7 @@ impl<'a> Observer<'a> {
                 }
                 // `the` before a noun phrase or after a preposition makes no longer unit, but `of` after
                 // `in spite` does.
-                let role = self.plan.roles.of(word, tag);
+                let role = role_of(&mut self.roles, &self.plan.roles, word, tag);
                 let continues = opens && !(closes && end == 1);
                 nesting = nesting.max(if role.is_content() || continues { share } else { share / 2.0 });
                 is_fragment |= (share == 1.0 && role.compounds()) || (share >= NEARLY_ALL && continues);

@@ -1,0 +1,230 @@
+//! Tokens in memory, in the ids of the whole index, and the window that starts at one of them.
+
+use std::ops::Range;
+use std::sync::Mutex;
+
+use mwu_runtime::os::{prefer_large_pages, prefetch};
+use mwu_runtime::{Job, Result};
+
+use super::places::Places;
+use super::{Place, Scope, TagPattern};
+use crate::scan::Scan;
+use crate::store::shard::Layer;
+use crate::{Mask, Snapshot, SpellingId, TagId, WordId};
+
+/// The tokens that follow the last start of a window, so that fields can be read with loads of a fixed size.
+pub(super) const PADDING: usize = 16;
+
+/// A window is asked for this many windows before it is read.
+pub(super) const AHEAD: usize = 24;
+
+/// How a window knows where in the corpus it stands.
+pub(super) enum Origin {
+    /// The text is the corpus from this position on, after the one token before it.
+    Positions(u64),
+    /// Likewise, for a scope with contexts.
+    Places(Places),
+    /// The text is windows of `stride` tokens each, the one before included, and these are their marks.
+    Marks { stride: u32, marks: Vec<[u64; 2]> },
+}
+
+/// A run of the corpus, or windows that were cut from it. A boundary is a token whose ids are all 0.
+pub struct Text {
+    pub(super) words: Vec<WordId>,
+    /// Empty in a corpus without tags.
+    pub(super) tags: Vec<TagId>,
+    /// Empty unless the scope has contexts, and some token is not written as its word.
+    pub(super) spellings: Vec<SpellingId>,
+    pub(super) origin: Origin,
+}
+
+/// One shard's part of a text that is being read.
+struct Piece<'a> {
+    shard: usize,
+    start: usize,
+    words: &'a mut [WordId],
+    tags: &'a mut [TagId],
+    spellings: &'a mut [SpellingId],
+}
+
+impl Text {
+    pub(super) fn has_spellings(snapshot: &Snapshot, scope: &Scope) -> bool {
+        scope.has_context() && snapshot.id_limit(Layer::Spellings) > WordId::FIRST
+    }
+
+    /// The bytes that a run of the corpus takes for each 2 positions.
+    pub(super) fn size_of_two(snapshot: &Snapshot, scope: &Scope) -> u64 {
+        let parts = [(8, true), (4, snapshot.is_tagged()), (8, Self::has_spellings(snapshot, scope))];
+        parts.iter().map(|&(bytes, is_held)| bytes * u64::from(is_held)).sum::<u64>()
+            + u64::from(scope.has_context())
+    }
+
+    /// The windows that start at the positions `range` of the corpus. All the workers of a `job` share the reading.
+    pub fn read(snapshot: &Snapshot, scope: &Scope, range: Range<u64>, job: Option<&Job>) -> Result<Self> {
+        let len = (range.end - range.start) as usize;
+        fn zeros<T: Clone + Default>(len: usize, is_held: bool) -> Vec<T> {
+            let len = if is_held { 1 + len + PADDING } else { 0 };
+            let mut values = Vec::with_capacity(len);
+            prefer_large_pages(values.spare_capacity_mut());
+            values.resize(len, T::default());
+            values
+        }
+        let mut text = Self {
+            words: zeros(len, true),
+            tags: zeros(len, snapshot.is_tagged()),
+            spellings: zeros(len, Self::has_spellings(snapshot, scope)),
+            origin: Origin::Positions(range.start),
+        };
+        let mut rest = (&mut text.words[..], &mut text.tags[..], &mut text.spellings[..]);
+        let mut cut = |shard, positions: Range<usize>| {
+            fn front<'a, T>(rest: &mut &'a mut [T], len: usize) -> &'a mut [T] {
+                rest.split_off_mut(..len).unwrap_or_default()
+            }
+            let (start, len) = (positions.start, positions.len());
+            let (words, tags) = (front(&mut rest.0, len), front(&mut rest.1, len));
+            Piece { shard, start, words, tags, spellings: front(&mut rest.2, len) }
+        };
+        // Nothing stands before the first token of the corpus.
+        cut(0, 0..usize::from(range.start == 0));
+        let shards = snapshot.shards_within(range.start.saturating_sub(1)..range.end + PADDING as u64);
+        let pieces = Mutex::new(shards.map(|(shard, positions)| cut(shard, positions)).collect::<Vec<_>>());
+        let next = || pieces.lock().expect("no pop panics").pop();
+        let work = || std::iter::from_fn(next).try_for_each(|piece| piece.read(snapshot, scope));
+        job.map_or_else(work, |job| job.on_each_worker(work))?;
+        drop(pieces);
+        if let Some(size) = scope.stretch_size {
+            let places = Places::new(snapshot, range, &text.words[1..=len], size, scope.keep_punctuation)?;
+            text.origin = Origin::Places(places);
+        }
+        Ok(text)
+    }
+
+    /// In a run of the corpus, the window at its position `at`, counted from its own start.
+    #[inline]
+    pub fn window(&self, at: u32) -> Window<'_> {
+        Window { text: self, at: at as usize + 1 }
+    }
+
+    /// Starts to load a window.
+    #[inline]
+    pub(super) fn prefetch(&self, at: u32) {
+        let at = at as usize;
+        prefetch(&self.words, at);
+        prefetch(&self.words, at + 7);
+        if !self.tags.is_empty() {
+            prefetch(&self.tags, at + 2);
+        }
+        if !self.spellings.is_empty() {
+            prefetch(&self.spellings, at + 2);
+        }
+    }
+
+    /// The windows of `items`, whose low halves are their starts, each loaded ahead of its turn.
+    #[inline]
+    pub(super) fn windows<T: Copy + Into<u64>>(
+        &self,
+        items: &[T],
+    ) -> impl Iterator<Item = (Window<'_>, u32)> {
+        let start = |item: &T| (*item).into() as u32;
+        items.iter().enumerate().map(move |(index, item)| {
+            if let Some(later) = items.get(index + AHEAD) {
+                self.prefetch(start(later));
+            }
+            (self.window(start(item)), start(item))
+        })
+    }
+}
+
+impl Piece<'_> {
+    fn read(self, snapshot: &Snapshot, scope: &Scope) -> Result<()> {
+        fn copy<T: Copy + Default>(
+            scan: impl FnOnce() -> Result<Scan<T>>,
+            start: usize,
+            values: &mut [T],
+        ) -> Result<()> {
+            if values.is_empty() { Ok(()) } else { scan()?.copy(start, values) }
+        }
+        let Self { shard, start, words, tags, spellings } = self;
+        copy(|| snapshot.scan_words(shard, scope.min_freq, scope.keep_punctuation), start, words)?;
+        copy(|| snapshot.scan_tags(shard, scope.keep_punctuation), start, tags)?;
+        copy(|| snapshot.scan_spellings(shard), start, spellings)
+    }
+}
+
+/// One occurrence of an ngram, with the tokens around it. Nothing past its first boundary means anything.
+#[derive(Clone, Copy)]
+pub struct Window<'a> {
+    text: &'a Text,
+    at: usize,
+}
+
+impl<'a> Window<'a> {
+    #[inline]
+    pub fn word(self, offset: usize) -> WordId {
+        self.text.words[self.at + offset]
+    }
+
+    #[inline]
+    pub fn words(self) -> &'a [WordId; PADDING] {
+        self.text.words[self.at..].first_chunk().expect("a text is padded")
+    }
+
+    /// The word at `offset`, or [`WordId::NONE`] if a boundary comes between `from` and it.
+    #[inline]
+    pub(super) fn word_after(self, from: usize, offset: usize) -> WordId {
+        let is_reached = (from..offset).fold(true, |all, gap| all & (self.word(gap) != WordId::NONE));
+        WordId(self.word(offset).0 * u32::from(is_reached))
+    }
+
+    #[inline]
+    pub fn tag(self, offset: usize) -> TagId {
+        self.text.tags.get(self.at + offset).copied().unwrap_or_default()
+    }
+
+    /// The corpus must be tagged.
+    #[inline]
+    pub fn pattern(self, mask: Mask) -> TagPattern {
+        TagPattern::new(self.text.tags[self.at..].first_chunk().expect("a text is padded"), mask)
+    }
+
+    /// The token before the window, in a scope with contexts.
+    #[inline]
+    pub fn previous(self) -> (WordId, TagId) {
+        (self.text.words[self.at - 1], self.text.tags.get(self.at - 1).copied().unwrap_or_default())
+    }
+
+    /// The offsets within `mask` that are not written just as their words, with their spellings.
+    #[inline]
+    pub fn spellings(self, mask: Mask) -> impl Iterator<Item = (usize, SpellingId)> {
+        let spellings = self.text.spellings.get(self.at..).unwrap_or_default();
+        let mask = if spellings.is_empty() { Mask(0) } else { mask };
+        let spelled = mask.offsets().map(move |offset| (offset, spellings[offset]));
+        spelled.filter(|&(_, spelling)| spelling != SpellingId::PLAIN)
+    }
+
+    /// Its position, or the two numbers of its place.
+    #[inline]
+    pub(super) fn mark(self) -> [u64; 2] {
+        match &self.text.origin {
+            Origin::Positions(first) => [first + self.at as u64 - 1, 0],
+            Origin::Places(places) => {
+                let Place { stretch, document } = places.get(self.at - 1);
+                [stretch, document]
+            }
+            Origin::Marks { stride, marks } => marks[(self.at as u32 / stride) as usize],
+        }
+    }
+
+    /// The tokens and sentence ends before it in the corpus, in a scope without contexts.
+    #[inline]
+    pub fn position(self) -> u64 {
+        self.mark()[0]
+    }
+
+    /// In a scope with contexts.
+    #[inline]
+    pub fn place(self) -> Place {
+        let [stretch, document] = self.mark();
+        Place { stretch, document }
+    }
+}

@@ -1,0 +1,138 @@
+//! The stage that counts: it leaves notes at the occurrences, and asks for the counts of their tag patterns.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use mwu_index_core::Mask;
+use mwu_index_core::ngrams::{
+    Groups, Ngram, Occurrences, Partitions, PatternWriter, TagKey, TagPattern, Visitor, WantedPatterns,
+};
+use mwu_runtime::{Result, Stage, Tally, Workspace};
+use serde::{Deserialize, Serialize};
+
+use super::batch::BatchCounter;
+use super::masks::Role;
+use super::notes::{Entry, Note, NoteWriter, Notes};
+use super::rules::Rules;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Count {
+    pub partitions: Partitions,
+    pub rules: Arc<Rules>,
+    pub notes: Notes,
+    /// In a tagged corpus.
+    pub patterns: Option<WantedPatterns>,
+}
+
+mwu_runtime::register!(Count);
+mwu_runtime::shares!(Count {
+    WALK = Partitions,
+    BATCH = 1 / 4,
+    NOTES = 1 / 8,
+    PATTERNS = PatternWriter,
+    TAGGINGS = 1 / 32,
+    UNPLACED = 1 / 32,
+});
+
+impl Stage for Count {
+    const STEP: &str = "Counting ngrams";
+    const UNIT: &str = "words";
+    type Report = ();
+
+    fn run(&self, partition: usize, workspace: &Workspace) -> Result<()> {
+        let patterns = self.patterns.as_ref().map(|wanted| PatternWriter::new(wanted, partition, workspace));
+        let notes = self.notes.writer(partition, workspace.share(Self::NOTES), workspace)?;
+        let batch_size = workspace.share(Self::BATCH) / BatchCounter::occurrence_memory(&self.rules);
+        let mut counter = Counter {
+            rules: &self.rules,
+            batches: BatchCounter::new(&self.rules),
+            batch_size: batch_size.min(BatchCounter::MOST),
+            taggings: Tally::new(workspace, workspace.share(Self::TAGGINGS)),
+            most_unplaced: workspace.share(Self::UNPLACED) / (4 * size_of::<(TagPattern, u64)>()),
+            output: Output { notes, patterns: patterns.transpose()? },
+        };
+        self.partitions.walk(partition, workspace, &mut counter)?;
+        counter.output.patterns.map(PatternWriter::finish).transpose()?;
+        counter.output.notes.finish()
+    }
+}
+
+pub(super) struct Output {
+    pub notes: NoteWriter,
+    pub patterns: Option<PatternWriter>,
+}
+
+impl Output {
+    fn send(&mut self, position: u64, entry: Entry) -> Result<()> {
+        let mut note = Note::EMPTY;
+        note.add(entry);
+        if note.is_empty() { Ok(()) } else { self.notes.send(position, &mut note) }
+    }
+
+    /// Has the first occurrence of each of some taggings stand for it. They come with their counts above the least.
+    fn place(
+        &mut self,
+        taggings: &mut HashMap<TagPattern, u64>,
+        mask: Mask,
+        occurrences: &Occurrences,
+    ) -> Result<()> {
+        occurrences.for_each(|window| match taggings.remove(&window.pattern(mask)) {
+            Some(excess) => self.send(window.position(), Entry { mask, stands_for: true, excess }),
+            None => Ok(()),
+        })
+    }
+}
+
+struct Counter<'a> {
+    rules: &'a Rules,
+    batches: BatchCounter<'a>,
+    batch_size: usize,
+    taggings: Tally<{ size_of::<TagKey>() }>,
+    /// The most taggings that wait for an occurrence to stand for them.
+    most_unplaced: usize,
+    output: Output,
+}
+
+impl Visitor for Counter<'_> {
+    /// Notes one ngram that is too common for a batch.
+    fn visit(&mut self, ngram: &Ngram, occurrences: &Occurrences) -> Result<bool> {
+        let (mask, role, least) = (ngram.mask, self.rules.role(ngram.mask), self.rules.scope.min_freq);
+        if role == Role::Unused {
+            return Ok(true);
+        }
+        let (mut is_repeated, mut stands_for) = (true, role >= Role::Scored);
+        if self.output.patterns.is_some() {
+            let (mut unplaced, is_scored) = (HashMap::new(), std::mem::take(&mut stands_for));
+            is_repeated = false;
+            occurrences.for_each_tagging(&mut self.taggings, least, |pattern, count| {
+                is_repeated = true;
+                unplaced.extend(is_scored.then_some((pattern, count - least)));
+                if unplaced.len() > self.most_unplaced {
+                    self.output.place(&mut unplaced, mask, occurrences)?;
+                }
+                self.output.patterns.iter_mut().try_for_each(|patterns| patterns.want(pattern))
+            })?;
+            if !unplaced.is_empty() {
+                self.output.place(&mut unplaced, mask, occurrences)?;
+            }
+        }
+        if is_repeated && mask.slots() > 1 {
+            let excess = occurrences.count() - least;
+            occurrences.for_each(|window| {
+                self.output.send(
+                    window.position(),
+                    Entry { mask, stands_for: std::mem::take(&mut stands_for), excess },
+                )
+            })?;
+        }
+        Ok(is_repeated)
+    }
+
+    fn batch_size(&self) -> usize {
+        self.batch_size
+    }
+
+    fn visit_groups(&mut self, groups: &Groups) -> Result<()> {
+        self.batches.count(groups, &mut self.output)
+    }
+}

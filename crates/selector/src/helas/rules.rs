@@ -1,0 +1,45 @@
+//! What all stages of an election agree on.
+
+use std::sync::Arc;
+
+use mwu_index_core::ngrams::Scope;
+use mwu_index_core::{Mask, Snapshot};
+use serde::{Deserialize, Serialize};
+
+use super::masks::Role;
+use crate::measures::{log_combined, part_beats_whole};
+
+/// The logarithms of an ngram's Mutual Expectations: of its words, and of its tags.
+pub(super) type Scores = [f64; 2];
+/// A bit for each α.
+pub(super) type Alphas = u32;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Rules {
+    pub snapshot: Arc<Snapshot>,
+    pub alphas: Vec<f64>,
+    pub scope: Scope,
+    /// For each of [`Mask::all`].
+    pub roles: Vec<Role>,
+}
+
+impl Rules {
+    #[inline]
+    pub fn role(&self, mask: Mask) -> Role {
+        self.roles[mask.index()]
+    }
+
+    #[inline]
+    pub fn all_alphas(&self) -> Alphas {
+        Alphas::MAX >> (Alphas::BITS as usize - self.alphas.len())
+    }
+
+    /// The values of α at which an ngram beats one that has a slot more. At all others it loses.
+    #[inline]
+    pub fn part_wins(&self, part: Scores, whole: Scores) -> Alphas {
+        self.alphas.iter().rev().fold(0, |wins, &alpha| {
+            let [part, whole] = [part, whole].map(|[words, tags]| log_combined(words, tags, alpha));
+            wins << 1 | Alphas::from(part_beats_whole(part, whole))
+        })
+    }
+}
