@@ -9,7 +9,9 @@ use mwu_selector::extract;
 use crate::brute_force::{Corpus, Slot, Units, is_word};
 
 pub fn random_resources(random: &mut Rng) -> Resources {
-    let task_memory = [Some(900), Some(2500), Some(12_000), None][random.usize(..4)];
+    // The least tasks open a great many files, which is too slow under Wine.
+    let sizes = if cfg!(windows) { [12_000, 30_000, 80_000] } else { [900, 2500, 12_000] };
+    let task_memory = sizes.get(random.usize(..4)).copied();
     Resources { threads: random.usize(1..4), task_memory, ..Resources::default() }
 }
 
