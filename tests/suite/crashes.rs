@@ -84,18 +84,19 @@ fn an_append_that_merges_shards_survives_a_kill_at_every_write() {
 #[test]
 fn a_full_disk_leaves_no_scratch_and_the_old_list() {
     let sandbox = Sandbox::new();
-    sandbox.write("old.txt", OLD).write("units.tsv", "old list").ok("build old.txt -o i");
-    let extract = |write| {
-        sandbox
-            .command("extract i -o units.tsv --task-memory 500")
-            .env("MWU_FAULT", format!("full:{write}"))
-            .output()
-    };
-    let failures = (0..).take_while(|&write| !extract(write).unwrap().status.success()).inspect(|_| {
-        assert_eq!(sandbox.list(""), ["i", "old.txt", "units.tsv"]);
-        assert_eq!(sandbox.read("units.tsv"), "old list");
-    });
-    assert!(failures.count() > 10);
+    // Too long for such tasks to hold, so that its windows are staged.
+    let text: String = (0..40).map(|line| format!("w{}/JJ news/NN travels/VBZ\n", line % 4)).collect();
+    sandbox.write("old.txt", text).ok("build old.txt -o i");
+    for method in ["ranked", "helas"] {
+        sandbox.write("units.tsv", "old list");
+        let line = format!("extract i -o units.tsv --task-memory 500 --method {method}");
+        let extract = |write| sandbox.command(&line).env("MWU_FAULT", format!("full:{write}")).output();
+        let failures = (0..).take_while(|&write| !extract(write).unwrap().status.success()).inspect(|_| {
+            assert_eq!(sandbox.list(""), ["i", "old.txt", "units.tsv"]);
+            assert_eq!(sandbox.read("units.tsv"), "old list");
+        });
+        assert!(failures.count() > 10);
+    }
 }
 
 /// Starts a command that reads standard input, and waits until it has made the folder `generation`.
