@@ -35,7 +35,7 @@ pub type TagKey = [u8; 24];
 
 /// Tags under a mask, in three registers, which are masked, compared and hashed without a loop.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct TagPattern([u64; 3]);
+pub struct TagPattern(pub(super) [u64; 3]);
 
 impl std::hash::Hash for TagPattern {
     #[inline]
@@ -68,6 +68,15 @@ impl TagPattern {
     pub(super) fn new(tags: &[TagId; Self::LANES], mask: Mask) -> Self {
         let registers: [u64; 3] = bytemuck::cast(*tags);
         Self(std::array::from_fn(|at| registers[at] & Self::FILTERS[usize::from(mask.0 >> (4 * at) & 15)]))
+    }
+
+    /// The offsets at which two patterns differ.
+    #[inline]
+    pub(super) fn differences(self, other: Self) -> Mask {
+        let [own, other] = [self, other].map(|pattern| bytemuck::cast::<_, [u16; Self::LANES]>(pattern.0));
+        Mask(
+            (0..Self::LANES).fold(0, |mask, offset| mask | u16::from(own[offset] != other[offset]) << offset),
+        )
     }
 
     /// The tags at the `kept` offsets, moved to start at offset 0.

@@ -14,23 +14,37 @@ use super::TagPattern;
 use super::trie::PatternCounter;
 use crate::Snapshot;
 
+/// In either byte order, sorted records keep the patterns that start alike together, which is all that counting needs.
 impl Packed for TagPattern {
     #[inline]
     fn put(&self, record: &mut Vec<u8>) {
-        record.extend_from_slice(&self.key());
+        record.extend_from_slice(bytemuck::bytes_of(&self.0));
     }
 
     #[inline]
     fn take(record: &mut &[u8]) -> Self {
-        Self::of_key(&record.take_array())
+        Self(bytemuck::cast::<[u8; 24], _>(record.take_array()))
     }
 }
 
-/// The count of a pattern, which is known by its place in its range.
-#[derive(Serialize, Deserialize)]
+/// The count of a pattern in one block.
 struct PatternCount {
-    place: u64,
+    /// How far it comes after the previous one in its range. 0 ends the block.
+    step: u64,
     count: u64,
+}
+
+impl Packed for PatternCount {
+    #[inline]
+    fn put(&self, record: &mut Vec<u8>) {
+        record.put_var(self.step);
+        record.put_var(self.count);
+    }
+
+    #[inline]
+    fn take(record: &mut &[u8]) -> Self {
+        Self { step: record.take_var(), count: record.take_var() }
+    }
 }
 
 struct Counted(TagPattern, u64);
@@ -175,7 +189,7 @@ struct Count {
     /// The number of distinct patterns in each range.
     lens: Vec<u64>,
     patterns: Exchange<TagPattern, ByHand>,
-    counts: Exchange<PatternCount>,
+    counts: Exchange<PatternCount, ByHand>,
 }
 
 mwu_runtime::register!(Count);
@@ -196,14 +210,21 @@ impl Stage for Count {
             counter.load(&scan, &block)?;
             for range in 0..self.lens.len() {
                 workspace.check()?;
-                let mut place = 0;
+                let (mut place, mut sent) = (0, 0);
                 self.patterns.receive_from(range, 0, |pattern| {
-                    if let count @ 1.. = counter.count(&pattern.tags()[..self.window]) {
-                        output.send(range, &PatternCount { place, count: count.into() })?;
-                    }
                     place += 1;
-                    Ok(())
+                    match counter.count(pattern) {
+                        0 => Ok(()),
+                        count => output.send(
+                            range,
+                            &PatternCount {
+                                step: place - std::mem::replace(&mut sent, place),
+                                count: count.into(),
+                            },
+                        ),
+                    }
                 })?;
+                output.send(range, &PatternCount { step: 0, count: 0 })?;
             }
         }
         output.finish()
@@ -230,8 +251,12 @@ impl Stage for Sum {
         let step = (workspace.share(Self::SUMS) / size_of::<u64>()).max(1);
         for first in (0..lens[range]).step_by(step) {
             let mut sums = vec![0; step.min((lens[range] - first) as usize)];
-            counts.receive(range, workspace, |_, PatternCount { place, count }| {
-                sums.get_mut(place.wrapping_sub(first) as usize).into_iter().for_each(|sum| *sum += count);
+            let mut place = 0u64;
+            counts.receive(range, workspace, |_, PatternCount { step, count }| {
+                place = if step == 0 { 0 } else { place + step };
+                sums.get_mut(place.wrapping_sub(first + 1) as usize)
+                    .into_iter()
+                    .for_each(|sum| *sum += count);
                 Ok(())
             })?;
             let mut place = 0u64;

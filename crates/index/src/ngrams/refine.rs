@@ -11,14 +11,12 @@ use mwu_runtime::{Result, Workspace};
 use super::histogram::Histogram;
 use super::occurrences::Held;
 use super::source::{Source, Store};
-use super::staged::{Previous, WindowFormat, Windows};
+use super::staged::{Previous, ROOM, WindowFormat, Windows};
 use super::text::AHEAD;
 use super::{Groups, Ngram, Occurrences, Scope, Text, radix};
 use crate::store::shard::Layer;
 use crate::{Mask, Snapshot, WordId};
 
-/// Reading a window this often costs about as much as writing it once more, with fewer others.
-const PASSES: u64 = 12;
 /// The occurrences of small groups are shown this many at a time, which keeps a visitor's work near the processor.
 const BATCH: usize = 1 << 12;
 /// The windows of more items than this have left the cache by the time that they are sorted.
@@ -229,7 +227,7 @@ impl<'a> Refiner<'a> {
             Ok(())
         })?;
         let total = histogram.total();
-        if histogram.seen.len() == 1 && total > capacity && source.stream_len <= PASSES * total {
+        if histogram.seen.len() == 1 && total > capacity && source.stream_len <= source.passes() * total {
             ngram.fill(offset, WordId(histogram.seen.start));
             drop(histogram);
             let source = &Source { len: total, ..*source };
@@ -242,7 +240,7 @@ impl<'a> Refiner<'a> {
             return Ok(());
         }
         let passes = histogram.ranges(capacity).0;
-        if total <= capacity || passes.len() as u64 * source.stream_len <= PASSES * total {
+        if total <= capacity || passes.len() as u64 * source.stream_len <= source.passes() * total {
             drop(histogram);
             for (words, len) in
                 passes.into_iter().filter(|range| range.1 >= self.min_freq).collect::<Vec<_>>()
@@ -252,15 +250,17 @@ impl<'a> Refiner<'a> {
             return Ok(());
         }
         // Ranges that fit near the processor, unless that would take too many buffers.
-        let target = Self::capacity(false, source.format, self.workspace).min(1 << 20).max(total / 128);
+        let target = Self::capacity(false, source.format, self.workspace).min(1 << 16).max(total / 128);
         let (ranges, range_of_bin) = histogram.ranges(target);
         let scattered = Windows::new(self.workspace, 1, ranges.len());
         let mut output = scattered.sender_within(0, unloaded / 2, self.workspace)?;
-        let mut previous = vec![Previous::default(); ranges.len()];
+        let (mut previous, mut buffer) = (vec![Previous::default(); ranges.len()], [0; ROOM + 8]);
         source.for_each(ngram, |window| {
             let Some(bin) = histogram.bin(window.word_after(span, offset)) else { return Ok(()) };
             let stream = usize::from(range_of_bin[bin]);
-            output.send_packed(stream, |record| source.format.put(window, &mut previous[stream], record))
+            output.send_packed(stream, |record| {
+                source.format.put(window, &mut previous[stream], &mut buffer, record)
+            })
         })?;
         output.finish()?;
         drop((histogram, range_of_bin));

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use mwu_runtime::{Result, Workspace};
 
-use super::staged::{Previous, WindowFormat, Windows};
+use super::staged::{Previous, ROOM, WindowFormat, Windows};
 use super::suffixes::Resident;
 use super::{Ngram, Text, Window};
 use crate::{Snapshot, WordId};
@@ -58,6 +58,11 @@ impl<'a> Source<'a> {
         2 * size_of::<u64>() + if is_resident { 0 } else { format.loaded_size() }
     }
 
+    /// Reading a window this often costs about as much as writing it once more, with fewer others.
+    pub fn passes(&self) -> u64 {
+        if matches!(self.store, Store::Resident(..)) { 12 } else { 4 }
+    }
+
     /// Calls `each` with every window that holds `ngram`.
     #[inline]
     pub fn for_each(&self, ngram: &Ngram, mut each: impl FnMut(Window) -> Result<()>) -> Result<()> {
@@ -94,10 +99,14 @@ impl<'a> Source<'a> {
                 resident.text.windows(starts).try_for_each(|(window, start)| keep(window, start).map(drop))
             }),
             Store::Staged(windows) => {
-                let (mut previous, mut kept) = (Previous::default(), 0);
-                windows.frames(self.stream, |mut frame| {
-                    while !frame.is_empty() {
-                        let start = self.format.take(&mut frame, &mut previous, text, kept);
+                let (mut previous, mut kept, mut padded) = (Previous::default(), 0, Vec::new());
+                windows.frames(self.stream, |frame| {
+                    frame.clone_into(&mut padded);
+                    padded.extend([0; ROOM + 7]);
+                    let mut rest = &padded[..];
+                    while let Some(record) = rest.first_chunk() {
+                        let (start, len) = self.format.take(record, &mut previous, text, kept);
+                        rest = &rest[len..];
                         kept += usize::from(keep(text.window(start), start)?);
                     }
                     self.workspace.check()

@@ -1,24 +1,30 @@
 //! Windows on their way to their partitions, where the corpus is too large to be held.
 //!
 //! They come in the order of their suffixes, so each is written without the words that it shares with the one
-//! before. A record is the number of shared words and of all words, in one byte; the other words; the tags; the
-//! context, if any; and the differences of its mark from the previous one.
+//! before. A record is the number of shared words and of all words, in one byte; the lengths of the two numbers of
+//! its mark, in another; those numbers; the other words; the tags; and the context, if any.
+//!
+//! Fields are copied in a fixed size and number, of which only some count. Loops of the right length would mostly be
+//! mispredicted.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::Arc;
 
-use mwu_runtime::bytes::{Put, Take, width_of};
+use mwu_runtime::bytes::width_of;
 use mwu_runtime::{ByHand, Exchange, Job, Result, Sender, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::suffixes::Suffixes;
-use super::text::{Origin, PADDING};
+use super::text::{Origin, PADDING, zeros};
 use super::{Scope, Text, Window};
 use crate::store::shard::Layer;
-use crate::{Mask, Snapshot, SpellingId, TagId, WordId};
+use crate::{Mask, Snapshot, SpellingId, WordId};
 
-/// The first byte of a record whose mark is a difference from 0, as the first of each sender is.
-const RESTART: u8 = 0xf0;
+/// More bytes than any record has, or than is read past its end.
+pub(super) const ROOM: usize = 256;
+/// Among the lengths of a mark: that its numbers are whole, as the first of each sender are, and no differences.
+const WHOLE: u8 = 1 << 7;
 
 pub(super) type Windows = Exchange<Window<'static>, ByHand>;
 
@@ -38,24 +44,20 @@ pub(super) struct WindowFormat {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Previous {
     words: [WordId; PADDING],
+    len: usize,
     mark: Option<[u64; 2]>,
 }
 
-#[inline]
-fn put_narrow(record: &mut Vec<u8>, value: u32, width: usize) {
-    let end = record.len() + width;
-    record.extend_from_slice(&value.to_le_bytes());
-    record.truncate(end);
+/// Writes a number in more bytes than its field has. The next field replaces the rest.
+#[inline(always)]
+fn write(record: &mut [u8; ROOM + 8], at: usize, value: impl Into<u64>) {
+    record[at % ROOM..][..8].copy_from_slice(&value.into().to_le_bytes());
 }
 
-#[inline]
-fn take_narrow(record: &mut &[u8], width: usize) -> u32 {
-    let value = match record.first_chunk() {
-        Some(&four) => u32::from_le_bytes(four),
-        None => record.iter().rfold(0, |value, &byte| value << 8 | u32::from(byte)),
-    };
-    *record = &record[width..];
-    (u64::from(value) & !(u64::MAX << (8 * width))) as u32
+#[inline(always)]
+fn read(record: &[u8; ROOM + 8], at: usize, width: usize) -> u64 {
+    u64::from_le_bytes(*record[at % ROOM..].first_chunk().expect("eight bytes to spare"))
+        & !(u64::MAX << (8 * width))
 }
 
 impl WindowFormat {
@@ -88,91 +90,135 @@ impl WindowFormat {
         3 + self.word + self.tag
     }
 
+    /// How many numbers a mark has.
+    fn marks(self) -> usize {
+        1 + usize::from(self.has_context)
+    }
+
+    /// Appends a record. `buffer` is any that can be reused.
     #[inline]
-    pub fn put(self, window: Window, previous: &mut Previous, record: &mut Vec<u8>) {
-        let words = window.words();
-        let bits =
-            |test: &dyn Fn(usize) -> bool| (0..PADDING).fold(0, |bits, at| bits | u32::from(test(at)) << at);
-        let last =
-            (bits(&|at| words[at] <= self.last_word) | 1 << (self.window - 1)).trailing_zeros() as usize;
-        let len = last + usize::from(words[last] != WordId::NONE);
-        let shared = (bits(&|at| words[at] != previous.words[at]) | 1 << len).trailing_zeros() as usize;
-        if previous.mark.is_none() {
-            record.push(RESTART);
+    pub fn put(
+        self,
+        window: Window,
+        previous: &mut Previous,
+        buffer: &mut [u8; ROOM + 8],
+        record: &mut Vec<u8>,
+    ) {
+        let (words, count) = (window.words(), self.window.min(PADDING));
+        let (mut ends, mut differences) = (1u32 << (count - 1), 0u32);
+        for (offset, (&word, &earlier)) in words.iter().zip(&previous.words).enumerate() {
+            ends |= u32::from(word <= self.last_word) << offset;
+            differences |= u32::from(word != earlier) << offset;
         }
-        record.push((shared << 4 | len) as u8);
-        words[shared..len].iter().for_each(|word| put_narrow(record, word.0, self.word));
-        previous.words = std::array::from_fn(|at| if at < len { words[at] } else { WordId::NONE });
+        let last = ends.trailing_zeros() as usize;
+        let len = last + usize::from(words[last] != WordId::NONE);
+        let shared = (differences | 1 << len.min(previous.len)).trailing_zeros() as usize;
+        (previous.words, previous.len) = (*words, len);
+
+        let (mark, mut lens, mut at) = (window.mark(), if previous.mark.is_none() { WHOLE } else { 0 }, 2);
+        let earlier = previous.mark.replace(mark).unwrap_or_default();
+        for place in 0..self.marks() {
+            let difference = mark[place].wrapping_sub(earlier[place]) as i64;
+            let folded = (difference << 1 ^ difference >> 63) as u64;
+            write(buffer, at, folded);
+            (lens, at) = (lens | (width_of(folded) as u8) << (4 * place), at + width_of(folded));
+        }
+        buffer[..2].copy_from_slice(&[(shared << 4 | len) as u8, lens]);
+        (0..count).for_each(|next| write(buffer, at + next * self.word, words[(shared + next) % PADDING].0));
+        at += (len - shared) * self.word;
         if self.tag > 0 {
-            (0..len).for_each(|offset| put_narrow(record, window.tag(offset).0.into(), self.tag));
+            (0..count).for_each(|offset| write(buffer, at + offset * self.tag, window.tag(offset).0));
+            at += len * self.tag;
         }
         if self.has_context {
             let (word, tag) = window.previous();
-            put_narrow(record, word.0, self.word);
-            put_narrow(record, tag.0.into(), self.tag);
+            write(buffer, at, u64::from(word.0) | u64::from(tag.0) << (8 * self.word));
+            at += self.word + self.tag;
         }
         if self.spelling > 0 {
-            let spellings = || window.spellings(Mask::contiguous(len));
-            record.put_var(spellings().map(|(offset, _)| 1 << offset).sum());
-            spellings().for_each(|(_, spelling)| put_narrow(record, spelling.0, self.spelling));
+            let (start, mut spelled) = (at, 0u16);
+            at += 2;
+            for (offset, &spelling) in window.all_spellings()[..count].iter().enumerate() {
+                let is_spelled = (spelling != SpellingId::PLAIN) & (offset < len);
+                write(buffer, at, spelling.0);
+                (at, spelled) =
+                    (at + self.spelling * usize::from(is_spelled), spelled | u16::from(is_spelled) << offset);
+            }
+            buffer[start..start + 2].copy_from_slice(&spelled.to_le_bytes());
         }
-        let mark = window.mark();
-        let earlier = previous.mark.replace(mark).unwrap_or_default();
-        for (number, earlier) in mark.into_iter().zip(earlier).take(1 + usize::from(self.has_context)) {
-            let difference = number.wrapping_sub(earlier) as i64;
-            record.put_var((difference << 1 ^ difference >> 63) as u64);
-        }
+        record.extend_from_slice(&buffer[..at]);
     }
 
     /// A text with room for `windows` of them.
     pub fn text(self, windows: usize) -> Text {
-        let len = |is_held: bool| if is_held { windows * self.stride() + 1 + PADDING } else { 0 };
+        let len = windows * self.stride();
         Text {
-            words: vec![WordId::NONE; len(true)],
-            tags: vec![TagId::NONE; len(self.tag > 0)],
-            spellings: vec![SpellingId::PLAIN; len(self.spelling > 0)],
-            origin: Origin::Marks { stride: self.stride() as u32, marks: vec![[0; 2]; windows] },
+            words: zeros(len, true),
+            tags: zeros(len, self.tag > 0),
+            spellings: zeros(len, self.spelling > 0),
+            origin: Origin::Marks { stride: self.stride() as u32, marks: zeros(windows, true) },
         }
     }
 
-    /// Reads a record into the window `number` of a text that [`text`](Self::text) made, and returns its start.
+    /// Reads a record into the window `number` of a text that [`text`](Self::text) made. Returns the window's start,
+    /// and the record's length.
     #[inline]
-    pub fn take(self, record: &mut &[u8], previous: &mut Previous, text: &mut Text, number: usize) -> u32 {
-        let (mut header, start) = (record.take_u8(), number * self.stride());
-        if header == RESTART {
-            (header, previous.mark) = (record.take_u8(), None);
+    pub fn take(
+        self,
+        record: &[u8; ROOM + 8],
+        previous: &mut Previous,
+        text: &mut Text,
+        number: usize,
+    ) -> (u32, usize) {
+        let (shared, len, lens) = (usize::from(record[0] >> 4), usize::from(record[0] & 15), record[1]);
+        let (start, count, mut at) = (number * self.stride(), self.window.min(PADDING), 2);
+        let mut mark = previous.mark.filter(|_| lens & WHOLE == 0).unwrap_or_default();
+        for (place, number) in mark[..self.marks()].iter_mut().enumerate() {
+            let width = usize::from(lens >> (4 * place) & 7);
+            let folded = read(record, at, width);
+            (*number, at) = (number.wrapping_add(folded >> 1 ^ (folded & 1).wrapping_neg()), at + width);
         }
-        let (shared, len) = (usize::from(header >> 4), usize::from(header & 15));
-        previous.words[shared..len].iter_mut().for_each(|word| word.0 = take_narrow(record, self.word));
-        for (at, word) in text.words[start + 1..][..PADDING].iter_mut().enumerate() {
-            *word = if at < len { previous.words[at] } else { WordId::NONE };
+        previous.mark = Some(mark);
+        if let Origin::Marks { marks, .. } = &mut text.origin {
+            marks[number] = mark;
         }
+        let words = text.words[start + 1..][..count].iter_mut().zip(&mut previous.words);
+        for (offset, (word, earlier)) in words.enumerate() {
+            let own =
+                read(record, at.wrapping_add(offset.wrapping_sub(shared).wrapping_mul(self.word)), self.word)
+                    as u32;
+            earlier.0 =
+                select_unpredictable(offset < shared, earlier.0, select_unpredictable(offset < len, own, 0));
+            *word = *earlier;
+        }
+        at += (len - shared) * self.word;
         if self.tag > 0 {
-            let tags = &mut text.tags[start..][..=PADDING];
-            tags.fill(TagId::NONE);
-            tags[1..=len].iter_mut().for_each(|tag| tag.0 = take_narrow(record, self.tag) as u16);
+            for (offset, tag) in text.tags[start + 1..][..count].iter_mut().enumerate() {
+                tag.0 = select_unpredictable(
+                    offset < len,
+                    read(record, at + offset * self.tag, self.tag) as u16,
+                    0,
+                );
+            }
+            at += len * self.tag;
         }
         if self.has_context {
-            text.words[start].0 = take_narrow(record, self.word);
-            if self.tag > 0 {
-                text.tags[start].0 = take_narrow(record, self.tag) as u16;
+            text.words[start].0 = read(record, at, self.word) as u32;
+            if let Some(tag) = text.tags.get_mut(start) {
+                tag.0 = read(record, at + self.word, self.tag) as u16;
             }
+            at += self.word + self.tag;
         }
         if self.spelling > 0 {
-            let spellings = &mut text.spellings[start + 1..][..PADDING];
-            spellings.fill(SpellingId::PLAIN);
-            let spelled = Mask(record.take_var() as u16).offsets();
-            spelled.for_each(|offset| spellings[offset].0 = take_narrow(record, self.spelling));
+            let spelled = Mask(read(record, at, 2) as u16);
+            at += 2;
+            for (offset, spelling) in text.spellings[start + 1..][..count].iter_mut().enumerate() {
+                spelling.0 =
+                    select_unpredictable(spelled.has(offset), read(record, at, self.spelling) as u32, 0);
+                at += self.spelling * usize::from(spelled.has(offset));
+            }
         }
-        let mark = previous.mark.get_or_insert_default();
-        for number in &mut mark[..1 + usize::from(self.has_context)] {
-            let difference = record.take_var();
-            *number = number.wrapping_add(difference >> 1 ^ (difference & 1).wrapping_neg());
-        }
-        if let Origin::Marks { marks, .. } = &mut text.origin {
-            marks[number] = *mark;
-        }
-        start as u32
+        (start as u32, at)
     }
 }
 
@@ -221,6 +267,7 @@ impl Stage for Staging {
             (Suffixes::ranks(snapshot, *shard, bounds)?, Suffixes::open(snapshot, *shard, first)?);
         let text = Text::read(snapshot, scope, slice.clone(), None)?;
         let mut output: Sender<_, _> = windows.sender(task, Self::OUTPUT, workspace)?;
+        let mut buffer = [0; ROOM + 8];
         for ranks in ranks.windows(2) {
             workspace.check()?;
             let (stream, mut previous) = (output.add_receiver(), Previous::default());
@@ -230,7 +277,8 @@ impl Stage for Staging {
                     .map(|(window, _)| window)
                     .filter(|window| window.word(0) > WordId::RARE);
                 windows.try_for_each(|window| {
-                    output.send_packed(stream, |record| format.put(window, &mut previous, record))
+                    output
+                        .send_packed(stream, |record| format.put(window, &mut previous, &mut buffer, record))
                 })
             })?;
             output.close(stream)?;

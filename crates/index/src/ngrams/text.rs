@@ -38,6 +38,18 @@ pub struct Text {
     pub(super) origin: Origin,
 }
 
+/// Room for `len` tokens with one before and the padding after, or nothing.
+pub(super) fn zeros<T: Clone + Default>(len: usize, is_held: bool) -> Vec<T> {
+    let len = if is_held { 1 + len + PADDING } else { 0 };
+    let mut values = Vec::with_capacity(len);
+    // Large pages cost more to come by, which only a text that is held for long repays.
+    if len >= 1 << 24 {
+        prefer_large_pages(values.spare_capacity_mut());
+    }
+    values.resize(len, T::default());
+    values
+}
+
 /// One shard's part of a text that is being read.
 struct Piece<'a> {
     shard: usize,
@@ -62,13 +74,7 @@ impl Text {
     /// The windows that start at the positions `range` of the corpus. All the workers of a `job` share the reading.
     pub fn read(snapshot: &Snapshot, scope: &Scope, range: Range<u64>, job: Option<&Job>) -> Result<Self> {
         let len = (range.end - range.start) as usize;
-        fn zeros<T: Clone + Default>(len: usize, is_held: bool) -> Vec<T> {
-            let len = if is_held { 1 + len + PADDING } else { 0 };
-            let mut values = Vec::with_capacity(len);
-            prefer_large_pages(values.spare_capacity_mut());
-            values.resize(len, T::default());
-            values
-        }
+
         let mut text = Self {
             words: zeros(len, true),
             tags: zeros(len, snapshot.is_tagged()),
@@ -116,6 +122,9 @@ impl Text {
         }
         if !self.spellings.is_empty() {
             prefetch(&self.spellings, at + 2);
+        }
+        if let Origin::Marks { stride, marks } = &self.origin {
+            prefetch(marks, (at as u32 / stride) as usize);
         }
     }
 
@@ -202,8 +211,14 @@ impl<'a> Window<'a> {
         spelled.filter(|&(_, spelling)| spelling != SpellingId::PLAIN)
     }
 
-    /// Its position, or the two numbers of its place.
+    /// The text must have spellings.
     #[inline]
+    pub(super) fn all_spellings(self) -> &'a [SpellingId; PADDING] {
+        self.text.spellings[self.at..].first_chunk().expect("a text is padded")
+    }
+
+    /// Its position, or the two numbers of its place.
+    #[inline(always)]
     pub(super) fn mark(self) -> [u64; 2] {
         match &self.text.origin {
             Origin::Positions(first) => [first + self.at as u64 - 1, 0],

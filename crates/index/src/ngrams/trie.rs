@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use mwu_runtime::Result;
 
+use super::TagPattern;
 use crate::TagId;
 use crate::scan::{MARGIN, Scan};
 
@@ -80,6 +81,9 @@ pub(super) struct PatternCounter {
     levels: Vec<Level>,
     /// How many levels hold counts for the last pattern's path.
     valid: usize,
+    /// The last pattern that was followed, and the offset from which on no tag can make it occur, if it did not.
+    previous: TagPattern,
+    dead_from: usize,
 }
 
 impl PatternCounter {
@@ -100,12 +104,19 @@ impl PatternCounter {
             grouped: Vec::new(),
             ends: vec![0; tags + 1],
         };
-        Self { tags: Vec::new(), positions: Vec::new(), levels: (0..window).map(level).collect(), valid: 0 }
+        Self {
+            tags: Vec::new(),
+            positions: Vec::new(),
+            levels: (0..window).map(level).collect(),
+            valid: 0,
+            previous: TagPattern::default(),
+            dead_from: usize::MAX,
+        }
     }
 
     pub fn load(&mut self, scan: &Scan<TagId>, block: &Range<usize>) -> Result<()> {
         scan.read(block, &mut self.tags)?;
-        self.valid = 0;
+        (self.valid, self.previous, self.dead_from) = (0, TagPattern::default(), usize::MAX);
         let (window, mut reach) = (self.levels.len() as u8, 0);
         let mut reaches = vec![0; self.tags.len()];
         for (place, &tag) in reaches.iter_mut().zip(&self.tags).rev() {
@@ -125,10 +136,19 @@ impl PatternCounter {
     }
 
     /// How often `pattern` starts in the block. Any order of patterns is right; a sorted one is fast.
-    pub fn count(&mut self, pattern: &[TagId]) -> u32 {
-        let mut count = 0;
-        let slots = pattern.iter().enumerate().filter(|&(_, &tag)| tag != TagId::NONE);
-        for (depth, (offset, &tag)) in slots.enumerate() {
+    #[inline]
+    pub fn count(&mut self, pattern: TagPattern) -> u32 {
+        // Many patterns start as one that this block lacks.
+        let first = pattern.differences(self.previous).first();
+        if first >= self.dead_from {
+            return 0;
+        }
+        (self.previous, self.dead_from) = (pattern, usize::MAX);
+        // The levels of the slots that it shares with the last pattern are in place.
+        let (mut count, tags, mask) = (0, pattern.tags(), pattern.differences(TagPattern::default()));
+        let first = first.min(mask.span() - 1);
+        for (depth, offset) in (mask.before(first).slots()..).zip(mask.starting_at(first).offsets()) {
+            let tag = tags[offset];
             if depth >= self.valid || self.levels[depth].offset != offset {
                 self.descend(depth, offset);
             }
@@ -138,6 +158,7 @@ impl PatternCounter {
             }
             count = level.counts[usize::from(tag.0)];
             if count == 0 {
+                self.dead_from = offset + 1;
                 break;
             }
         }

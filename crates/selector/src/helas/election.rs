@@ -79,10 +79,8 @@ impl Score {
         while !offsets.is_empty() {
             let (mut first, mut own) = (offsets.start, None);
             if let (Some(counts), None) = (&self.patterns, &self.tags) {
-                let (tags, most) = (
-                    own.insert(TagScores::default()),
-                    workspace.share(Self::TAGS) / TagScores::PATTERN_MEMORY,
-                );
+                let (empty, most) = TagScores::within(workspace.share(Self::TAGS));
+                let tags = own.insert(empty);
                 first = contests.walk(&notes, offsets.clone(), Walk::Asking(tags, most))?;
                 tags.look_up(counts, workspace)?;
             }

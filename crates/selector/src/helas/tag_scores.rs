@@ -23,16 +23,21 @@ struct Known {
     score: AtomicU64,
 }
 
-#[derive(Default)]
 pub(super) struct TagScores(HashMap<TagPattern, Known>);
 
+/// The bytes for each place of a table.
+const PLACE: usize = size_of::<(TagPattern, Known)>() + 1;
+
 impl TagScores {
-    /// The most bytes that a pattern takes. A table that doubles holds over three times its entries for a moment.
-    pub const PATTERN_MEMORY: usize = 4 * size_of::<(TagPattern, Known)>();
+    /// The largest table that fits in `memory`, and how many patterns it takes before one more position could fill it.
+    pub fn within(memory: usize) -> (Self, usize) {
+        let places = 1 << (memory / PLACE).max(1).ilog2();
+        (Self(HashMap::with_capacity(places / 8 * 7)), places / 4 * 3)
+    }
 
     /// A table has a power of two of places, each with a byte more, and fills seven eighths of them.
     pub fn memory_of_all(counts: &PatternCounts) -> usize {
-        (counts.len as usize * 8 / 7 + 1).next_power_of_two() * (size_of::<(TagPattern, Known)>() + 1)
+        (counts.len as usize * 8 / 7 + 1).next_power_of_two() * PLACE
     }
 
     pub fn all(counts: &PatternCounts, workspace: &Workspace) -> Result<Self> {
