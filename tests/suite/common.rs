@@ -1,5 +1,5 @@
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use tempfile::TempDir;
@@ -56,8 +56,11 @@ impl Sandbox {
     /// The standard output of a shell script that succeeds, with the command on its path.
     #[cfg(unix)]
     pub fn shell(&self, script: &str) -> String {
-        let path =
-            format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let path = format!(
+            "{}:{}",
+            PathBuf::from(BINARY).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
         let mut shell = Command::new("sh");
         shell.args(["-ec", script]).env("PATH", path).current_dir(self.0.path());
         streams(shell.output().unwrap(), script).0

@@ -1,6 +1,6 @@
 //! `evaluate`, against values worked by hand.
 
-use crate::common::{Sandbox, column};
+use crate::common::Sandbox;
 
 /// Five distinct units, of which the first, third and fifth are gold.
 const LIST: &str = "unit\ttags\tfreq
@@ -103,7 +103,7 @@ fn every_output_of_extract_scores_alike_in_any_budget() {
     sandbox.write("saved.csv", format!("\u{feff}Units of 2024;;\r\n;;\r\n\"{saved}\""));
 
     let expected = sandbox.ok("evaluate u.tsv --gold u.tsv");
-    let units = column(&sandbox.read("u.tsv"), "unit").len();
+    let units = crate::common::column(&sandbox.read("u.tsv"), "unit").len();
     assert_eq!(rows(&expected, "top")[3], format!("all {units} {units} 1 {units} 1 1 1"));
     assert_eq!(rows(&expected, "tags")[15], format!("(other) {0} {0} 1", units - 15));
     for name in ["u.csv", "u.jsonl", "saved.csv"] {

@@ -11,7 +11,9 @@ use mwu_runtime::{Resources, Result};
 use mwu_selector::{ExtractOptions, MethodChoices, MethodName, Only};
 
 use crate::brute_force::{Corpus, Slot, is_word};
-use crate::common::{HARBOUR, Sandbox, column};
+#[cfg(unix)]
+use crate::common::HARBOUR;
+use crate::common::{Sandbox, column};
 use crate::properties::{cells, random_resources};
 use crate::ranked::check_row;
 

@@ -77,6 +77,7 @@ fn harbour() -> Sandbox {
     sandbox
 }
 
+#[cfg(unix)]
 fn assert_a_good_top(list: &str) {
     let units = column(list, "unit");
     for unit in ["wind farm", "harbour master", "on the other hand", "in spite of"] {
