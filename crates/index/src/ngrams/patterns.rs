@@ -193,7 +193,7 @@ struct Count {
 }
 
 mwu_runtime::register!(Count);
-mwu_runtime::shares!(Count { BLOCK = 1 / 2, OUTPUT = 1 / 8 });
+mwu_runtime::shares!(Count { BLOCK = 3 / 4, OUTPUT = 1 / 8 });
 
 impl Stage for Count {
     const STEP: &str = "Counting tag patterns";
@@ -205,7 +205,7 @@ impl Stage for Count {
         let mut counter = PatternCounter::new(self.snapshot.tagset()?.iter().len(), self.window);
         let mut output = self.counts.sender(shard, Self::OUTPUT, workspace)?;
         // Each block reads the whole list, so it is several times as long, if memory allows.
-        let most = workspace.share(Self::BLOCK) / PatternCounter::position_memory(self.window);
+        let most = counter.block_len(&scan, workspace.share(Self::BLOCK))?;
         for block in scan.blocks((4 * self.lens.iter().sum::<u64>() as usize).max(1 << 20).min(most)) {
             counter.load(&scan, &block)?;
             for range in 0..self.lens.len() {

@@ -87,9 +87,18 @@ pub(super) struct PatternCounter {
 }
 
 impl PatternCounter {
-    /// The most bytes held for each position of a block.
-    pub fn position_memory(window: usize) -> usize {
-        7 + 6 * window
+    /// The most positions of a shard that a block may have within `memory`. Each takes 13 bytes, and 6 more at each
+    /// lower level that holds it. Those hold only positions with one tag.
+    pub fn block_len(&mut self, scan: &Scan<TagId>, memory: usize) -> Result<usize> {
+        let mut counts = vec![0; self.levels[0].counts.len()];
+        for block in scan.blocks((memory / 16).min(1 << 16)) {
+            scan.read(&block, &mut self.tags)?;
+            self.tags[MARGIN..][..block.len()].iter().for_each(|tag| counts[usize::from(tag.0)] += 1);
+        }
+        let (commonest, lower) =
+            (counts[1..].iter().copied().max().unwrap_or(0), 6 * (self.levels.len() - 1));
+        let len = (memory.saturating_sub(lower * commonest) / 13).max(memory / (13 + lower));
+        Ok(len.min((u32::MAX >> (REACH_BITS + 1)) as usize))
     }
 
     pub fn new(tags: usize, window: usize) -> Self {
