@@ -29,8 +29,11 @@ impl Cluster for Twice {
     }
 }
 
+/// Every task writes files, and those of the least tasks are too many for Wine.
+const ROOM: usize = if cfg!(windows) { 6 } else { 1 };
+
 fn on_cluster() -> Resources {
-    Resources { cluster: Some(Arc::new(Twice)), task_memory: Some(100_000), ..Resources::default() }
+    Resources { cluster: Some(Arc::new(Twice)), task_memory: Some(100_000 * ROOM), ..Resources::default() }
 }
 
 fn build(sandbox: &Sandbox, corpus: &Path, options: &BuildOptions, resources: &Resources) -> Result<Index> {
@@ -132,7 +135,7 @@ fn a_common_word_is_shared_among_tasks() {
     let (sandbox, watch) = (Sandbox::new(), Arc::new(Watch::default()));
     let corpus = sandbox.write("c.txt", text).path("c.txt");
     let shared =
-        Resources { cluster: Some(watch.clone()), task_memory: Some(20_000), ..Resources::default() };
+        Resources { cluster: Some(watch.clone()), task_memory: Some(20_000 * ROOM), ..Resources::default() };
     let [here, there] = [Resources::default(), shared]
         .map(|resources| build(&sandbox, &corpus, &BuildOptions::default(), &resources).unwrap());
     for (method, gaps) in [(MethodName::Ranked, false), (MethodName::Ranked, true), (MethodName::Helas, true)]

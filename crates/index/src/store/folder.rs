@@ -64,6 +64,16 @@ pub(crate) struct Writer {
     pub generation: String,
     made: Vec<Provisional>,
     _lock: WriteLock,
+    _new_root: Option<NewRoot>,
+}
+
+/// Windows keeps a folder while a removed file in it is open, as the lock is. So it goes last, if it is empty.
+struct NewRoot(PathBuf);
+
+impl Drop for NewRoot {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir(&self.0);
+    }
 }
 
 /// Closing the file would not release it while a child that the host program has forked holds a copy.
@@ -110,7 +120,8 @@ impl Writer {
         let generation = format!("{GENERATION}{}", last + 1);
         made.insert(0, Provisional::new(&root.join(&generation)));
         fs::create_dir(made[0].path()).at(made[0].path())?;
-        Ok(Self { root: root.to_owned(), generation, made, _lock: WriteLock(lock) })
+        let _new_root = is_new.then(|| NewRoot(root.to_owned()));
+        Ok(Self { root: root.to_owned(), generation, made, _lock: WriteLock(lock), _new_root })
     }
 
     pub fn has_index(&self) -> bool {
