@@ -246,8 +246,10 @@ fn a_concordance_stops_when_it_is_cancelled() {
 #[test]
 fn hostile_text_stays_text() {
     let sandbox = Sandbox::new();
-    sandbox.write("a\tb\x1b.txt", "=SUM(A1) tea @x\x1b[2J\x07 y\u{202e}z\n").write("b.txt", "=SUM(A1) tea\n");
-    sandbox.ok("build 'a\tb\x1b.txt' b.txt --format tokens -o i");
+    // Windows allows no control character in a name.
+    let name = if cfg!(windows) { "a b.txt" } else { "a\tb\x1b.txt" };
+    sandbox.write(name, "=SUM(A1) tea @x\x1b[2J\x07 y\u{202e}z\n").write("b.txt", "=SUM(A1) tea\n");
+    sandbox.ok(&format!("build '{name}' b.txt --format tokens -o i"));
     assert!(sandbox.ok("concordance i tea --output-format csv").contains(",\"'=SUM(A1)\",tea,\"'@x"));
     assert!(sandbox.ok("collocates i tea --output-format csv").contains("\n\"'=sum(a1)\",2,"));
     assert!(sandbox.ok("concordance i tea").lines().all(|line| line.split('\t').count() == 4));
