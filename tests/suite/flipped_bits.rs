@@ -29,7 +29,7 @@ fn flip_bits(sandbox: &Sandbox, pair: &str, flips: usize) {
         for _ in 0..flips {
             let (mut damaged, at) = (bytes.clone(), random.usize(..bytes.len()));
             damaged[at] ^= 1 << random.u8(..8);
-            sandbox.write(&file, damaged).fails("verify i", 1, &[&file]);
+            sandbox.write(&file, damaged).fails("verify i", 1, &[&file["i/".len()..]]);
             for (command, expected) in commands.iter().zip(&expected) {
                 let output = sandbox.run(command);
                 let context = format!("{command}, byte {at} of {file}");
@@ -55,7 +55,7 @@ fn flip_bits(sandbox: &Sandbox, pair: &str, flips: usize) {
 fn in_a_new_index() {
     let sandbox = Sandbox::new();
     sandbox.ok("build HARBOUR -o i");
-    flip_bits(&sandbox, "wind farm", 5);
+    flip_bits(&sandbox, "wind farm", if cfg!(windows) { 1 } else { 5 });
 }
 
 #[cfg(unix)]

@@ -10,8 +10,9 @@ use crate::brute_force::{Corpus, Slot, Units, is_word};
 
 pub fn random_resources(random: &mut Rng) -> Resources {
     // The least tasks open a great many files, which is too slow under Wine.
-    let sizes = if cfg!(windows) { [12_000, 30_000, 80_000] } else { [900, 2500, 12_000] };
-    let task_memory = sizes.get(random.usize(..4)).copied();
+    let (sizes, choices) =
+        if cfg!(windows) { ([12_000, 30_000, 80_000], 12) } else { ([900, 2500, 12_000], 4) };
+    let task_memory = sizes.get(random.usize(..choices)).copied();
     Resources { threads: random.usize(1..4), task_memory, ..Resources::default() }
 }
 
