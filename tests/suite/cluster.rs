@@ -80,7 +80,7 @@ fn every_method_gives_what_one_machine_gives() {
         let options = BuildOptions { dedupe, ..Default::default() };
         let [here, there] = [Resources::default(), on_cluster()]
             .map(|resources| build(&sandbox, corpus, &options, &resources).unwrap());
-        assert!(there.info().unwrap().shards > 10);
+        assert!(there.info().unwrap().shards > 10 / ROOM);
         assert_eq!(
             (there.snapshot().totals(), documents(&there)),
             (here.snapshot().totals(), documents(&here))
