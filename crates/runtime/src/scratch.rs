@@ -77,6 +77,9 @@ pub fn remove_abandoned(folder: &Path) {
             && lock.try_lock_shared().is_ok()
         {
             remove(&entry.path());
+            // Windows keeps a folder while a removed file in it is open.
+            drop(lock);
+            let _ = fs::remove_dir(entry.path());
         }
     }
 }
