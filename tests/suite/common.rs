@@ -72,7 +72,8 @@ impl Sandbox {
         let message = String::from_utf8(output.stderr).unwrap();
         assert_eq!(output.status.code(), Some(status), "{line}: {message}");
         assert_eq!(message.lines().count(), 1, "{line}: {message}");
-        assert!(expected.iter().all(|part| message.contains(part)), "{line}: {message}");
+        let has = |part: &&str| message.contains(part) || with_slashes(&message).contains(part);
+        assert!(expected.iter().all(has), "{line}: {message}");
     }
 
     /// The frequency of a query in the index `i`.
@@ -113,4 +114,9 @@ fn streams(output: Output, what: &str) -> (String, String) {
 pub fn column<'a>(tsv: &'a str, name: &str) -> Vec<&'a str> {
     let index = tsv.lines().next().unwrap().split('\t').position(|column| column == name).unwrap();
     tsv.lines().skip(1).map(|line| line.split('\t').nth(index).unwrap()).collect()
+}
+
+/// A message with its paths as Unix writes them.
+pub fn with_slashes(message: impl ToString) -> String {
+    message.to_string().replace(std::path::MAIN_SEPARATOR, "/")
 }

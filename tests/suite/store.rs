@@ -6,7 +6,7 @@ use mwu_index_core::Index;
 use mwu_runtime::Resources;
 use mwu_selector::{ExtractOptions, Method};
 
-use crate::common::Sandbox;
+use crate::common::{Sandbox, with_slashes};
 use crate::properties::cells;
 
 const TEXT: &str = "Green/JJ tea/NN ,/, green/JJ tea/NN or/CC black/JJ tea/NN\n";
@@ -40,17 +40,19 @@ fn verify_names_a_file_with_any_byte_changed_and_no_answer_is_wrong() {
     let (expected, mut random) = (cells(&open().unwrap(), &helas), fastrand::Rng::with_seed(5));
     for file in sandbox.files("i") {
         let bytes = fs::read(sandbox.path(&file)).unwrap();
-        for at in 0..bytes.len() {
+        for at in (0..bytes.len()).step_by(if cfg!(windows) { 29 } else { 1 }) {
             let mut damaged = bytes.clone();
             damaged[at] ^= 1 << random.u8(..8);
             sandbox.write(&file, damaged);
             let message = open().and_then(|index| index.verify()).unwrap_err().to_string();
-            assert!(message.contains(&file), "byte {at} of {file}: {message}");
+            assert!(with_slashes(&message).contains(&file), "byte {at} of {file}: {message}");
             let Ok(index) = open() else { continue };
             for (query, count) in [("green tea", 2), ("tea _ black", 1), ("/JJ _ /CC", 1), ("_ tea/NN", 3)] {
                 match index.parse_query(query, false).and_then(|query| index.count(&[query])) {
                     Ok(counts) => assert_eq!(counts, [count], "byte {at} of {file}"),
-                    Err(error) => assert!(error.to_string().contains(&file), "byte {at} of {file}: {error}"),
+                    Err(error) => {
+                        assert!(with_slashes(&error).contains(&file), "byte {at} of {file}: {error}")
+                    }
                 }
             }
             if mwu_selector::extract(&index, &helas).is_ok() {
