@@ -119,7 +119,7 @@ def print_rows(result: Result) -> None:
     for name, (run, scratch) in result.runs.items():
         cells = [
             f"{result.tokens / 1e6:,.0f}M | {result.index_bytes / GB:.1f} | `{name}`",
-            f"{run.seconds:.2f} | {1e9 * run.seconds / result.tokens:.0f} | {run.peak_mib:.0f}",
+            f"{run.seconds:.2f} | {run.processor_seconds:.2f} | {run.peak_mib:.0f}",
             f"{scratch / result.tokens:.1f}",
             f"{512 * run.blocks_read / GB:.1f} | {512 * run.blocks_written / GB:.1f}",
         ]
@@ -155,7 +155,7 @@ def main() -> None:
     parser.add_argument("--generator", default="target/release/examples/generate")
     parser.add_argument("--work-dir", default="target")
     args = parser.parse_args()
-    print("| Tokens | Index (GB) | Command | Seconds | ns a token | Peak (MiB) ", end="")
+    print("| Tokens | Index (GB) | Command | Seconds | Processor seconds | Peak (MiB) ", end="")
     print("| Scratch (bytes a token) | Read (GB) | Written (GB) |\n|--:|--:|---|" + "--:|" * 6)
     results = []
     for tokens in args.tokens.split(","):
