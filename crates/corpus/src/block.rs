@@ -5,13 +5,15 @@ use std::sync::Arc;
 use crate::formats::{self, Dialect, conllu};
 use crate::output::Output;
 use crate::tagging::Tagger;
-use crate::{Batch, Document, Fingerprint, Format, Result, Sink, Skipped};
+use crate::{Batch, Document, Fingerprint, Format, Language, Result, Sink, Skipped};
 
 /// One input, and how it is to be read.
 #[derive(Clone)]
 pub(crate) struct Origin {
     pub name: String,
     pub dialect: Dialect,
+    /// The language of the corpus, whose rules apply to raw text.
+    pub language: Language,
     pub tagger: Option<Arc<dyn Tagger>>,
     /// Whether its tokens reach the sink with tags, of their own or from the tagger.
     pub is_tagged: bool,

@@ -166,6 +166,12 @@ impl Language {
         letters.split_at_mut(code.len()).0.copy_from_slice(code.as_bytes());
         Self(letters)
     }
+
+    /// Its code: that of two letters, where it has one.
+    pub fn code(&self) -> &str {
+        let len = self.0.iter().take_while(|&&letter| letter != 0).count();
+        std::str::from_utf8(&self.0[..len]).expect("a code is ASCII")
+    }
 }
 
 impl FromStr for Language {
@@ -195,7 +201,7 @@ impl TryFrom<String> for Language {
 
 impl From<Language> for String {
     fn from(language: Language) -> Self {
-        language.0.into_iter().take_while(|&letter| letter != 0).map(char::from).collect()
+        language.code().to_owned()
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::source::count_lines;
 use crate::tagging::{Sentence, Tagger};
-use crate::{Block, Document, Error, Field, MAX_TAG, MAX_TOKEN, Result, Sink, Token, text};
+use crate::{Block, Document, Error, Field, Language, MAX_TAG, MAX_TOKEN, Result, Sink, Token, text};
 
 /// A longer name of a document is cut short.
 const MAX_NAME: usize = 1024;
@@ -68,6 +68,11 @@ impl<'a, S: Sink> Output<'a, S> {
 
     pub fn source(&self) -> &'a str {
         self.source
+    }
+
+    /// The language of the corpus, whose rules apply to raw text.
+    pub fn language(&self) -> Language {
+        self.checked.block.origin.language
     }
 
     /// Whether runs of letters are left for the tagger to cut into words.

@@ -2,6 +2,7 @@
 
 mod batches;
 mod cut;
+mod origins;
 mod split;
 mod survey;
 
@@ -14,10 +15,10 @@ use serde::{Deserialize, Serialize};
 
 use self::batches::BatchSource;
 use self::cut::find_cut;
+use self::origins::Detector;
 pub use self::survey::{Named, Survey};
 use crate::block::{Content, Origin, Seams};
 use crate::decompress::Bytes;
-use crate::detect::Detector;
 use crate::fingerprint::{FileKey, Tap};
 use crate::formats::{Dialect, pku};
 use crate::own_output::{is_own_output, read_start};

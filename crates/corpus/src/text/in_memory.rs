@@ -48,6 +48,7 @@ pub fn prose_sentences(text: &str, language: Option<Language>) -> Vec<Sentence> 
     let origin = Origin {
         name: String::new(),
         dialect: Dialect::Text,
+        language: language.unwrap_or(Language::UNDETERMINED),
         tagger: is_chinese.then(|| CHINESE.clone()),
         is_tagged: is_chinese,
         lemmas: false,
