@@ -18,6 +18,7 @@ from .errors import (
 )
 from .index import Index
 from .lists import annotate, evaluate, extract
+from .models import train
 from .table import Row, Table
 
 __all__ = [
@@ -38,4 +39,5 @@ __all__ = [
     "annotate",
     "evaluate",
     "extract",
+    "train",
 ]

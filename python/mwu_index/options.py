@@ -132,6 +132,11 @@ class Annotate(Reading, total=False):
     force: bool
 
 
+class Train(Resources, total=False):
+    encoding: str | None
+    force: bool
+
+
 def checked(options: Mapping[str, Any], allowed: Any) -> dict[str, Any]:
     """Refuses a keyword that the command lacks, as Python does."""
     for name in options.keys() - allowed.__annotations__.keys():

@@ -29,3 +29,4 @@ mod report;
 mod safety;
 mod store;
 mod sweep;
+mod train;

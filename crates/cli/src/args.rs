@@ -13,7 +13,7 @@ use strum::VariantNames;
 
 use crate::commands::{
     AnnotateArgs, BuildArgs, CollocatesArgs, CompletionsArgs, ConcordanceArgs, CountArgs, EvaluateArgs,
-    ExplainArgs, ExtractArgs, InfoArgs, ReportArgs, SweepArgs,
+    ExplainArgs, ExtractArgs, InfoArgs, ReportArgs, SweepArgs, TrainArgs,
 };
 
 /// Finds the multiword units of a corpus: compounds, terms, phrasal verbs, idioms, names and gapped frames.
@@ -77,6 +77,8 @@ Examples:
     Annotate(AnnotateArgs),
     /// Score a list of units against a gold list
     Evaluate(EvaluateArgs),
+    /// Make a model of a language's tags and lemmas from treebanks
+    Train(TrainArgs),
     /// Show the sizes of an index, and how its text was read
     #[command(after_help = "Examples:
   mwu-index info corpus.mwu

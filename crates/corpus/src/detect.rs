@@ -100,9 +100,7 @@ pub(crate) fn dialect(name: &str, sample: &str, options: &ReadOptions) -> Result
     Ok(match chosen.map_or_else(|| format(name, sample, tagged_share), Ok).map_err(refuse)? {
         // One short file of a raw Chinese corpus may have nothing to show that it is raw.
         Format::Tokens
-            if chosen.is_none()
-                && options.language == Some(Language::CHINESE)
-                && !looks_chinese(sample) =>
+            if chosen.is_none() && options.language == Some(Language::CHINESE) && !looks_chinese(sample) =>
         {
             Dialect::Text
         }

@@ -27,6 +27,7 @@
 //! | Look at one sequence | [`Index::count`], [`Index::concordance`], [`Index::collocates`], [`Index::explain`] |
 //! | Review a list | [`Index::report`], [`evaluate`], [`Index::sweep`] |
 //! | Mark units in text | [`annotate`], [`Annotator`] |
+//! | Make a model of another language | [`train`] |
 //! | Write a result | [`Units::save`], [`TableFile`], [`Destination`] |
 //!
 //! Nothing here prints. Long calls report to a [`Progress`], which may also stop them. An [`Error`] and the notes of
@@ -44,6 +45,7 @@ mod queries;
 mod report;
 mod sources;
 mod table_file;
+mod train;
 
 #[doc(hidden)]
 pub use mwu_runtime::os::ReadAt;
@@ -71,6 +73,7 @@ pub use mwu_selector::{
     AffinityOptions, Band, ExplainOptions, Explanation, ExtractOptions, HelasOptions, Kind, Method,
     MethodChoices, MethodName, Only, RankedOptions, Rival, Sweep, SweepOptions, UnitRow,
 };
+pub use mwu_train::MODEL_CREDITS;
 pub use mwu_values::{Cells, RowSink, TableFormat, Terms, Tokens, Unit, Value, counted, printable, readable};
 
 pub use self::annotate::{AnnotateOptions, Annotated, annotate};
@@ -81,6 +84,7 @@ pub use self::index::Index;
 pub use self::queries::{Counter, SWEEP_NOTE, collocates_note, concordance_note};
 pub use self::sources::Sources;
 pub use self::table_file::{TableFile, language_tag};
+pub use self::train::{TrainOptions, train};
 
 /// Has Ctrl-C, SIGTERM and SIGHUP remove all scratch files and unfinished outputs, and then end the process. It is
 /// for a program's `main`. Where signals cannot be caught, the next run removes what they leave.

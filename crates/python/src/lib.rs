@@ -82,6 +82,19 @@ fn evaluate(units: PathBuf, gold: PathBuf, index: Option<&Index>, given: Keyword
 }
 
 #[pyfunction]
+fn train(treebanks: Vec<PathBuf>, output: PathBuf, given: Keywords) -> PyResult<Table> {
+    let language = given.one("language", str::parse)?;
+    let options = mwu::TrainOptions {
+        language: language.ok_or_else(|| errors::UsageError::new_err("give language=, such as \"pl\""))?,
+        encoding: given.one("encoding", str::parse)?.unwrap_or_default(),
+    };
+    let target = Target { output: Some(output), force: given.switch("force")? };
+    call::run(given, |resources, _| {
+        Ok(Table::of_notes(&mwu::train(&treebanks, &options, &target, resources)?))
+    })
+}
+
+#[pyfunction]
 fn run_tasks(py: Python, stage: PathBuf, tasks: Vec<usize>) -> Vec<(Vec<u8>, f64, bool)> {
     py.detach(|| {
         let mut opened = None;
@@ -107,5 +120,6 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(evaluate, module)?)?;
     module.add_function(wrap_pyfunction!(extract, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
+    module.add_function(wrap_pyfunction!(train, module)?)?;
     module.add_function(wrap_pyfunction!(run_tasks, module)?)
 }

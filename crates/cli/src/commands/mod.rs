@@ -12,6 +12,7 @@ mod extract;
 mod info;
 mod report;
 mod sweep;
+mod train;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -33,6 +34,7 @@ pub use self::extract::ExtractArgs;
 pub use self::info::InfoArgs;
 pub use self::report::ReportArgs;
 pub use self::sweep::SweepArgs;
+pub use self::train::TrainArgs;
 use crate::args::{Cli, Command, InputArgs, OutputArgs};
 use crate::progress::Reporter;
 
@@ -117,6 +119,7 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Report(args) => report::run(&args, &context),
         Command::Annotate(args) => annotate::run(&args, &context),
         Command::Evaluate(args) => evaluate::run(&args, &context),
+        Command::Train(args) => train::run(&args, &context),
         Command::Info(args) => info::run(&args, &context),
         Command::Completions(args) => completions::run(&args, &context),
         Command::Verify { index } => context.open(&index).and_then(|opened| {
