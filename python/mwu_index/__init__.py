@@ -17,7 +17,7 @@ from .errors import (
     UsageError,
 )
 from .index import Index
-from .lists import annotate, evaluate, extract
+from .lists import annotate, evaluate, extract, tag
 from .models import train
 from .table import Row, Table
 
@@ -39,5 +39,6 @@ __all__ = [
     "annotate",
     "evaluate",
     "extract",
+    "tag",
     "train",
 ]

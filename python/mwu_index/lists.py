@@ -47,3 +47,9 @@ def annotate(inputs: o.Corpus, output: o.Path, *, units: o.UnitList, **options: 
     with _call.list_file(units) as path:
         _call.run(_native.annotate, _inputs.corpus(inputs), path, output, options=given)
     return Path(output)
+
+
+def tag(inputs: o.Corpus, output: o.Path, **options: Unpack[o.Tag]) -> Path:
+    """Writes a corpus to `output` as CoNLL-U, with a part of speech and a lemma for each word."""
+    _call.run(_native.tag, _inputs.corpus(inputs), output, options=o.checked(options, o.Tag))
+    return Path(output)

@@ -23,18 +23,28 @@ class Resources(TypedDict, total=False):
     progress: Callback | bool | None
 
 
-class Reading(Resources, total=False):
+class Input(Resources, total=False):
     format: Literal["auto", "text", "tokens", "tagged", "conllu", "vertical", "pku", "jsonl"] | None
     encoding: str | None
     language: str | None
+    only_language: bool
+    model: Path | None
     dictionary: Path | None
-    keep_case: bool
-    lemmas: bool
-    xpos: bool
     columns: str | None
     text_field: str | None
     exclude: str | Sequence[str] | None
     skip_errors: bool
+
+
+class Tag(Input, total=False):
+    force: bool
+
+
+class Reading(Input, total=False):
+    no_tags: bool
+    keep_case: bool
+    lemmas: bool
+    xpos: bool
 
 
 class Build(Reading, total=False):

@@ -1,6 +1,7 @@
 //! Marks the units of a list in running text.
 //!
-//! [`Units`] finds them in lists of tokens, and [`annotate`] in whole corpora.
+//! [`Units`] finds them in lists of tokens, and [`annotate`] in whole corpora. [`tag`] writes a corpus with its tags
+//! and lemmas.
 
 mod finder;
 mod joins;
@@ -10,6 +11,7 @@ mod prose;
 mod recorder;
 mod sheet;
 mod short;
+mod tag;
 mod trie;
 mod units;
 mod write;
@@ -19,4 +21,5 @@ pub use joins::undo;
 pub use options::{AnnotateOptions, MatchOptions, OutputFormat};
 pub use pipeline::{Summary, annotate};
 pub use prose::MarkedProse;
+pub use tag::{TagSummary, tag};
 pub use units::Units;

@@ -1,7 +1,7 @@
 //! Workers parse blocks and match whole sentences. The calling thread mends the sentences that were cut, and
 //! writes everything in order.
 
-use mwu_corpus::{Input, Pipeline, Reader, Skipped, Survey, Turn, TurnSize};
+use mwu_corpus::{Input, Needs, Pipeline, Reader, Setup, Skipped, Survey, Turn, TurnSize};
 use mwu_runtime::{Error, Opt, Resources, Result, message};
 
 use crate::finder::Finder;
@@ -17,7 +17,7 @@ const SHEETS_AHEAD: usize = 24;
 /// A worker's block, its sheets and its buffers.
 const WORKER_MEMORY: u64 = 12 << 20;
 /// A block of more bytes is one long record. The reader's share of the budget holds only one of those.
-const LONG_BLOCK: u64 = 1 << 20;
+pub(crate) const LONG_BLOCK: u64 = 1 << 20;
 
 /// What [`annotate`] met.
 #[derive(Clone, Debug, Default)]
@@ -62,7 +62,8 @@ pub fn annotate(
             Opt::Lemmas
         )));
     }
-    let mut reader = Reader::new(inputs, options.read.clone(), resources)?;
+    let setup = Setup { needs: Needs::Words, ..Setup::default() };
+    let mut reader = Reader::with(inputs, options.read.clone(), setup, resources)?;
     let memory = resources.data_memory().saturating_sub(reader.reserve()? + units.memory());
     if memory < WORKER_MEMORY {
         return Err(Error::capacity(message!(
@@ -73,6 +74,9 @@ pub fn annotate(
     }
     // One share is the calling thread's.
     let workers = (memory / WORKER_MEMORY - 1).min(resources.threads as u64).max(1) as usize;
+    reader.lend_to_taggers(
+        (memory.saturating_sub((workers as u64 + 1) * WORKER_MEMORY) / workers as u64).max(1 << 20) as usize,
+    );
     let size = resources.task_memory.map_or(SHEET, |bytes| (bytes / 500).clamp(1, SHEET));
     if let Some(progress) = &resources.progress {
         progress.begin("Annotating", reader.size(), "bytes");

@@ -13,7 +13,7 @@ use strum::VariantNames;
 
 use crate::commands::{
     AnnotateArgs, BuildArgs, CollocatesArgs, CompletionsArgs, ConcordanceArgs, CountArgs, EvaluateArgs,
-    ExplainArgs, ExtractArgs, InfoArgs, ReportArgs, SweepArgs, TrainArgs,
+    ExplainArgs, ExtractArgs, InfoArgs, ReportArgs, SweepArgs, TagArgs, TrainArgs,
 };
 
 /// Finds the multiword units of a corpus: compounds, terms, phrasal verbs, idioms, names and gapped frames.
@@ -75,6 +75,8 @@ Examples:
     Report(Box<ReportArgs>),
     /// Mark the units of a list in running text
     Annotate(AnnotateArgs),
+    /// Write text as CoNLL-U, with a part of speech and a lemma for each word
+    Tag(TagArgs),
     /// Score a list of units against a gold list
     Evaluate(EvaluateArgs),
     /// Make a model of a language's tags and lemmas from treebanks
@@ -149,9 +151,18 @@ pub struct InputArgs {
     /// Such as gbk or windows-1252 [default: UTF-8, or what a byte order mark says]
     #[arg(long, value_name = "NAME")]
     encoding: Option<Encoding>,
-    /// Language of raw text; zh is also tagged [default: by its script]
-    #[arg(long, value_name = "CODE")]
+    /// Such as fr or French; it also has input in tokens tagged [default: told from the text]
+    #[arg(long, value_name = "LANGUAGE")]
     language: Option<Language>,
+    /// Leave out paragraphs in other languages, and say how many
+    #[arg(long)]
+    only_language: bool,
+    /// Tag with this model, which `train` made [default: the built-in one of the language]
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// Add no tags and no lemmas
+    #[arg(long)]
+    no_tags: bool,
     /// More words for segmenting raw Chinese: a word a line, with an optional frequency and tag
     #[arg(long, value_name = "FILE", alias = "user-dict")]
     dictionary: Option<PathBuf>,
@@ -192,6 +203,9 @@ impl InputArgs {
             format: self.format.0,
             encoding: self.encoding.unwrap_or_default(),
             language: self.language,
+            only_language: self.only_language,
+            model: self.model.clone(),
+            no_tags: self.no_tags,
             dictionary: self.dictionary.clone(),
             lemmas: self.lemmas,
             xpos: self.xpos,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::formats::{self, Dialect, conllu};
 use crate::output::Output;
-use crate::tagging::Tagger;
-use crate::{Batch, Document, Fingerprint, Format, Language, Result, Sink, Skipped};
+use crate::tagging::{Segmenter, Tagging};
+use crate::{Batch, Document, Fingerprint, Format, Language, MAX_RECORD, Result, Sink, Skipped};
 
 /// One input, and how it is to be read.
 #[derive(Clone)]
@@ -14,8 +14,11 @@ pub(crate) struct Origin {
     pub dialect: Dialect,
     /// The language of the corpus, whose rules apply to raw text.
     pub language: Language,
-    pub tagger: Option<Arc<dyn Tagger>>,
-    /// Whether its tokens reach the sink with tags, of their own or from the tagger.
+    /// That language, if paragraphs in any other are left out.
+    pub only_language: Option<whatlang::Lang>,
+    pub segmenter: Option<Arc<dyn Segmenter>>,
+    pub tagging: Option<Tagging>,
+    /// Whether its tokens reach the sink with tags, of their own or from a model.
     pub is_tagged: bool,
     /// Whether lemmas are counted or matched, so that one that is too long is an error.
     pub lemmas: bool,
@@ -25,15 +28,50 @@ pub(crate) struct Origin {
 }
 
 impl Origin {
-    /// The name of its tagger's model.
+    /// For text that is only to be cut into tokens, and in which no fault is an error.
+    pub fn plain(dialect: Dialect, language: Language) -> Self {
+        Self {
+            name: String::new(),
+            dialect,
+            language,
+            only_language: None,
+            segmenter: None,
+            tagging: None,
+            is_tagged: false,
+            lemmas: false,
+            skip_errors: true,
+            max_record: MAX_RECORD,
+        }
+    }
+
+    /// The name of the model that gives its words, its tags or its lemmas.
     pub fn model(&self) -> Option<String> {
-        self.tagger.as_ref().map(|tagger| tagger.model().to_owned())
+        let tagger = self.tagging.as_ref().map(|tagging| tagging.taggers.model.name());
+        tagger.or(self.segmenter.as_deref().map(Segmenter::model)).map(String::from)
+    }
+
+    /// Whether its tags are a tagger's, which cannot stand beside those of another tagset.
+    pub fn gets_tags(&self) -> bool {
+        self.tagging.as_ref().is_some_and(|tagging| tagging.tags)
+    }
+
+    pub fn gets_lemmas(&self) -> bool {
+        self.tagging.as_ref().is_some_and(|tagging| tagging.lemmas)
+    }
+
+    pub fn has_lemmas(&self) -> bool {
+        self.dialect.has_lemmas() || self.gets_lemmas()
+    }
+
+    /// Whether it is cut into tokens here.
+    pub fn is_raw(&self) -> bool {
+        matches!(self.dialect, Dialect::Text | Dialect::Jsonl { .. })
     }
 
     /// What the input was taken for, in a summary.
     pub fn describe(&self) -> String {
-        match &self.tagger {
-            Some(tagger) => format!("{} {}", tagger.language(), self.dialect.describe()),
+        match self.segmenter {
+            Some(_) => format!("{} {}", self.language.name(), self.dialect.describe()),
             None => self.dialect.describe(),
         }
     }
@@ -71,6 +109,11 @@ pub struct Block {
 }
 
 impl Block {
+    /// A text that is all there is.
+    pub(crate) fn whole(origin: Origin, content: Content) -> Self {
+        Self { origin: Arc::new(origin), content, seams: Seams { ends_sentence: true, ..Seams::default() } }
+    }
+
     pub fn text(&self) -> &str {
         match &self.content {
             Content::Text(text) => text,

@@ -5,6 +5,8 @@ use std::str::FromStr;
 use mwu_runtime::Opt;
 use serde::{Deserialize, Serialize};
 
+use crate::Language;
+
 /// How a file writes its tokens. docs/input.md has the rules.
 #[derive(
     Clone,
@@ -150,61 +152,6 @@ impl FromStr for Encoding {
     }
 }
 
-/// The code or the name of a language, without a region or a script. Only Chinese is read in a way of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub struct Language([u8; 24]);
-
-impl Language {
-    /// Segmented and tagged by a model.
-    pub const CHINESE: Self = Self::of("zh");
-    /// Split at spaces and punctuation, and by dictionary in scripts that have no spaces.
-    pub const UNDETERMINED: Self = Self::of("und");
-
-    const fn of(code: &str) -> Self {
-        let mut letters = [0; 24];
-        letters.split_at_mut(code.len()).0.copy_from_slice(code.as_bytes());
-        Self(letters)
-    }
-
-    /// Its code: that of two letters, where it has one.
-    pub fn code(&self) -> &str {
-        let len = self.0.iter().take_while(|&&letter| letter != 0).count();
-        std::str::from_utf8(&self.0[..len]).expect("a code is ASCII")
-    }
-}
-
-impl FromStr for Language {
-    type Err = String;
-
-    fn from_str(code: &str) -> Result<Self, String> {
-        match code.to_lowercase().split(['-', '_']).next().unwrap_or_default() {
-            "zh" | "zho" | "cmn" | "chinese" => Ok(Self::CHINESE),
-            name if (2..=size_of::<Self>()).contains(&name.len())
-                && name != "cn"
-                && name.bytes().all(|byte| byte.is_ascii_alphabetic()) =>
-            {
-                Ok(Self::of(name))
-            }
-            _ => Err("use a language code such as en, de, ja or zh".into()),
-        }
-    }
-}
-
-impl TryFrom<String> for Language {
-    type Error = String;
-
-    fn try_from(code: String) -> Result<Self, String> {
-        code.parse()
-    }
-}
-
-impl From<Language> for String {
-    fn from(language: Language) -> Self {
-        language.code().to_owned()
-    }
-}
-
 /// How to read the inputs. What is left out is found from each file's name and first lines.
 // An index stores these by their names, so a field is never renamed, and a new one must default to the old behaviour.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -213,7 +160,14 @@ pub struct ReadOptions {
     pub format: Option<Format>,
     /// A byte order mark overrides it.
     pub encoding: Encoding,
+    /// The language of the corpus. Naming it also has words that come without tags tagged.
     pub language: Option<Language>,
+    /// Leave out the paragraphs that are in another language.
+    pub only_language: bool,
+    /// A model file, in place of the one that ships for the language.
+    pub model: Option<PathBuf>,
+    /// Add no tags and no lemmas to those that the input has.
+    pub no_tags: bool,
     /// More words for the Chinese segmenter: a word a line, with an optional frequency and tag.
     pub dictionary: Option<PathBuf>,
     /// Count lemmas instead of forms.

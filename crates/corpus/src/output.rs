@@ -5,8 +5,9 @@ use std::ops::AddAssign;
 use mwu_runtime::{Message, Opt, message};
 use serde::{Deserialize, Serialize};
 
+use crate::language::is_foreign;
 use crate::source::count_lines;
-use crate::tagging::{Sentence, Tagger};
+use crate::tagging::{Segmenter, Sentence};
 use crate::{Block, Document, Error, Field, Language, MAX_TAG, MAX_TOKEN, Result, Sink, Token, text};
 
 /// A longer name of a document is cut short.
@@ -19,22 +20,38 @@ pub struct Skipped {
     pub untagged_tokens: u64,
     /// Malformed lines and overlong tokens that were passed over.
     pub errors: u64,
+    /// The paragraphs that were left out for their language. Of input that comes in tokens, they are sentences.
+    pub foreign_paragraphs: u64,
+    /// The bytes of their text, and of all that was looked at for its language.
+    pub foreign_bytes: u64,
+    pub judged_bytes: u64,
 }
 
 impl AddAssign for Skipped {
     fn add_assign(&mut self, other: Self) {
         self.untagged_tokens += other.untagged_tokens;
         self.errors += other.errors;
+        self.foreign_paragraphs += other.foreign_paragraphs;
+        self.foreign_bytes += other.foreign_bytes;
+        self.judged_bytes += other.judged_bytes;
     }
 }
 
 pub(crate) struct Output<'a, S> {
     /// The text in which spans lie.
     source: &'a str,
-    tagger: Option<&'a dyn Tagger>,
-    /// Without a tagger it stays empty, and tokens go straight on.
-    sentence: Sentence,
+    segmenter: Option<&'a dyn Segmenter>,
+    /// Nothing, where no step needs whole sentences and tokens go straight on.
+    held: Option<Box<Held>>,
     checked: Checked<'a, S>,
+}
+
+/// The steps that take a sentence at a time.
+struct Held {
+    sentence: Sentence,
+    tagger: Option<mwu_tagger::Tagger>,
+    /// Whether a sentence in another language is left out. Raw prose is judged by the paragraph instead.
+    is_judged: bool,
 }
 
 /// The sink, behind the limits on tokens.
@@ -51,10 +68,13 @@ struct Checked<'a, S> {
 impl<'a, S: Sink> Output<'a, S> {
     pub fn new(block: &'a Block, sink: &'a mut S) -> Self {
         let (origin, skipped) = (&block.origin, Skipped::default());
+        let tagger = origin.tagging.as_ref().map(|tagging| tagging.taggers.take());
+        let is_judged = origin.only_language.is_some() && !origin.is_raw();
         Self {
             source: block.text(),
-            tagger: origin.tagger.as_deref(),
-            sentence: Sentence::default(),
+            segmenter: origin.segmenter.as_deref(),
+            held: (tagger.is_some() || is_judged)
+                .then(|| Box::new(Held { sentence: Sentence::default(), tagger, is_judged })),
             checked: Checked {
                 block,
                 sink,
@@ -77,7 +97,13 @@ impl<'a, S: Sink> Output<'a, S> {
 
     /// Whether runs of letters are left for the tagger to cut into words.
     pub fn tagger_segments(&self) -> bool {
-        self.tagger.is_some_and(Tagger::segments)
+        self.segmenter.is_some()
+    }
+
+    /// Whether a paragraph of raw prose is to be left out for its language.
+    #[inline]
+    pub fn leaves_out(&mut self, paragraph: &str) -> bool {
+        self.checked.leaves_out(paragraph)
     }
 
     /// Starts a document, under the name of the input if it has none of its own.
@@ -100,32 +126,43 @@ impl<'a, S: Sink> Output<'a, S> {
     pub fn prose(&mut self, text: &str, at: usize) -> Result<()> {
         self.end_sentence()?;
         self.checked.sink.source(text);
-        let mut inner = Output { source: text, ..Output::new(self.checked.block, self.checked.sink) };
-        inner.checked.record = Some(at);
-        text::parse(false, &mut inner)?;
-        inner.end_sentence()?;
-        self.checked.skipped += inner.checked.skipped;
-        Ok(())
+        let checked = Checked { sink: &mut *self.checked.sink, record: Some(at), ..self.checked };
+        let mut inner = Output { source: text, segmenter: self.segmenter, held: self.held.take(), checked };
+        let result = text::parse(false, &mut inner).and_then(|()| inner.end_sentence());
+        (self.held, self.checked.skipped) = (inner.held, inner.checked.skipped);
+        result
     }
 
     #[inline(always)]
     pub fn token(&mut self, token: Token) -> Result<()> {
-        if self.tagger.is_none() {
-            return self.checked.token(token);
+        match self.segmenter {
+            Some(segmenter) => self.run(segmenter, token),
+            None => self.word(token),
         }
-        if self.sentence.is_too_full_for(token.form) {
-            self.tag_held()?;
+    }
+
+    #[inline(never)]
+    fn run(&mut self, segmenter: &dyn Segmenter, run: Token) -> Result<()> {
+        let is_tagged = self.checked.is_tagged;
+        segmenter.split(run, self.source, &mut |word| {
+            self.word(if is_tagged { word } else { Token { tag: "", ..word } })
+        })
+    }
+
+    #[inline(always)]
+    fn word(&mut self, token: Token) -> Result<()> {
+        let Some(held) = &mut self.held else { return self.checked.token(token) };
+        if held.sentence.is_too_full_for(token.form) {
+            held.pass_on(&mut self.checked)?;
         }
-        self.sentence.push(token);
+        held.sentence.push(token);
         Ok(())
     }
 
     /// Ends the sentence, if one is under way.
     #[inline]
     pub fn end_sentence(&mut self) -> Result<()> {
-        if self.tagger.is_some() {
-            self.tag_held()?;
-        }
+        self.pass_on_held()?;
         self.checked.sink.end_sentence();
         Ok(())
     }
@@ -133,7 +170,7 @@ impl<'a, S: Sink> Output<'a, S> {
     /// Reports a fault at byte `at` of the block's text.
     #[cold]
     pub fn malformed(&mut self, at: usize, problem: impl Into<Message>) -> Result<()> {
-        self.tag_held()?;
+        self.pass_on_held()?;
         self.checked.malformed(at, problem.into())
     }
 
@@ -144,17 +181,58 @@ impl<'a, S: Sink> Output<'a, S> {
 
     /// Passes on a sentence that the block leaves open.
     pub fn finish(mut self) -> Result<Skipped> {
-        self.tag_held().map(|()| self.checked.skipped)
+        self.pass_on_held()?;
+        if let Some(tagger) = self.held.and_then(|held| held.tagger)
+            && let Some(tagging) = &self.checked.block.origin.tagging
+        {
+            tagging.taggers.give_back(tagger);
+        }
+        Ok(self.checked.skipped)
     }
 
+    #[inline]
+    fn pass_on_held(&mut self) -> Result<()> {
+        match &mut self.held {
+            Some(held) if held.sentence.len() > 0 => held.pass_on(&mut self.checked),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Held {
     #[inline(never)]
-    fn tag_held(&mut self) -> Result<()> {
-        let Some(tagger) = self.tagger else { return Ok(()) };
-        self.sentence.flush(tagger, self.source, &mut |token| self.checked.token(token))
+    fn pass_on(&mut self, checked: &mut Checked<impl Sink>) -> Result<()> {
+        let sentence = &mut self.sentence;
+        let mut tokens = (0..sentence.len()).map(|index| sentence.token(index));
+        let words =
+            self.is_judged.then(|| tokens.clone().flat_map(|token| [token.form, " "]).collect::<String>());
+        if words.is_some_and(|words| checked.leaves_out(&words)) {
+            // What stood on either side must not become adjacent.
+            checked.sink.end_sentence();
+        } else if let Some(tagger) = &mut self.tagger {
+            let tagging = checked.block.origin.tagging.as_ref().expect("the tagger came from it");
+            sentence.tag(tagger, tagging, |token| checked.token(token))?;
+        } else {
+            tokens.try_for_each(|token| checked.token(token))?;
+        }
+        sentence.clear();
+        Ok(())
     }
 }
 
 impl<S: Sink> Checked<'_, S> {
+    #[inline]
+    fn leaves_out(&mut self, text: &str) -> bool {
+        let Some(language) = self.block.origin.only_language else { return false };
+        let (is_foreign, bytes) = (is_foreign(text, language), text.len() as u64);
+        self.skipped.judged_bytes += bytes;
+        if is_foreign {
+            self.skipped.foreign_paragraphs += 1;
+            self.skipped.foreign_bytes += bytes;
+        }
+        is_foreign
+    }
+
     #[inline(always)]
     fn token(&mut self, token: Token) -> Result<()> {
         let is_too_long = token.form.len() > MAX_TOKEN || (token.lemma.len() > MAX_TOKEN && self.lemmas);

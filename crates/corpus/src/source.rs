@@ -71,6 +71,11 @@ impl Source {
         self.codec.is_none() && self.decoder.encoding().is_ascii_compatible()
     }
 
+    /// The one that a byte order mark named, or else the one that was given.
+    pub fn encoding(&self) -> &'static encoding_rs::Encoding {
+        self.decoder.encoding()
+    }
+
     /// Starts again on `bytes`, which are whole lines of the same input.
     pub fn restart(&mut self, bytes: Bytes) {
         (self.bytes, self.decoder) = (bytes, self.decoder.encoding().new_decoder_with_bom_removal());

@@ -1,4 +1,8 @@
-//! The optional step between a parser and the sink.
+//! The optional steps between a parser and the sink: finding words, and giving them tags and lemmas.
+
+use std::sync::{Arc, Mutex};
+
+use mwu_tagger::Model;
 
 use crate::{Result, Span, Token};
 
@@ -6,29 +10,65 @@ use crate::{Result, Span, Token};
 const MAX_TOKENS: usize = 1024;
 const MAX_BYTES: usize = 64 << 10;
 
-/// Takes the tokens of a tagged sentence, in order.
+/// Takes tokens, in order.
 pub(crate) type Tagged<'a> = &'a mut dyn FnMut(Token) -> Result<()>;
 
-/// Gives tags, and perhaps lemmas, to the tokens of a sentence. It keeps nothing from one sentence to the next.
-pub(crate) trait Tagger: Send + Sync {
-    /// The name of its language in a summary.
-    fn language(&self) -> &str;
-
-    /// The name of its model. Taggers that may give other tokens or tags have other names.
+/// Finds the words of a script without spaces. It may tag them too.
+pub(crate) trait Segmenter: Send + Sync {
+    /// The name of its model. Segmenters that may give other tokens or tags have other names.
     fn model(&self) -> &str;
 
-    /// Whether it also finds the words of scripts without spaces. It then gets each run of letters as one token.
-    fn segments(&self) -> bool;
+    /// Cuts a token, which may be a whole run of letters. `source` is the text in which its span lies.
+    fn split(&self, token: Token, source: &str, each: Tagged) -> Result<()>;
+}
 
-    /// `source` is the text in which the spans lie.
-    fn tag(&self, sentence: &[Token], source: &str, each: Tagged) -> Result<()>;
+/// A model, with a tagger for each thread. A tagger's cache of word types thus outlives a block.
+pub(crate) struct Taggers {
+    pub model: Arc<Model>,
+    idle: Mutex<Idle>,
+}
+
+struct Idle {
+    taggers: Vec<mwu_tagger::Tagger>,
+    /// The bytes for the cache of each.
+    memory: usize,
+}
+
+impl Taggers {
+    pub fn new(model: Arc<Model>) -> Self {
+        Self { model, idle: Mutex::new(Idle { taggers: Vec::new(), memory: 1 << 20 }) }
+    }
+
+    fn idle(&self) -> std::sync::MutexGuard<'_, Idle> {
+        self.idle.lock().expect("nothing panics under the lock")
+    }
+
+    pub fn set_memory(&self, memory: usize) {
+        self.idle().memory = memory;
+    }
+
+    pub fn take(&self) -> mwu_tagger::Tagger {
+        let mut idle = self.idle();
+        idle.taggers.pop().unwrap_or_else(|| mwu_tagger::Tagger::new(self.model.clone(), idle.memory))
+    }
+
+    pub fn give_back(&self, tagger: mwu_tagger::Tagger) {
+        self.idle().taggers.push(tagger);
+    }
+}
+
+/// What a model adds to the tokens of one input. They keep the rest as they came.
+#[derive(Clone)]
+pub(crate) struct Tagging {
+    pub taggers: Arc<Taggers>,
+    pub tags: bool,
+    pub lemmas: bool,
 }
 
 /// A token whose texts lie one after another in [`Sentence::texts`].
 struct HeldToken {
-    form: usize,
-    lemma: usize,
-    tag: usize,
+    /// Where its form, its lemma and its tag start, and where that ends.
+    bounds: [u32; 4],
     span: Span,
     space_before: Option<bool>,
 }
@@ -38,10 +78,22 @@ struct HeldToken {
 pub(crate) struct Sentence {
     texts: String,
     tokens: Vec<HeldToken>,
+    /// Empty, and kept only for its room.
+    forms: Vec<&'static str>,
+}
+
+/// The same room, for texts of another lifetime.
+fn recycled<'a>(mut forms: Vec<&str>) -> Vec<&'a str> {
+    forms.clear();
+    forms.into_iter().map(|_| "").collect()
 }
 
 impl Sentence {
-    /// Whether what it holds must be tagged before a token with this form is added.
+    pub fn len(&self) -> usize {
+        self.tokens.len()
+    }
+
+    /// Whether what it holds must be passed on before a token with this form is added.
     #[inline]
     pub fn is_too_full_for(&self, form: &str) -> bool {
         self.tokens.len() >= MAX_TOKENS || self.texts.len() + form.len() > MAX_BYTES
@@ -50,145 +102,56 @@ impl Sentence {
     #[inline(always)]
     pub fn push(&mut self, token: Token) {
         let Token { form, lemma, tag, span, space_before } = token;
-        self.texts.extend([form, lemma, tag]);
-        self.tokens.push(HeldToken {
-            form: form.len(),
-            lemma: lemma.len(),
-            tag: tag.len(),
-            span,
-            space_before,
-        });
+        let mut push = |text: &str| {
+            if !text.is_empty() {
+                self.texts.push_str(text);
+            }
+            self.texts.len() as u32
+        };
+        let bounds = [push(""), push(form), push(lemma), push(tag)];
+        self.tokens.push(HeldToken { bounds, span, space_before });
     }
 
-    /// Has `tagger` tag the tokens, and forgets them.
-    pub fn flush(&mut self, tagger: &dyn Tagger, source: &str, each: Tagged) -> Result<()> {
-        if self.tokens.is_empty() {
-            return Ok(());
-        }
-        let mut rest = self.texts.as_str();
-        let mut take = |len: usize| {
-            let text;
-            (text, rest) = rest.split_at(len);
-            text
-        };
-        let tokens = self.tokens.drain(..).map(|HeldToken { form, lemma, tag, span, space_before }| Token {
-            form: take(form),
-            lemma: take(lemma),
-            tag: take(tag),
-            span,
-            space_before,
+    #[inline(always)]
+    pub fn token(&self, index: usize) -> Token<'_> {
+        let HeldToken { bounds, span, space_before } = self.tokens[index];
+        let text = |part: usize| &self.texts[bounds[part] as usize..bounds[part + 1] as usize];
+        Token { form: text(0), lemma: text(1), tag: text(2), span, space_before }
+    }
+
+    /// Gives `each` the tokens, with what `tagging` adds to them.
+    #[inline(always)]
+    pub fn tag(
+        &mut self,
+        tagger: &mut mwu_tagger::Tagger,
+        tagging: &Tagging,
+        mut each: impl FnMut(Token) -> Result<()>,
+    ) -> Result<()> {
+        let (mut forms, mut result) = (recycled(std::mem::take(&mut self.forms)), Ok(()));
+        forms.extend(
+            self.tokens.iter().map(|held| &self.texts[held.bounds[0] as usize..held.bounds[1] as usize]),
+        );
+        tagger.tag(&forms, |index, tag, lemma| {
+            let HeldToken { span, space_before, .. } = self.tokens[index];
+            let token = Token {
+                form: forms[index],
+                lemma: if tagging.lemmas { lemma } else { self.token(index).lemma },
+                tag: if tagging.tags { tag } else { self.token(index).tag },
+                span,
+                space_before,
+            };
+            if result.is_ok()
+                && let Err(error) = each(token)
+            {
+                result = Err(error);
+            }
         });
-        let result = tagger.tag(&tokens.collect::<Vec<_>>(), source, each);
-        self.texts.clear();
+        self.forms = recycled(forms);
         result
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use std::io::Cursor;
-    use std::sync::{Arc, Mutex};
-
-    use mwu_runtime::Resources;
-
-    use super::*;
-    use crate::block::Origin;
-    use crate::{Batch, Block, Document, Format, Input, ReadOptions, Reader, Sink, Split};
-
-    /// Notes the length of each sentence that it is given.
-    #[derive(Default)]
-    struct Lengths(Mutex<Vec<usize>>);
-
-    impl Tagger for Lengths {
-        fn language(&self) -> &str {
-            "Test"
-        }
-
-        fn model(&self) -> &str {
-            "test"
-        }
-
-        fn segments(&self) -> bool {
-            false
-        }
-
-        fn tag(&self, sentence: &[Token], _: &str, each: Tagged) -> Result<()> {
-            self.0.lock().unwrap().push(sentence.len());
-            sentence.iter().try_for_each(|&token| each(token))
-        }
-    }
-
-    struct Discard;
-
-    impl Sink for Discard {
-        fn document(&mut self, _: Document) {}
-        fn token(&mut self, _: Token) {}
-        fn end_sentence(&mut self) {}
-    }
-
-    fn reader(input: Input, format: Format) -> Reader {
-        let options = ReadOptions { format: Some(format), ..Default::default() };
-        Reader::new(vec![input], options, &Resources::default()).unwrap()
-    }
-
-    fn lengths(mut reader: Reader) -> Vec<usize> {
-        let tagger = Arc::new(Lengths::default());
-        while let Some(block) = reader.next_block().unwrap() {
-            let origin = Origin { tagger: Some(tagger.clone()), ..(*block.origin).clone() };
-            Block { origin: Arc::new(origin), ..block }.parse(&mut Discard).unwrap();
-        }
-        std::mem::take(&mut tagger.0.lock().unwrap())
-    }
-
-    /// The lengths when a file is read whole, and when it is read in splits.
-    fn lengths_of_file(text: &str, format: Format) -> [Vec<usize>; 2] {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, text).unwrap();
-        let (mut divider, mut in_splits) = (reader(file.path().into(), format), Vec::new());
-        let options = divider.options().clone();
-        let read = |split: Split| -> Result<()> {
-            in_splits.extend(lengths(Reader::of_split(split, options.clone(), &Resources::default())?));
-            Ok(())
-        };
-        divider.split(70_001, read).unwrap();
-        [
-            lengths(reader(Input::Stream("in".into(), Box::new(Cursor::new(text.to_owned()))), format)),
-            in_splits,
-        ]
-    }
-
-    #[test]
-    fn no_block_split_or_batch_cuts_a_sentence() {
-        const SENTENCES: usize = 15_000;
-        for (format, sentence) in [
-            (Format::Tokens, "one two three four five six seven\n".to_owned()),
-            (Format::Text, "One two three\nfour five six.\n".to_owned()),
-            (Format::Text, "One two three four five six. ".to_owned()),
-            (Format::Conllu, "1\tone\t_\t_\t_\t_\t_\t_\t_\t_\r\n".repeat(7) + "\r\n"),
-            (Format::Vertical, format!("<s>\n{}</s>\n", "one\tNN\n".repeat(7))),
-            (Format::Vertical, "one\tNN\n".repeat(6) + ".\tSENT\n"),
-        ] {
-            for found in lengths_of_file(&sentence.repeat(SENTENCES), format) {
-                assert!(found == [7; SENTENCES], "{sentence}");
-            }
-        }
-        let batches = (0..SENTENCES).map(|_| {
-            let mut batch = Batch::default();
-            (0..4).for_each(|_| batch.token("one", "", ""));
-            batch.end_sentence();
-            (0..3).for_each(|_| batch.token("two", "", ""));
-            Ok(batch)
-        });
-        let found = lengths(reader(Input::Batches("in".into(), Box::new(batches)), Format::Tokens));
-        assert!(found[0] == 4 && found[1..SENTENCES] == [7; SENTENCES - 1] && found[SENTENCES..] == [3]);
-    }
-
-    #[test]
-    fn a_long_sentence_has_the_same_parts_wherever_reading_starts() {
-        let lines =
-            [100, 30_000, 5, 54_000, 9_000, 200_000, 1, 60_000].map(|words| "word ".repeat(words) + "\n");
-        let [whole, in_splits] = lengths_of_file(&lines.concat(), Format::Tokens);
-        assert_eq!((whole.iter().sum::<usize>(), whole.iter().max()), (353_106, Some(&MAX_TOKENS)));
-        assert_eq!(whole, in_splits);
+    pub fn clear(&mut self) {
+        self.texts.clear();
+        self.tokens.clear();
     }
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use mwu_corpus::Input;
+use mwu_corpus::{Input, Language, Model};
 use mwu_runtime::{Job, Resources, Result, Scratch, disk};
 
 use crate::build::{BuildOptions, BuildReport, Purpose, build};
@@ -123,6 +123,16 @@ impl Index {
 
     pub fn snapshot(&self) -> &Arc<Snapshot> {
         &self.snapshot
+    }
+
+    /// The language of the corpus, as it was named or told.
+    pub fn language(&self) -> Language {
+        self.snapshot.language()
+    }
+
+    /// The model that it was built with, or else the one that ships for its language.
+    pub fn model(&self) -> Result<Option<Arc<Model>>> {
+        self.snapshot.model()
     }
 
     pub fn resources(&self) -> &Resources {

@@ -55,12 +55,12 @@ impl Info {
         ];
         figures.into_iter().try_for_each(&mut row)?;
 
-        let Some(Reading { options, formats, model }) = &self.reading else { return Ok(()) };
+        let Some(Reading { options, formats, language, model, .. }) = &self.reading else { return Ok(()) };
         let texts = [
             ("format", Some(options.format.map_or("auto".into(), |format| format.to_string()))),
             ("read_as", Some(formats.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "))),
             ("encoding", Some(options.encoding.name().into())),
-            ("language", Some(options.language.map_or("auto".into(), String::from))),
+            ("language", Some(language.code().into())),
             ("model", model.clone()),
             ("dictionary", options.dictionary.as_ref().map(|path| path.display().to_string())),
             ("columns", options.columns.map(|columns| columns.to_string())),
@@ -70,9 +70,14 @@ impl Info {
         texts
             .iter()
             .try_for_each(|(name, text)| row((name, text.as_deref().map_or(Value::Empty, Value::Text))))?;
-        [("xpos", Value::Flag(options.xpos)), ("skip_errors", Value::Flag(options.skip_errors))]
-            .into_iter()
-            .try_for_each(row)
+        [
+            ("xpos", Value::Flag(options.xpos)),
+            ("skip_errors", Value::Flag(options.skip_errors)),
+            ("no_tags", Value::Flag(options.no_tags)),
+            ("only_language", Value::Flag(options.only_language)),
+        ]
+        .into_iter()
+        .try_for_each(row)
     }
 }
 

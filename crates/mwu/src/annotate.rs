@@ -48,16 +48,37 @@ pub struct Annotated {
     pub notes: Vec<Message>,
 }
 
-fn markup_of(path: Option<&Path>) -> Result<Markup> {
-    let extension = path.and_then(|path| path.extension()?.to_str()).unwrap_or_default();
-    match extension.to_ascii_lowercase().as_str() {
-        "jsonl" | "ndjson" | "json" => Ok(Markup::Jsonl),
-        "conllu" | "conllup" | "cupt" => Ok(Markup::Conllu),
-        "gz" | "zst" | "xz" | "bz2" | "zip" | "xlsx" | "parquet" => Err(Error::usage(format!(
-            "cannot write .{extension}; use .txt, .jsonl or .conllu, or a pipe to a compressor"
-        ))),
-        _ => Ok(Markup::Text),
+/// In lower case. One that promises a compressed file is refused, with those that are `allowed`.
+pub(crate) fn extension(path: Option<&Path>, allowed: &str) -> Result<String> {
+    let extension = path.and_then(|path| path.extension()?.to_str()).unwrap_or_default().to_ascii_lowercase();
+    match extension.as_str() {
+        "gz" | "zst" | "xz" | "bz2" | "zip" | "xlsx" | "parquet" => {
+            Err(Error::usage(format!("cannot write .{extension}; use {allowed}, or a pipe to a compressor")))
+        }
+        _ => Ok(extension),
     }
+}
+
+fn markup_of(path: Option<&Path>) -> Result<Markup> {
+    Ok(match extension(path, ".txt, .jsonl or .conllu")?.as_str() {
+        "jsonl" | "ndjson" | "json" => Markup::Jsonl,
+        "conllu" | "conllup" | "cupt" => Markup::Conllu,
+        _ => Markup::Text,
+    })
+}
+
+/// Writes text of the corpus, which must not control a terminal.
+pub(crate) fn put_text(
+    bytes: &[u8],
+    destination: &mut Destination,
+    is_terminal: bool,
+    resources: &Resources,
+) -> Result<()> {
+    if !is_terminal {
+        return destination.put(bytes);
+    }
+    resources.progress.iter().for_each(|progress| progress.clear());
+    destination.put(for_terminal(&String::from_utf8_lossy(bytes)).as_bytes())
 }
 
 /// Keeps lines and tabs, and spells out other control characters.
@@ -103,11 +124,7 @@ pub fn annotate(
     let options = mwu_annotate::AnnotateOptions { read, format, joiner, words, escape };
     let is_terminal = target.is_terminal();
     let summary = mwu_annotate::annotate(inputs, &annotator, &options, resources, |bytes| {
-        if !is_terminal {
-            return destination.put(bytes);
-        }
-        resources.progress.iter().for_each(|progress| progress.clear());
-        destination.put(for_terminal(&String::from_utf8_lossy(bytes)).as_bytes())
+        put_text(bytes, &mut destination, is_terminal, resources)
     })?;
     destination.finish()?;
     let mut notes = reading_notes(&summary.survey, summary.skipped);

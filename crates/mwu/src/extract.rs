@@ -7,8 +7,8 @@ use mwu_selector::Rows;
 use mwu_values::counted;
 
 use crate::{
-    BuildOptions, ExtractOptions, Index, Input, Message, Purpose, Query, Resources, Result, RowSink, Sources,
-    TableFile, Target, Terms, UnitRow,
+    BuildOptions, ExtractOptions, Index, Input, Language, Message, Method, Purpose, Query, Resources, Result,
+    RowSink, Sources, TableFile, Target, Terms, UnitRow,
 };
 
 /// A list of units, best first. Its rows wait in scratch files, and are merged as they are read.
@@ -39,7 +39,15 @@ pub fn extract(
     resources: &Resources,
 ) -> Result<Units> {
     options.validate()?;
-    Index::temporary_for(Purpose::Extraction, inputs, ".", building, resources)?.extract(options)
+    Index::temporary_for(purpose_of(&options.method), inputs, ".", building, resources)?.extract(options)
+}
+
+/// What a temporary index must hold for `method`.
+pub fn purpose_of(method: &Method) -> Purpose {
+    match method {
+        Method::Ranked(_) => Purpose::Extraction,
+        Method::Helas(_) | Method::Affinity(_) => Purpose::OneView,
+    }
 }
 
 impl Index {
@@ -68,10 +76,16 @@ impl Index {
         })
     }
 
-    /// What TBX says of this corpus's units. Their language is told from some hundreds of its words.
+    /// What TBX says of this corpus's units. Where the index records no language, it is told from some hundreds of its words.
     pub fn terms(&self) -> Result<Terms> {
         let snapshot = self.core.snapshot();
-        let language = mwu_selector::language(snapshot)?.or(snapshot.is_korean()?.then_some("ko"));
+        let recorded = snapshot.language();
+        let language = match recorded {
+            Language::UNDETERMINED => {
+                mwu_selector::language(snapshot)?.or(snapshot.is_korean()?.then_some("ko"))
+            }
+            _ => Some(recorded.code()),
+        };
         let spacing = snapshot.has_spacing().then(|| -> mwu_values::Spacing {
             let index = self.core.with_resources(&Resources { progress: None, ..self.resources().clone() });
             std::sync::Arc::new(move |unit, spelling| {

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use mwu_corpus::Model;
 use mwu_runtime::{Opt, format_size, message};
 use mwu_values::counted;
 
 use crate::{
-    BuildOptions, BuildReport, DocumentInfo, Error, Info, Input, Message, Purpose, Resources, Result,
-    RowSink, Skipped, Sources, Survey, Value, View,
+    BuildOptions, BuildReport, DocumentInfo, Error, Format, Info, Input, Language, Message, Purpose,
+    ReadOptions, Resources, Result, RowSink, Skipped, Sources, Survey, Value, View,
 };
 
 /// An index as it was when it was opened: a later build or append does not disturb it. Threads may share one.
@@ -29,6 +30,52 @@ pub(crate) fn corpus(inputs: impl IntoIterator<Item: Into<Input>>) -> Result<Vec
     inputs.into_iter().map(Into::into).map(check).collect()
 }
 
+/// The language, and what its model added.
+fn language_note(survey: &Survey, skipped: Skipped) -> Option<Message> {
+    let added = match (survey.got_tags, survey.got_lemmas) {
+        (true, true) => "; added tags and lemmas",
+        (true, false) => "; added tags",
+        (false, true) => "; added lemmas",
+        (false, false) => "",
+    };
+    let name = Some(survey.language.name()).filter(|_| survey.language != Language::UNDETERMINED)?;
+    Some(match survey.second_language.filter(|_| skipped.judged_bytes == 0) {
+        Some((second, percent)) => message!(
+            "The language is {name}{added}. About {percent}% of the text is {}; see {} and {}.",
+            second.name(),
+            Opt::OnlyLanguage,
+            Opt::Language
+        ),
+        None => message!("The language is {name}{added}."),
+    })
+}
+
+/// Why an index has no tags, unless it was meant to have none.
+fn untagged_note(survey: &Survey, options: &ReadOptions) -> Option<Message> {
+    let has_model = Model::SHIPPED.contains(&survey.language.code());
+    match survey.language {
+        _ if !survey.is_untagged || options.no_tags => None,
+        Language::UNDETERMINED
+            if survey.kinds.iter().any(|kind| matches!(kind, Format::Text | Format::Jsonl)) =>
+        {
+            Some(message!(
+                "The language could not be told, so the text has no tags; name it with {}.",
+                Opt::Language
+            ))
+        }
+        Language::UNDETERMINED | Language::CHINESE => None,
+        language if has_model => Some(message!(
+            "Input that comes in tokens gets tags only with {}.",
+            Opt::Language.set_to(language.code())
+        )),
+        language => Some(message!(
+            "No model for {} is built in, so the text has no tags; see {}.",
+            language.name(),
+            Opt::Model
+        )),
+    }
+}
+
 /// What the inputs were taken for, and what was passed over.
 pub(crate) fn reading_notes(survey: &Survey, skipped: Skipped) -> Vec<Message> {
     let mut notes = Vec::new();
@@ -36,6 +83,14 @@ pub(crate) fn reading_notes(survey: &Survey, skipped: Skipped) -> Vec<Message> {
         survey.formats.iter().map(|(format, &files)| format!("{} as {format}", counted(files, "file")));
     if !survey.formats.is_empty() {
         notes.push(message!("Read {}.", formats.collect::<Vec<_>>().join(", ")));
+    }
+    notes.extend(language_note(survey, skipped));
+    if skipped.judged_bytes > 0 {
+        let percent = 100.0 * skipped.foreign_bytes as f64 / skipped.judged_bytes as f64;
+        notes.push(message!(
+            "Left out {} in other languages, {percent:.1}% of the text.",
+            counted(skipped.foreign_paragraphs, "paragraph")
+        ));
     }
     for (files, which) in [(&survey.skipped, ""), (&survey.repeated, " that had been read already")] {
         if files.count > 0 {
@@ -93,7 +148,7 @@ impl Index {
     }
 
     /// As [`build`](Self::build), but among the scratch files in `folder`, or in the `temp_dir` of `resources`. The
-    /// index has only one [`View`], and goes when it and its results have been dropped.
+    /// index goes when it and its results have been dropped.
     pub fn temporary(
         inputs: impl IntoIterator<Item: Into<Input>>,
         folder: impl AsRef<Path>,
@@ -162,6 +217,11 @@ impl Index {
         })
     }
 
+    /// The language of the corpus, as it was named or told.
+    pub fn language(&self) -> Language {
+        self.core.language()
+    }
+
     /// What its calls may use.
     pub fn resources(&self) -> &Resources {
         self.core.resources()
@@ -181,6 +241,8 @@ impl Index {
     pub fn notes(&self) -> Result<Vec<Message>> {
         let Some(built) = &self.built else { return Ok(Vec::new()) };
         let (info, mut notes) = (self.info()?, reading_notes(&built.survey, built.skipped));
+        notes
+            .extend(info.reading.as_ref().and_then(|reading| untagged_note(&built.survey, &reading.options)));
         if built.duplicates > 0 {
             notes.push(message!("Dropped {}.", counted(built.duplicates, "repeated sentence")));
         }

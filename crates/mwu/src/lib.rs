@@ -27,6 +27,7 @@
 //! | Look at one sequence | [`Index::count`], [`Index::concordance`], [`Index::collocates`], [`Index::explain`] |
 //! | Review a list | [`Index::report`], [`evaluate`], [`Index::sweep`] |
 //! | Mark units in text | [`annotate`], [`Annotator`] |
+//! | Write text with its tags and lemmas | [`tag`] |
 //! | Make a model of another language | [`train`] |
 //! | Write a result | [`Units::save`], [`TableFile`], [`Destination`] |
 //!
@@ -45,6 +46,7 @@ mod queries;
 mod report;
 mod sources;
 mod table_file;
+mod tag;
 mod train;
 
 #[doc(hidden)]
@@ -79,11 +81,12 @@ pub use mwu_values::{Cells, RowSink, TableFormat, Terms, Tokens, Unit, Value, co
 pub use self::annotate::{AnnotateOptions, Annotated, annotate};
 pub use self::destination::{Destination, Target};
 pub use self::evaluate::{EvaluateOptions, Evaluated, evaluate};
-pub use self::extract::{Units, extract};
+pub use self::extract::{Units, extract, purpose_of};
 pub use self::index::Index;
 pub use self::queries::{Counter, SWEEP_NOTE, collocates_note, concordance_note};
 pub use self::sources::Sources;
 pub use self::table_file::{TableFile, language_tag};
+pub use self::tag::{Tagged, tag};
 pub use self::train::{TrainOptions, train};
 
 /// Has Ctrl-C, SIGTERM and SIGHUP remove all scratch files and unfinished outputs, and then end the process. It is

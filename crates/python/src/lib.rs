@@ -42,7 +42,7 @@ fn extract(corpus: Corpus, folder: PathBuf, given: Keywords) -> PyResult<Table> 
     call::run(given, |resources, mailbox| {
         options.validate()?;
         let index = mwu::Index::temporary_for(
-            mwu::Purpose::Extraction,
+            mwu::purpose_of(&options.method),
             corpus.inputs(mailbox),
             &folder,
             &building,
@@ -63,6 +63,15 @@ fn annotate(corpus: Corpus, units: PathBuf, output: PathBuf, given: Keywords) ->
         Ok(Table::of_notes(
             &mwu::annotate(corpus.inputs(mailbox), &units, &options, &target, resources)?.notes,
         ))
+    })
+}
+
+#[pyfunction]
+fn tag(corpus: Corpus, output: PathBuf, given: Keywords) -> PyResult<Table> {
+    let options = options::read(&given)?;
+    let target = Target { output: Some(output), force: given.switch("force")? };
+    call::run(given, |resources, mailbox| {
+        Ok(Table::of_notes(&mwu::tag(corpus.inputs(mailbox), &options, &target, resources)?.notes))
     })
 }
 
@@ -120,6 +129,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(evaluate, module)?)?;
     module.add_function(wrap_pyfunction!(extract, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
+    module.add_function(wrap_pyfunction!(tag, module)?)?;
     module.add_function(wrap_pyfunction!(train, module)?)?;
     module.add_function(wrap_pyfunction!(run_tasks, module)?)
 }

@@ -28,12 +28,15 @@ pub fn resources(given: &Keywords) -> PyResult<Resources> {
     })
 }
 
-fn read(given: &Keywords) -> PyResult<ReadOptions> {
+pub fn read(given: &Keywords) -> PyResult<ReadOptions> {
     let format = |name: &str| (!name.eq_ignore_ascii_case("auto")).then(|| name.parse()).transpose();
     Ok(ReadOptions {
         format: given.one("format", format)?.flatten(),
         encoding: given.one("encoding", str::parse)?.unwrap_or_default(),
         language: given.one("language", str::parse)?,
+        only_language: given.switch("only_language")?,
+        model: given.path("model")?,
+        no_tags: given.switch("no_tags")?,
         dictionary: given.path("dictionary")?,
         lemmas: given.switch("lemmas")?,
         xpos: given.switch("xpos")?,

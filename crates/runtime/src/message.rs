@@ -43,7 +43,10 @@ pub enum Opt {
     MinLength,
     MinLogLikelihood,
     MinTScore,
+    Model,
+    NoTags,
     Only,
+    OnlyLanguage,
     /// The file or the index to write.
     Output,
     OutputFormat,
@@ -85,6 +88,8 @@ impl Opt {
                 | KeepCase
                 | KeepPunctuation
                 | Lemmas
+                | NoTags
+                | OnlyLanguage
                 | SkipErrors
                 | Words
                 | Xpos

@@ -108,6 +108,6 @@ fn push_text(text: &str, options: &AnnotateOptions, out: &mut String) {
     }
 }
 
-fn push_number(number: usize, out: &mut String) {
+pub(crate) fn push_number(number: usize, out: &mut String) {
     out.push_str(itoa::Buffer::new().format(number));
 }

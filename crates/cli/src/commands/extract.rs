@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use mwu::{Progress, Purpose, Result, TableFile, counted, language_tag, message};
+use mwu::{Progress, Result, TableFile, counted, language_tag, message, purpose_of};
 
 use super::{Context, PAGE};
 use crate::args::{InputArgs, OutputArgs};
@@ -18,7 +18,7 @@ pub struct ExtractArgs {
     input: InputArgs,
     #[command(flatten)]
     output: OutputArgs,
-    /// The language that TBX gives the terms, such as en or pt-BR [default: as the function words suggest]
+    /// The language that TBX gives the terms, such as en or pt-BR [default: that of the corpus]
     #[arg(long, value_name = "CODE")]
     term_language: Option<String>,
 }
@@ -31,7 +31,7 @@ pub(super) fn run(args: &ExtractArgs, context: &Context) -> Result<()> {
     let mut output = TableFile::for_units(&target, args.output.output_format, &sources)?;
     let is_preview = args.output.is_preview() && options.top.is_none();
     options.top = options.top.or(is_preview.then_some(PAGE));
-    let index = context.open_or_build(&args.inputs, &args.input, &target, Purpose::Extraction)?;
+    let index = context.open_or_build(&args.inputs, &args.input, &target, purpose_of(&options.method))?;
     let mut units = index.extract(&options)?;
     context.terminal.notes(units.notes());
     if !target.is_terminal() {

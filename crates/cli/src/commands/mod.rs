@@ -12,6 +12,7 @@ mod extract;
 mod info;
 mod report;
 mod sweep;
+mod tag;
 mod train;
 
 use std::path::{Path, PathBuf};
@@ -34,6 +35,7 @@ pub use self::extract::ExtractArgs;
 pub use self::info::InfoArgs;
 pub use self::report::ReportArgs;
 pub use self::sweep::SweepArgs;
+pub use self::tag::TagArgs;
 pub use self::train::TrainArgs;
 use crate::args::{Cli, Command, InputArgs, OutputArgs};
 use crate::progress::Reporter;
@@ -118,6 +120,7 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Explain(args) => explain::run(&args, &context),
         Command::Report(args) => report::run(&args, &context),
         Command::Annotate(args) => annotate::run(&args, &context),
+        Command::Tag(args) => tag::run(&args, &context),
         Command::Evaluate(args) => evaluate::run(&args, &context),
         Command::Train(args) => train::run(&args, &context),
         Command::Info(args) => info::run(&args, &context),

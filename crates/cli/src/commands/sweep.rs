@@ -45,7 +45,7 @@ pub(super) fn run(args: &SweepArgs, context: &Context) -> Result<()> {
     let mut output =
         TableFile::open(&target, args.output.output_format, &context.sources(&args.inputs, &args.input))?;
     let sweep =
-        context.open_or_build(&args.inputs, &args.input, &target, Purpose::Extraction)?.sweep(&options)?;
+        context.open_or_build(&args.inputs, &args.input, &target, Purpose::OneView)?.sweep(&options)?;
     context.terminal.clear();
     sweep.write(&mut output)?;
     output.finish()?;

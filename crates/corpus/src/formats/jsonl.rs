@@ -68,13 +68,9 @@ pub(crate) fn is_likely(sample: &str) -> bool {
     first.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) && first.contains(':')
 }
 
-/// The text of the first records.
-pub(crate) fn sample_text(sample: &str, field: &str) -> String {
-    lines(sample)
-        .take(200)
-        .filter_map(|(_, line)| Record::new(line, field).ok())
-        .map(|record| record.text)
-        .collect()
+/// The text of each sound record.
+pub(crate) fn texts(sample: &str, field: &str) -> impl Iterator<Item = String> {
+    lines(sample).filter_map(move |(_, line)| Record::new(line, field).ok()).map(|record| record.text)
 }
 
 pub(super) fn parse(text: &str, field: &str, output: &mut Output<impl Sink>) -> Result<()> {

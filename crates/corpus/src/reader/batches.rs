@@ -6,9 +6,6 @@ use crate::batch::{COLUMNS, Item};
 use crate::source::count_lines;
 use crate::{Batch, Batches, Error, Format, Result};
 
-/// The documents of raw prose that say what its language is.
-const SAMPLE_TEXTS: usize = 200;
-
 pub(super) struct BatchSource {
     name: String,
     rest: std::iter::Fuse<Batches>,
@@ -45,19 +42,32 @@ impl BatchSource {
         }
     }
 
-    /// The format that the input stands for, with the start of its rows or of its prose. Nothing, if it is empty.
-    pub fn sample(&mut self) -> Result<Option<(Format, String)>> {
-        let mut len = 0;
-        while len < Batch::FULL
+    /// Fetches batches until those that wait hold `len` bytes, and returns how many they hold.
+    pub fn read_ahead(&mut self, len: usize) -> Result<usize> {
+        let mut held = self.ahead.iter().map(Batch::len).sum();
+        while held < len
             && let Some(batch) = self.fetch()?
         {
-            len += batch.text.len();
+            held += batch.len();
             self.ahead.extend((!batch.is_empty()).then_some(batch));
         }
-        let mut texts = self.ahead.iter().flat_map(texts).take(SAMPLE_TEXTS).peekable();
-        if texts.peek().is_some() {
-            let starts = texts.map(|text| &text[..text.floor_char_boundary(Batch::FULL)]);
-            return Ok(Some((Format::Jsonl, starts.collect())));
+        Ok(held)
+    }
+
+    pub fn ahead(&self) -> impl Iterator<Item = &Batch> {
+        self.ahead.iter()
+    }
+
+    /// The input as it was before any was read ahead.
+    pub fn into_batches(self) -> Batches {
+        Box::new(self.ahead.into_iter().map(Ok).chain(self.rest))
+    }
+
+    /// The format that the input stands for, with the start of its rows if it has any. Nothing, if it is empty.
+    pub fn sample(&mut self) -> Result<Option<(Format, String)>> {
+        self.read_ahead(2 * Batch::FULL)?;
+        if self.ahead.iter().flat_map(texts).next().is_some() {
+            return Ok(Some((Format::Jsonl, String::new())));
         }
         let rows = self.ahead.iter().map(|batch| &batch.text[..batch.text.floor_char_boundary(Batch::FULL)]);
         Ok((!self.ahead.is_empty()).then(|| (Format::Conllu, [COLUMNS].into_iter().chain(rows).collect())))
@@ -65,7 +75,7 @@ impl BatchSource {
 }
 
 /// The raw prose of a batch.
-fn texts(batch: &Batch) -> impl Iterator<Item = &str> {
+pub(super) fn texts(batch: &Batch) -> impl Iterator<Item = &str> {
     batch
         .spanned()
         .filter(|(item, _)| matches!(item, Item::Text { .. }))

@@ -3,6 +3,8 @@
 mod batches;
 mod cut;
 mod origins;
+mod precedent;
+mod sample;
 mod split;
 mod survey;
 
@@ -11,21 +13,24 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mwu_runtime::{Opt, Resources, message, os};
-use serde::{Deserialize, Serialize};
+use mwu_tagger::Model;
 
 use self::batches::BatchSource;
 use self::cut::find_cut;
-use self::origins::Detector;
+use self::origins::{Detector, dialect_of_batches};
+pub use self::origins::{Needs, Plan};
+pub use self::precedent::Precedent;
 pub use self::survey::{Named, Survey};
 use crate::block::{Content, Origin, Seams};
 use crate::decompress::Bytes;
 use crate::fingerprint::{FileKey, Tap};
 use crate::formats::{Dialect, pku};
+use crate::language::{Verdict, tell};
 use crate::own_output::{is_own_output, read_start};
 use crate::source::Source;
 use crate::split::FileRange;
 use crate::walk::{Found, Visit, Walker};
-use crate::{Block, Error, Input, MAX_RECORD, ReadOptions, Result};
+use crate::{Block, Error, Input, Language, MAX_RECORD, ReadOptions, Result};
 
 /// The text in a block. It is fixed, so that no resource can change where the cuts fall.
 const BLOCK: usize = 256 << 10;
@@ -36,15 +41,14 @@ const LARGE: u64 = 64 << 20;
 /// What the Chinese model must leave for the process and one worker.
 const LEAST_FOR_WORK: u64 = 38 << 20;
 
-/// The first input, or the index that is appended to. All other inputs must have tags if it has, and none if not.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Precedent {
-    /// What to call it in an error.
-    pub name: String,
-    pub is_tagged: bool,
-    pub has_lemmas: bool,
-    /// The model that gave the tags, if the format did not. Inputs that need a model must have the same.
-    pub model: Option<String>,
+/// What a reader is told beside the user's options.
+#[derive(Default)]
+pub struct Setup {
+    pub needs: Needs,
+    /// What the inputs join. It settles their language, and they are refused if they differ from it in having tags.
+    pub precedent: Option<Precedent>,
+    /// The user's model, unless the options name a file.
+    pub model: Option<Arc<Model>>,
 }
 
 enum Supply {
@@ -111,6 +115,25 @@ fn tapped(key: Option<FileKey>, start: u64, bytes: Bytes) -> (Bytes, Option<Tap>
     (bytes, Some(tap))
 }
 
+/// The model in the file that `options` name, which may take `memory` bytes.
+fn own_model(options: &ReadOptions, memory: u64) -> Result<Option<Arc<Model>>> {
+    let Some(path) = &options.model else { return Ok(None) };
+    let name = os::portable_name(path);
+    let model = Model::read(path).map_err(|error| Error::in_file(&name, error.fault.to_string()))?;
+    let own: Language = model.language().parse().map_err(|problem| Error::in_file(&name, problem))?;
+    let problem = match options.language {
+        Some(given) if given != own => {
+            message!("this model is for {}, not {}; leave out {}", own.name(), given.name(), Opt::Language)
+        }
+        _ if model.memory() as u64 > memory => {
+            let needed = crate::budget_for(model.memory() as u64).div_ceil(1 << 20);
+            message!("this model needs more memory; use {}", Opt::Memory.set_to(format!("{needed}M")))
+        }
+        _ => return Ok(Some(Arc::new(model))),
+    };
+    Err(Error::in_file(&name, problem))
+}
+
 enum Next {
     File(Found),
     /// Standard input, or bytes from elsewhere.
@@ -123,6 +146,10 @@ pub struct Reader {
     walker: Walker,
     memory: u64,
     inputs: std::vec::IntoIter<Input>,
+    /// Standard input, once a sample has been taken from it.
+    stdin: Option<Bytes>,
+    own_model: Option<Arc<Model>>,
+    second_language: Option<(Language, usize)>,
 
     /// What is left of a split, which has no other inputs.
     ranges: std::vec::IntoIter<FileRange>,
@@ -135,8 +162,19 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// Fails at once if a path is missing. `resources` are those of the whole command.
+    /// A reader that adds tags and lemmas where they are missing.
     pub fn new(inputs: Vec<Input>, options: ReadOptions, resources: &Resources) -> Result<Self> {
+        Self::with(inputs, options, Setup::default(), resources)
+    }
+
+    /// Settles the language, for which it may read ahead in a stream. It fails at once if a path is missing.
+    /// `resources` are those of the whole command.
+    pub fn with(
+        mut inputs: Vec<Input>,
+        options: ReadOptions,
+        setup: Setup,
+        resources: &Resources,
+    ) -> Result<Self> {
         let (budget, memory) = (resources.memory, crate::reader_memory(resources.memory));
         let mut walker = Walker::new(&options.exclude, memory, resources.temp_dir.as_deref())?;
         let roots: Vec<_> = inputs
@@ -156,23 +194,59 @@ impl Reader {
             }
         }
         walker.restart();
+        let for_model = memory.max(budget.saturating_sub(memory + LEAST_FOR_WORK));
+        let own_model = own_model(&options, for_model)?.or(setup.model);
         let mut reader = Self {
-            detector: Detector::new(options, memory.max(budget.saturating_sub(memory + LEAST_FOR_WORK))),
+            detector: Detector::new(options, setup.needs, for_model),
             walker,
             memory,
             inputs: Vec::from_iter(roots.into_iter().map(Input::Path)).into_iter(),
+            stdin: None,
+            own_model,
+            second_language: None,
 
             ranges: Vec::new().into_iter(),
             current: None,
-            precedent: None,
+            precedent: setup.precedent,
             takes_fingerprints: false,
             size,
             consumed: 0,
             survey: Survey::default(),
         };
+        let plan = reader.plan(&mut inputs)?;
+        reader.detector.follow(plan, reader.own_model.clone());
         while size > Some(LARGE) && reader.open_next()?.is_some() {}
         reader.walker.restart();
         Ok(Self { inputs: inputs.into_iter(), survey: Survey::default(), ..reader })
+    }
+
+    fn plan(&mut self, inputs: &mut [Input]) -> Result<Plan> {
+        if let Some(precedent) = &self.precedent {
+            return Ok(precedent.plan);
+        }
+        let of_model = self.own_model.as_ref().and_then(|model| model.language().parse().ok());
+        if let Some(language) = self.options().language.or(of_model) {
+            return Ok(Plan { language, adds_tags: true });
+        }
+        let sample = self.sample(inputs)?;
+        let Verdict { language, second } = tell(&sample.text);
+        self.second_language = second;
+        Ok(Plan { language, adds_tags: sample.is_more_than_words })
+    }
+
+    /// The language of the corpus, as it was named or told.
+    pub fn language(&self) -> Language {
+        self.detector.plan.language
+    }
+
+    /// The model that the user gave.
+    pub fn own_model(&self) -> Option<&Arc<Model>> {
+        self.own_model.as_ref()
+    }
+
+    /// Lets each thread that parses blocks spend up to `bytes` on a cache of word types. Returns whether any will.
+    pub fn lend_to_taggers(&self, bytes: usize) -> bool {
+        self.detector.taggers.as_ref().inspect(|taggers| taggers.set_memory(bytes)).is_some()
     }
 
     /// Nothing, until an input has been opened.
@@ -182,11 +256,6 @@ impl Reader {
 
     pub fn options(&self) -> &ReadOptions {
         &self.detector.options
-    }
-
-    /// Refuses inputs that differ from `precedent` in having tags.
-    pub fn follow(&mut self, precedent: Precedent) {
-        self.precedent = Some(precedent);
     }
 
     /// Has the last block of each file carry a [`Fingerprint`](crate::Fingerprint).
@@ -236,7 +305,12 @@ impl Reader {
     }
 
     pub fn survey(&self) -> Survey {
-        Survey { ignored_dictionary: self.detector.ignored_dictionary(), ..self.survey.clone() }
+        Survey {
+            language: self.language(),
+            second_language: self.second_language,
+            ignored_dictionary: self.detector.ignored_dictionary(),
+            ..self.survey.clone()
+        }
     }
 
     /// A record is held several times over: as it is read, in its block, and decoded.
@@ -264,7 +338,11 @@ impl Reader {
                 None => match self.next_file()? {
                     Some(Next::File(found)) => self.open_file(found)?,
                     Some(Next::Stream(Input::Batches(name, batches))) => self.open_batches(name, batches)?,
-                    Some(Next::Stream(input)) => self.open(input.name(), input.open()?, true)?,
+                    Some(Next::Stream(input)) => {
+                        let (name, sampled) =
+                            (input.name(), self.stdin.take_if(|_| matches!(input, Input::Stdin)));
+                        self.open(name, sampled.map_or_else(|| input.open(), Ok)?, true)?
+                    }
                     None => return Ok(None),
                 },
             };
@@ -288,8 +366,14 @@ impl Reader {
         self.takes_fingerprints.then(|| FileKey::new(name, path, len))
     }
 
-    /// Nothing, if it holds no text, or is one of our own results that lies in a folder of the corpus.
-    fn open(&mut self, name: String, mut bytes: Bytes, is_named: bool) -> Result<Option<Open>> {
+    fn open(&mut self, name: String, bytes: Bytes, is_named: bool) -> Result<Option<Open>> {
+        let Some(source) = self.source(name, bytes, is_named)? else { return Ok(None) };
+        let dialect = self.detector.dialect(&source.name, &source.text)?;
+        Ok(Some(Open::new(self.admit(source.name.clone(), dialect)?, Supply::Text(source))))
+    }
+
+    /// With its first block read. Nothing, if it holds no text, or is one of our own results that lies in a folder of the corpus.
+    fn source(&mut self, name: String, mut bytes: Bytes, is_named: bool) -> Result<Option<Source>> {
         if !is_named {
             let start = read_start(&mut bytes).map_err(|error| Error::unopened(&name, &error))?;
             if is_own_output(&start) {
@@ -298,7 +382,7 @@ impl Reader {
             }
             bytes = Box::new(Cursor::new(start).chain(bytes));
         }
-        let mut source = Source::new(name.clone(), bytes, self.detector.options.encoding, self.memory)?;
+        let mut source = Source::new(name, bytes, self.detector.options.encoding, self.memory)?;
         source.fill(BLOCK)?;
         // The language of JSON shows only in a whole record.
         while source.text.starts_with('{')
@@ -308,51 +392,20 @@ impl Reader {
         {
             source.fill(source.text.len() * 5 / 4)?;
         }
-        if source.ended && source.text.trim().is_empty() {
-            return Ok(None);
-        }
-        let origin = self.detector.origin(name, &source.text, self.max_record())?;
-        self.admit(&origin)?;
-        Ok(Some(Open::new(origin, Supply::Text(source))))
+        Ok(Some(source).filter(|source| !source.ended || !source.text.trim().is_empty()))
     }
 
     fn open_batches(&mut self, name: String, batches: crate::Batches) -> Result<Option<Open>> {
         let mut source = BatchSource::new(name.clone(), batches);
         let Some((format, sample)) = source.sample()? else { return Ok(None) };
-        let origin = self.detector.origin_of_batches(name, format, &sample, self.max_record())?;
-        self.admit(&origin)?;
-        Ok(Some(Open::new(origin, Supply::Batches(source))))
+        Ok(Some(Open::new(self.admit(name, dialect_of_batches(format, &sample))?, Supply::Batches(source))))
     }
 
-    /// Refuses an input that differs from the precedent in having tags, or in its model.
-    fn admit(&mut self, origin: &Origin) -> Result<()> {
-        let name = format!("{} ({})", origin.name, origin.describe());
-        let (is_tagged, has_lemmas) = (origin.is_tagged, origin.dialect.has_lemmas());
-        let this = Precedent { name, is_tagged, has_lemmas, model: origin.model() };
-        let first = &*self.precedent.get_or_insert_with(|| this.clone());
-        if let Some((theirs, ours)) = first.model.as_ref().zip(this.model.as_ref())
-            && theirs != ours
-        {
-            let problem = message!(
-                "it would be read by {ours}, but {} was read by {theirs}; use the same {}, or build all again with {}",
-                first.name,
-                Opt::Dictionary,
-                Opt::Force
-            );
-            return Err(Error::in_file(&origin.name, problem));
-        }
-        if first.is_tagged == this.is_tagged {
-            return Ok(());
-        }
-        let (with, without) = if first.is_tagged { (first, &this) } else { (&this, first) };
-        let option = if with.model.is_some() { Opt::Language } else { Opt::Format };
-        let problem = message!(
-            "it has no tags, but {} has; leave one out with {}, or set {}",
-            with.name,
-            Opt::Exclude.set_to("GLOB"),
-            option
-        );
-        Err(Error::in_file(&without.name, problem))
+    /// How an input is read, unless it does not go with those before.
+    fn admit(&mut self, name: String, dialect: Dialect) -> Result<Origin> {
+        let origin = self.detector.origin(name, dialect, self.max_record())?;
+        self.precedent.get_or_insert_with(|| Precedent::of(&origin, self.detector.plan)).admit(&origin)?;
+        Ok(origin)
     }
 
     fn next_file(&mut self) -> Result<Option<Next>> {

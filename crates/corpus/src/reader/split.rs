@@ -5,15 +5,15 @@ use std::ops::Range;
 
 use mwu_runtime::Resources;
 
-use super::{Next, Open, Reader, Supply, tapped};
+use super::{Next, Open, Reader, Setup, Supply, tapped};
 use crate::formats::Dialect;
 use crate::split::{FileRange, Split};
 use crate::{Error, ReadOptions, Result};
 
 impl Reader {
     /// Reads one of the results of [`split`](Self::split).
-    pub fn of_split(split: Split, options: ReadOptions, resources: &Resources) -> Result<Self> {
-        Ok(Self { ranges: split.0.into_iter(), ..Self::new(Vec::new(), options, resources)? })
+    pub fn of_split(split: Split, options: ReadOptions, setup: Setup, resources: &Resources) -> Result<Self> {
+        Ok(Self { ranges: split.0.into_iter(), ..Self::with(Vec::new(), options, setup, resources)? })
     }
 
     /// Instead of reading the inputs, divides them into splits of about `size` bytes, whose blocks parse into

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Format;
 use crate::block::Origin;
+use crate::{Format, Language};
 
 /// How many files of one kind are named.
 const NAMED: usize = 5;
@@ -35,8 +35,17 @@ pub struct Survey {
     pub formats: BTreeMap<String, u64>,
     /// The same formats, without what had to be found out about each file.
     pub kinds: BTreeSet<Format>,
-    /// The name of the tagger's model, if an input needed one.
+    /// The language of the corpus, as it was named or told.
+    pub language: Language,
+    /// The next commonest language of the sample from which that was told, with its percentage, if that is a tenth or more.
+    pub second_language: Option<(Language, usize)>,
+    /// The name of the model, if an input needed one.
     pub model: Option<String>,
+    /// Whether a tagger gave tags to any input, and whether lemmas.
+    pub got_tags: bool,
+    pub got_lemmas: bool,
+    /// Whether any input reached the sink without tags.
+    pub is_untagged: bool,
     /// Whether any input has lemmas.
     pub has_lemmas: bool,
     /// The first input that has none.
@@ -54,7 +63,10 @@ impl Survey {
         *self.formats.entry(origin.describe()).or_default() += 1;
         self.kinds.insert(origin.dialect.format());
         self.model = self.model.take().or_else(|| origin.model());
-        if origin.dialect.has_lemmas() {
+        self.got_tags |= origin.gets_tags();
+        self.got_lemmas |= origin.gets_lemmas();
+        self.is_untagged |= !origin.is_tagged;
+        if origin.has_lemmas() {
             self.has_lemmas = true;
         } else {
             self.without_lemmas.get_or_insert_with(|| origin.name.clone());
@@ -69,6 +81,9 @@ impl Survey {
             .for_each(|(format, files)| *self.formats.entry(format).or_default() += files);
         self.kinds.extend(other.kinds);
         self.model = self.model.take().or(other.model);
+        self.got_tags |= other.got_tags;
+        self.got_lemmas |= other.got_lemmas;
+        self.is_untagged |= other.is_untagged;
         self.has_lemmas |= other.has_lemmas;
         self.without_lemmas = self.without_lemmas.take().or(other.without_lemmas);
         self.skipped.add(other.skipped);

@@ -7,7 +7,7 @@ use mwu_values::script::{is_han, is_kana};
 
 use super::segmenter::{self, Words};
 use crate::normalise::is_letter_or_digit;
-use crate::tagging::{Tagged, Tagger};
+use crate::tagging::{Segmenter, Tagged};
 use crate::{Encoding, Lines, Normaliser, Result, Token};
 
 /// The resident memory of the Chinese model, and what each word of a user's dictionary adds.
@@ -80,27 +80,17 @@ impl Chinese {
     }
 }
 
-impl Tagger for Chinese {
-    fn language(&self) -> &str {
-        "Chinese"
-    }
-
+impl Segmenter for Chinese {
     fn model(&self) -> &str {
         &self.model
     }
 
-    fn segments(&self) -> bool {
-        true
-    }
-
-    fn tag(&self, sentence: &[Token], source: &str, each: Tagged) -> Result<()> {
-        sentence.iter().try_for_each(|&token| {
-            if !token.form.starts_with(is_letter_or_digit) {
-                return each(Token { tag: "x", ..token });
-            }
-            let run = Token { tag: foreign_tag(token.form), ..token };
-            segmenter::split(run, source, &|text, words| self.segment(text, words), each)
-        })
+    fn split(&self, token: Token, source: &str, each: Tagged) -> Result<()> {
+        if !token.form.starts_with(is_letter_or_digit) {
+            return each(Token { tag: "x", ..token });
+        }
+        let run = Token { tag: foreign_tag(token.form), ..token };
+        segmenter::split(run, source, &|text, words| self.segment(text, words), each)
     }
 }
 

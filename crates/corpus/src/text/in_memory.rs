@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use super::{Chinese, looks_chinese};
-use crate::block::{Content, Origin, Seams};
+use crate::block::{Content, Origin};
 use crate::formats::Dialect;
-use crate::tagging::Tagger;
-use crate::{Block, Document, Language, MAX_RECORD, Sink, Token};
+use crate::tagging::Segmenter;
+use crate::{Block, Document, Language, Model, Sink, Token};
 
 /// Each token has its form and its place in the text.
 type Sentence = Vec<(String, Range<usize>)>;
@@ -43,20 +43,19 @@ pub fn split_prose(text: &str) -> Vec<String> {
 /// The sentences of raw prose, in which each token has its form and its place in `text`. Without a `language`, the
 /// script decides. The first Chinese text loads the segmenter's model, which then stays in memory.
 pub fn prose_sentences(text: &str, language: Option<Language>) -> Vec<Sentence> {
-    static CHINESE: LazyLock<Arc<dyn Tagger>> = LazyLock::new(|| Arc::new(Chinese::new()));
-    let is_chinese = language.map_or_else(|| looks_chinese(text), |language| language == Language::CHINESE);
-    let origin = Origin {
-        name: String::new(),
-        dialect: Dialect::Text,
-        language: language.unwrap_or(Language::UNDETERMINED),
-        tagger: is_chinese.then(|| CHINESE.clone()),
-        is_tagged: is_chinese,
-        lemmas: false,
-        skip_errors: true,
-        max_record: MAX_RECORD,
+    static CHINESE: LazyLock<Arc<dyn Segmenter>> = LazyLock::new(|| Arc::new(Chinese::new()));
+    let language = language.unwrap_or_else(|| match text {
+        _ if looks_chinese(text) => Language::CHINESE,
+        _ if text.contains(mwu_values::script::is_kana) => Language::JAPANESE,
+        _ => Language::UNDETERMINED,
+    });
+    let segmenter = match language {
+        Language::CHINESE => Some(CHINESE.clone()),
+        Language::JAPANESE => Model::shipped(language.code()).map(|model| model as _),
+        _ => None,
     };
-    let seams = Seams { ends_sentence: true, ..Seams::default() };
-    let block = Block { origin: Arc::new(origin), content: Content::Text(text.to_owned()), seams };
+    let origin = Origin { segmenter, ..Origin::plain(Dialect::Text, language) };
+    let block = Block::whole(origin, Content::Text(text.to_owned()));
     let mut sentences = Sentences::default();
     block.parse(&mut sentences).expect("errors are skipped");
     sentences.ended

@@ -2,6 +2,7 @@
 
 mod chinese;
 mod in_memory;
+mod modelled;
 mod passages;
 mod segmenter;
 mod spans;
@@ -21,6 +22,10 @@ pub(crate) fn parse(mut is_glued: bool, output: &mut Output<impl Sink>) -> Resul
     let text = output.source();
     let mut passages = passages::passages(text).peekable();
     while let Some(span) = passages.next() {
+        if output.leaves_out(&text[span.range()]) {
+            output.end_sentence()?;
+            continue;
+        }
         words::parse(&Passage::new(text, span), std::mem::take(&mut is_glued) && span.start == 0, output)?;
         // A block that ends inside a line, or at a hard wrap, leaves its sentence open.
         if passages.peek().is_some() || (text.ends_with(['\n', '\r']) && !passages::ends_at_wrap(text)) {

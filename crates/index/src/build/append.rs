@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use mwu_corpus::{FileKey, Fingerprint, Format, Input, Precedent, ReadOptions, Reader, is_excluded};
+use mwu_corpus::{
+    FileKey, Fingerprint, Format, Input, Model, Plan, Precedent, ReadOptions, Reader, Setup, is_excluded,
+};
 use mwu_runtime::{Error, Message, Opt, Resources, Result, message, os};
 
 use super::BuildOptions;
@@ -29,13 +31,27 @@ pub(super) fn reader(
     })?;
     check(old, reading, given).map_err(refuse)?;
     let options = combined(&reading.options, &given.read, &inputs);
-    let mut reader = Reader::new(inputs, options, resources)?;
-    reader.follow(Precedent {
+    let precedent = Precedent {
         name: format!("the index {}", old.root.display()),
+        plan: Plan { language: reading.language, adds_tags: old.is_tagged() },
         is_tagged: old.is_tagged(),
+        got_tags: reading.got_tags,
         has_lemmas: old.has_view(View::Lemmas),
         model: reading.model.clone(),
-    });
+    };
+    let (model, name) = (old.own_model()?, |model: &Model| model.name().to_owned());
+    let own = model.as_deref().map(name);
+    let setup = Setup { precedent: Some(precedent), model, ..Setup::default() };
+    let mut reader = Reader::with(inputs, options, setup, resources)?;
+    if let Some(given) = reader.own_model().map(|model| name(model))
+        && Some(&given) != own.as_ref().or(reading.model.as_ref())
+    {
+        return Err(refuse(message!(
+            "the index was not built with the model {given}; leave out {}, or build all again with {}",
+            Opt::Model,
+            Opt::Force
+        )));
+    }
     refuse_held_files(old, &mut reader, resources.data_memory() as usize / 4)?;
     Ok(reader)
 }
@@ -44,10 +60,15 @@ pub(super) fn reader(
 fn check(old: &Snapshot, reading: &Reading, given: &BuildOptions) -> Result<(), Message> {
     let (settings, stored, read) = (&old.manifest.settings, &reading.options, &given.read);
     let has_read = |format| reading.formats.contains(&format);
+    let would_be_tagged =
+        !old.is_tagged() && !stored.no_tags && Model::SHIPPED.contains(&reading.language.code());
     let remedy = message!("leave it out, or build all again with {}", Opt::Force);
     for (option, is_new) in [
         (Opt::KeepCase, given.keep_case && !settings.keep_case),
         (Opt::Lemmas, read.lemmas && !settings.lemmas),
+        (Opt::OnlyLanguage, read.only_language && !stored.only_language),
+        (Opt::NoTags, read.no_tags && !stored.no_tags && (reading.model.is_some() && old.is_tagged())),
+        (Opt::Language, read.language.is_some() && would_be_tagged),
         (Opt::Dedupe, given.dedupe && !settings.dedupe),
         (Opt::Xpos, read.xpos && !stored.xpos && has_read(Format::Conllu)),
     ] {
@@ -55,12 +76,10 @@ fn check(old: &Snapshot, reading: &Reading, given: &BuildOptions) -> Result<(), 
             return Err(message!("the index was built without {}; {}", option, remedy));
         }
     }
-    if let Some((stored, given)) = stored.language.zip(read.language)
-        && stored != given
-    {
+    if read.language.is_some_and(|given| given != reading.language) {
         return Err(message!(
-            "the index was built with {}; {}",
-            Opt::Language.set_to(String::from(stored)),
+            "the index was built as with {}; {}",
+            Opt::Language.set_to(reading.language.code()),
             remedy
         ));
     }
@@ -100,6 +119,9 @@ fn combined(stored: &ReadOptions, given: &ReadOptions, inputs: &[Input]) -> Read
         text_field: given.text_field.clone().or(stored.text_field.clone().filter(|_| keeps(Format::Jsonl))),
         encoding: if given.encoding.is_named() { given.encoding } else { stored.encoding },
         language: given.language.or(stored.language),
+        only_language: stored.only_language,
+        model: given.model.clone(),
+        no_tags: given.no_tags || stored.no_tags,
         dictionary: given.dictionary.clone().or(stored.dictionary.clone()),
         lemmas: stored.lemmas,
         xpos: given.xpos || stored.xpos,
@@ -168,7 +190,9 @@ pub(super) fn record(old: Option<Reading>, options: ReadOptions, survey: &mwu_co
     let used_dictionary = options.dictionary.as_ref().filter(|_| !survey.ignored_dictionary).map(absolute);
     let (xpos, language) = (options.xpos, options.language);
     let mut reading = old.unwrap_or_else(|| Reading {
-        options: ReadOptions { dictionary: None, ..options },
+        options: ReadOptions { dictionary: None, model: None, ..options },
+        language: survey.language,
+        got_tags: survey.got_tags,
         ..Reading::default()
     });
     reading.options.dictionary = used_dictionary.or(reading.options.dictionary);

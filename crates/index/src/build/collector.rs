@@ -1,13 +1,16 @@
 //! Gathers parsed tokens, and writes a shard whenever its memory is full.
 
-use mwu_corpus::{Block, Document, Fingerprint, Sink, Skipped, Token};
+use mwu_corpus::{Block, Document, Fingerprint, Reader, Sink, Skipped, Token};
 use mwu_runtime::{Error, Opt, Result, message};
 
 use super::draft::{Draft, ShardFiles};
-use super::{Purpose, Recipe, Shards, Target};
+use super::{Recipe, Shards, Target};
 use crate::store::file::Syncs;
 use crate::store::manifest::ShardEntry;
 use crate::store::vocabulary::MAX_TAGS;
+
+/// A tagger gains nothing from a larger cache of word types.
+const MAX_CACHE: usize = 80 << 20;
 
 /// Turns blocks that follow one another into as few shards as its memory allows.
 pub(super) struct Collector<'a> {
@@ -116,6 +119,12 @@ impl<'a> Collector<'a> {
     }
 }
 
+/// Gives a tagger, if `reader` has any, its part of the bytes in which a worker builds shards, and returns the rest.
+pub(super) fn share_with_tagger(reader: &Reader, memory: usize) -> usize {
+    let cache = (memory / 4).min(MAX_CACHE);
+    if reader.lend_to_taggers(cache) { memory - cache } else { memory }
+}
+
 pub(super) fn too_many_tags() -> Error {
     Error::input(message!("the corpus has more than {MAX_TAGS} distinct tags; check {}", Opt::Format))
 }
@@ -123,7 +132,7 @@ pub(super) fn too_many_tags() -> Error {
 impl Sink for Collector<'_> {
     fn document(&mut self, document: Document) {
         self.end_sentence();
-        let fields = if self.recipe.purpose == Purpose::Extraction { &[] } else { document.fields };
+        let fields = if self.recipe.purpose.keeps_fields() { document.fields } else { &[] };
         self.draft.start_document(Document { fields, ..document });
         // Its fields may outweigh many tokens.
         self.unchecked = 0;

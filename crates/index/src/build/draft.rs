@@ -105,6 +105,8 @@ impl Documents {
 pub(super) struct Draft {
     forms: Sequence,
     lemmas: Sequence,
+    /// For each id of a form, the id of the lemma that is written alike, or 0 until a token has that lemma.
+    own_lemmas: Vec<u32>,
     tags: Sequence,
     glued: Bitmap,
     spaced: Bitmap,
@@ -119,7 +121,7 @@ impl Draft {
         let dictionaries =
             [&self.forms, &self.lemmas, &self.tags, fields].map(|sequence| &sequence.dictionary);
         let used = POSITION_MEMORY * positions
-            + size_of::<u32>() * (self.lemmas.ids.len() + 2 * fields.ids.len())
+            + size_of::<u32>() * (self.lemmas.ids.len() + 2 * self.own_lemmas.len() + 2 * fields.ids.len())
             + self.glued.bytes.len()
             + self.spaced.bytes.len()
             + dictionaries.map(Dictionary::memory).iter().sum::<usize>()
@@ -178,9 +180,11 @@ impl Draft {
         self.totals.tokens += 1;
         self.totals.words += u64::from(class == Class::Word);
         self.totals.sentences += u64::from(self.forms.ids.last().is_none_or(|&id| id == 0));
-        self.forms.ids.push(self.forms.dictionary.id(class, token.form));
+        let form = self.forms.dictionary.id(class, token.form);
+        self.forms.ids.push(form);
         if recipe.has_lemmas {
-            self.lemmas.ids.push(self.lemmas.dictionary.id(class, token.word(true)));
+            let lemma = self.lemma_id(token, class, form as usize);
+            self.lemmas.ids.push(lemma);
         }
         if recipe.settings.tagged {
             let tag = if token.tag.is_empty() { NO_TAG } else { token.tag };
@@ -191,6 +195,21 @@ impl Draft {
             Some(false) => self.glued.set(position),
             None => {}
         }
+    }
+
+    /// Most tokens are their own lemma, and need no second look-up.
+    #[inline(always)]
+    fn lemma_id(&mut self, token: Token, class: Class, form: usize) -> u32 {
+        if !(std::ptr::eq(token.lemma, token.form) || token.lemma == token.form) {
+            return self.lemmas.dictionary.id(class, token.word(true));
+        }
+        if form >= self.own_lemmas.len() {
+            self.own_lemmas.resize(form + 1, 0);
+        }
+        if self.own_lemmas[form] == 0 {
+            self.own_lemmas[form] = self.lemmas.dictionary.id(class, token.form);
+        }
+        self.own_lemmas[form]
     }
 
     #[inline]
@@ -253,7 +272,7 @@ impl Draft {
             View::Forms => ((forms, form_ids), (Layer::Lemmas, lemmas, lemma_ids)),
             View::Lemmas => ((lemmas, lemma_ids), (Layer::Forms, forms, form_ids)),
         };
-        let keeps_both = recipe.has_lemmas && recipe.purpose == Purpose::Keeping;
+        let keeps_both = recipe.has_lemmas && recipe.purpose != Purpose::OneView;
         let others = keeps_both.then(|| write(other, entries, ids).map(|file| (other, file))).transpose()?;
         Ok(ShardEntry {
             positions: positions as u32,

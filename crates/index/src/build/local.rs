@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use mwu_corpus::{Pipeline, Reader, Turn, TurnSize};
 use mwu_runtime::{Job, Opt, Resources, Result, disk, os};
 
-use super::collector::Collector;
+use super::collector::{Collector, share_with_tagger};
 use super::{Built, Purpose, Recipe, Shards, Target};
 use crate::store::file::Syncs;
 use crate::store::manifest::{Settings, ShardEntry};
@@ -51,13 +51,14 @@ pub(super) fn build(
         progress: resources.progress.clone(),
     };
     let recipe = Recipe::of_inputs(settings, purpose, reader.precedent());
+    let for_shards = share_with_tagger(&reader, memory / 4 * 3);
     // The last files of one turn reach the disk during the next.
     let idle_syncs = Mutex::new(Vec::new());
     let work = |turn: Turn, send: &mut dyn FnMut((Shards, u64))| {
         let idle = idle_syncs.lock().expect("no push panics").pop();
         let (mut syncs, input) = (idle.unwrap_or_else(|| Syncs::new(target.durable)), turn.input);
         let collector =
-            Collector::new(target, &recipe, &mut syncs, format!("{:05}", turn.number), memory / 4 * 3);
+            Collector::new(target, &recipe, &mut syncs, format!("{:05}", turn.number), for_shards);
         // Parsing takes about half of the time, and sorting the rest.
         let (count, step) = (turn.len() as u64, input / 2 / turn.len() as u64);
         let shards = collector.collect(turn.inspect(|_| job.workspace().advance(step)), Into::into)?;

@@ -16,7 +16,7 @@ mod vocabulary;
 use std::path::Path;
 use std::sync::Arc;
 
-use mwu_corpus::{Input, ReadOptions, Reader, Skipped, Survey};
+use mwu_corpus::{Input, ReadOptions, Reader, Setup, Skipped, Survey};
 use mwu_runtime::{Error, Job, Message, Opt, Resources, Result, disk, message};
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,7 @@ use crate::View;
 use crate::store::file::Syncs;
 use crate::store::folder::Writer;
 use crate::store::manifest::{Manifest, Settings, ShardEntry, Snapshot};
+use crate::store::model;
 
 /// What to do if the path already holds an index.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -107,7 +108,10 @@ pub(crate) fn build(
     };
     let mut reader = match &old {
         Some(old) => append::reader(old, inputs, options, resources)?,
-        None => Reader::new(inputs, options.read.clone(), resources)?,
+        None => {
+            let setup = Setup { needs: purpose.needs(), ..Setup::default() };
+            Reader::with(inputs, options.read.clone(), setup, resources)?
+        }
     };
     let had_lemmas = old.as_ref().is_some_and(|old| old.has_view(View::Lemmas));
     let mut manifest = old.map(|old| old.manifest).unwrap_or_else(|| {
@@ -119,7 +123,14 @@ pub(crate) fn build(
         reader.take_fingerprints();
     }
 
-    let target = Target { root: root.to_owned(), generation: writer.generation.clone(), durable };
+    let mut target =
+        Target { root: root.to_owned(), generation: writer.generation.clone(), durable, model: None };
+    if let Some(model) = reader.own_model().filter(|_| manifest.model.is_none()) {
+        let mut syncs = Syncs::new(durable);
+        manifest.model = Some(model::write(model, target.create("model")?, &mut syncs)?);
+        syncs.wait()?;
+    }
+    target.model.clone_from(&manifest.model);
     // On a cluster, the executors read, and each sets its own reader's memory aside.
     let reserved = if resources.cluster.is_some() { 0 } else { reader.reserve()? };
     let for_work = Resources { memory: resources.memory.saturating_sub(reserved), ..resources.clone() };
@@ -192,7 +203,12 @@ mod tests {
             let snapshot =
                 Arc::new(Snapshot { root: root.clone(), manifest: Manifest { shards, ..once.clone() } });
             let writer = Writer::begin(&root).unwrap();
-            let target = Target { root: root.clone(), generation: writer.generation.clone(), durable: false };
+            let target = Target {
+                root: root.clone(),
+                generation: writer.generation.clone(),
+                durable: false,
+                model: None,
+            };
             let job = Job::new(&resources, folder.path()).unwrap();
             let vocabulary = vocabulary::merge(&job, &snapshot, &target).unwrap();
             writer.commit(&Manifest { vocabulary, ..snapshot.manifest.clone() }, false).unwrap();

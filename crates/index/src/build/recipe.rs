@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use mwu_corpus::Precedent;
+use mwu_corpus::{Needs, Precedent};
 use mwu_runtime::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::store::file::FileWriter;
+use crate::store::file::{FileEntry, FileWriter};
 use crate::store::manifest::Settings;
 use crate::store::shard::Layer;
 use crate::{Snapshot, View};
@@ -16,17 +16,27 @@ use crate::{Snapshot, View};
 pub enum Purpose {
     /// Any later question, and appending.
     Keeping,
-    /// The questions of one run. It has only one view.
+    /// The questions of one run.
     Queries,
-    /// A list of units. It also lacks fields, mask indexes and the suffix array of the tags.
+    /// A list of units. It lacks fields, mask indexes and the suffix array of the tags.
     Extraction,
+    /// A list of units by a method that counts one view alone. It also lacks the other.
+    OneView,
 }
 
 impl Purpose {
+    pub(super) fn needs(self) -> Needs {
+        if self == Self::OneView { Needs::Tags } else { Needs::Lemmas }
+    }
+
+    pub(super) fn keeps_fields(self) -> bool {
+        matches!(self, Self::Keeping | Self::Queries)
+    }
+
     /// The longest gap for which a layer gets a mask index. Nothing, if it gets no suffix array either.
     pub(super) fn gaps(self, layer: Layer) -> Option<usize> {
         match self {
-            Self::Extraction => (layer == Layer::Words).then_some(0),
+            Self::Extraction | Self::OneView => (layer != Layer::Tags).then_some(0),
             Self::Keeping | Self::Queries => Some(layer.gaps()),
         }
     }
@@ -49,7 +59,7 @@ impl Recipe {
         Self {
             settings: Settings { tagged, ..settings.clone() },
             purpose,
-            has_lemmas: settings.lemmas || (has_lemmas && purpose == Purpose::Keeping),
+            has_lemmas: settings.lemmas || (has_lemmas && purpose != Purpose::OneView),
             lemmas_are_normalised: false,
         }
     }
@@ -67,6 +77,8 @@ pub(super) struct Target {
     pub root: PathBuf,
     pub generation: String,
     pub durable: bool,
+    /// The copy of the user's model.
+    pub model: Option<FileEntry>,
 }
 
 impl Target {

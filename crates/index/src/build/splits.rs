@@ -1,13 +1,14 @@
 //! Builds shards on a cluster: each task reads a split of the input files by itself.
 
-use mwu_corpus::{Precedent, ReadOptions, Reader, Split, Survey};
+use mwu_corpus::{Precedent, ReadOptions, Reader, Setup, Split, Survey};
 use mwu_runtime::{Exchange, Job, Resources, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
-use super::collector::Collector;
+use super::collector::{Collector, share_with_tagger};
 use super::{Built, Purpose, Recipe, Shards, Target};
 use crate::store::file::Syncs;
 use crate::store::manifest::Settings;
+use crate::store::model;
 
 /// Splits are small enough to share the work evenly, but a query visits every shard.
 const MIN_SPLIT: u64 = 1 << 20;
@@ -41,7 +42,8 @@ pub(super) fn build(
     let sizes = write_splits(&mut reader, size, &splits, job.workspace())?;
     let mut built = Built { shards: Shards::default(), survey: reader.survey(), syncs: Vec::new() };
     let Some(precedent) = reader.precedent().cloned() else { return Ok(built) };
-    let mut options = reader.options().clone();
+    // Executors read the index's copy of a model.
+    let mut options = ReadOptions { model: None, ..reader.options().clone() };
     drop(reader);
     options.dictionary = options.dictionary.map(|path| std::path::absolute(&path).unwrap_or(path));
     let recipe = Recipe::of_inputs(settings, purpose, Some(&precedent));
@@ -92,13 +94,23 @@ impl Stage for BuildSplits {
         let split = read_split(&self.splits, task)?;
         let locate = |error| split.locate(error).into();
         let mut room = Resources { memory: self.budget, ..Resources::for_data(0) };
-        let mut reader = Reader::of_split(split.clone(), self.options.clone(), &room)?;
-        reader.follow(self.precedent.clone());
+        let setup = Setup {
+            needs: self.recipe.purpose.needs(),
+            precedent: Some(self.precedent.clone()),
+            model: self
+                .target
+                .model
+                .as_ref()
+                .map(|entry| model::read(&self.target.root, entry))
+                .transpose()?,
+        };
+        let mut reader = Reader::of_split(split.clone(), self.options.clone(), setup, &room)?;
         if self.recipe.purpose == Purpose::Keeping {
             reader.take_fingerprints();
         }
         room.memory = room.memory.saturating_sub(reader.reserve().map_err(locate)?);
         let memory = Self::COLLECTOR.of(workspace.memory.min(room.data_memory() as usize));
+        let memory = share_with_tagger(&reader, memory);
         let mut syncs = Syncs::new(self.target.durable);
         let collector = Collector::new(&self.target, &self.recipe, &mut syncs, format!("{task:05}"), memory);
         let blocks = std::iter::from_fn(|| reader.next_block().map_err(locate).transpose());

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use mwu_corpus::{Format, ReadOptions};
+use mwu_corpus::{Format, Language, ReadOptions};
 use mwu_runtime::disk::NewFile;
 use mwu_runtime::{Error, IoContext, Job, Result};
 use serde::{Deserialize, Serialize};
@@ -42,8 +42,14 @@ pub struct Reading {
     pub options: ReadOptions,
     /// What the inputs were read as.
     pub formats: BTreeSet<Format>,
-    /// The model that tagged raw text, with the checksum of the user's dictionary.
+    /// The language of the corpus, as it was named or told.
+    #[serde(default)]
+    pub language: Language,
+    /// The model that gave words, tags or lemmas, with the checksum of the user's dictionary.
     pub model: Option<String>,
+    /// Whether the tags are those of Universal Dependencies, as a model gave them.
+    #[serde(default)]
+    pub got_tags: bool,
 }
 
 /// The size of a corpus or a shard.
@@ -127,6 +133,8 @@ pub(crate) struct Manifest {
     pub settings: Settings,
     /// Nothing in version 1.
     pub reading: Option<Reading>,
+    /// The copy of the user's model.
+    pub model: Option<FileEntry>,
     pub shards: Vec<ShardEntry>,
     pub vocabulary: Vec<PartEntry>,
 }
@@ -186,7 +194,8 @@ impl Manifest {
     }
 
     pub fn files(&self) -> impl Iterator<Item = &FileEntry> {
-        self.shards.iter().flat_map(ShardEntry::files).chain(self.vocabulary.iter().map(|part| &part.file))
+        let vocabulary = self.vocabulary.iter().map(|part| &part.file);
+        self.shards.iter().flat_map(ShardEntry::files).chain(vocabulary).chain(&self.model)
     }
 }
 

@@ -8,6 +8,7 @@ pub(crate) mod fields;
 pub(crate) mod file;
 pub(crate) mod folder;
 pub(crate) mod manifest;
+pub(crate) mod model;
 pub(crate) mod shard;
 pub(crate) mod spellings;
 mod view;
