@@ -5,6 +5,7 @@ python3 tools/check_shared.py [--shared DIR] [--downloads DIR] [CHECK...]
 
 import argparse
 import gzip
+import json
 import math
 import random
 import subprocess
@@ -195,6 +196,25 @@ def raw_chinese_gives_real_units(setting: Setting) -> None:
     expect({"领导 干部", "经济 发展", "人民 群众"} - found, set(), "missing units")
 
 
+def text_cases_have_their_right_values(setting: Setting) -> None:
+    """A case without a query gives its number of sentences."""
+    wrong = {}
+    for case in json.loads((setting.shared / "cases/text.json").read_text()):
+        folder = Path(tempfile.mkdtemp(dir=setting.work))
+        for name, text in case["files"].items():
+            (folder / name).write_bytes(text.encode())
+        (corpus,) = [name for name in case["files"] if name not in case["flags"]]
+        flags = [str(folder / flag) if flag in case["files"] else flag for flag in case["flags"]]
+        index = setting.index(folder / corpus, *flags)
+        if case["query"] is None:
+            found = dict(line.split("\t") for line in setting.run("info", index).splitlines())["sentences"]
+        else:
+            found = setting.run("count", index, case["query"]).split()[-1]
+        if int(found) != case["right"]:
+            wrong[case["name"]] = int(found)
+    expect(wrong, {}, "wrong values")
+
+
 def five_million_words_fit_in_64_mib(setting: Setting) -> None:
     corpus, output = setting.work / "distinct.txt", setting.work / "units.tsv"
     with open(corpus, "w") as file:
@@ -218,6 +238,7 @@ CHECKS: list[Callable[[Setting], None]] = [
     ranked_keeps_its_precision_on_brown,
     corpora_build_without_flags,
     raw_chinese_gives_real_units,
+    text_cases_have_their_right_values,
     five_million_words_fit_in_64_mib,
 ]
 

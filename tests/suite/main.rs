@@ -29,4 +29,5 @@ mod report;
 mod safety;
 mod store;
 mod sweep;
+mod text_rules;
 mod train;

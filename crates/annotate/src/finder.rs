@@ -73,12 +73,14 @@ struct Buffers {
 pub(crate) struct Finder<'a> {
     units: &'a Units,
     normaliser: Normaliser,
+    turkic: Normaliser,
     buffers: Buffers,
 }
 
 impl<'a> Finder<'a> {
     pub fn new(units: &'a Units) -> Self {
-        Self { units, normaliser: Normaliser::new(units.options.keep_case), buffers: Buffers::default() }
+        let [normaliser, turkic] = [false, true].map(|dotless_i| units.options.normaliser(dotless_i));
+        Self { units, normaliser, turkic, buffers: Buffers::default() }
     }
 
     /// Appends the matches of a sentence whose first token has the index `first`. Returns how many tokens are
@@ -139,6 +141,13 @@ impl<'a> Finder<'a> {
         self.buffers.spelled.clear();
         for token in tokens {
             let fills_gap = trie.has_gaps && (options.keep_punctuation || !is_punctuation(token));
+            if self.units.has_dotless_i
+                && token.contains('I')
+                && let id @ Some(_) = trie.word(self.turkic.normalise(token))
+            {
+                self.buffers.words.push(Word { id, fills_gap, spelled: (0, 0) });
+                continue;
+            }
             if !has_letters
                 && let Some(word) = Short::new(token).and_then(|word| word.normalised(options.keep_case))
             {

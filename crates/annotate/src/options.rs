@@ -1,6 +1,6 @@
 //! What the caller chooses.
 
-use mwu_corpus::ReadOptions;
+use mwu_corpus::{Folding, Normaliser, ReadOptions};
 use mwu_runtime::{Error, Opt, Result, message};
 
 /// Which units of a list apply, and what they match.
@@ -12,6 +12,13 @@ pub struct MatchOptions {
     pub keep_punctuation: bool,
     /// Apply only this many distinct units, from the start of the list.
     pub top: Option<usize>,
+}
+
+impl MatchOptions {
+    /// A list does not say what text it came from, so both it and the text are folded as raw text is.
+    pub(crate) fn normaliser(self, dotless_i: bool) -> Normaliser {
+        Normaliser::new(self.keep_case).folding(Folding { dotless_i, ..Folding::RAW_TEXT })
+    }
 }
 
 /// How units are marked. docs/annotate.md has the rules.

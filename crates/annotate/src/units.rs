@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use mwu_corpus::{Normaliser, is_unspaced, split_prose};
+use mwu_corpus::{is_unspaced, split_prose, with_elisions_joined};
 use mwu_lists::{Decision, ListReader, unit_key};
 use mwu_runtime::{Error, Opt, Resources, Result, message};
 
@@ -34,16 +34,25 @@ pub struct Units {
     bounds: Vec<usize>,
     /// The name of the list, if its spellings show that its units are lemmas.
     pub(crate) of_lemmas: Option<String>,
+    /// Whether a word has the `ı` of Turkish and Azeri, for which the text may have `I`.
+    pub(crate) has_dotless_i: bool,
 }
 
 impl Units {
     fn empty(options: MatchOptions) -> Self {
-        Self { options, trie: Trie::new(), text: String::new(), bounds: vec![0], of_lemmas: None }
+        Self {
+            options,
+            trie: Trie::new(),
+            text: String::new(),
+            bounds: vec![0],
+            of_lemmas: None,
+            has_dotless_i: false,
+        }
     }
 
     /// Refuses a list that needs more than a quarter of the budget for data.
     pub fn read(mut list: ListReader, options: MatchOptions, resources: &Resources) -> Result<Self> {
-        let (mut units, mut normaliser) = (Self::empty(options), Normaliser::new(options.keep_case));
+        let (mut units, mut normaliser) = (Self::empty(options), options.normaliser(false));
         // The units whose last decision so far is a rejection.
         let (mut rejected, mut rejected_memory) = (HashSet::new(), 0);
         // The bound on bytes also keeps the number of nodes within 32 bits.
@@ -58,8 +67,8 @@ impl Units {
                 units.add(&entry.unit).map_err(|problem| list.error(problem))?;
             }
             if !entry.spelling.is_empty() {
-                let mut folding = Normaliser::new(false);
-                let mut key = |unit: &Unit| unit_key(unit.words(), &mut folding);
+                let mut folding = MatchOptions::default().normaliser(false);
+                let mut key = |unit: &Unit| unit_key(unit.words(), &mut folding).replace('ı', "i");
                 spelled += 1;
                 inflected += u64::from(key(&entry.unit) != key(&entry.spelling));
             }
@@ -123,8 +132,11 @@ impl Units {
         if typed.iter().all(Option::is_none) {
             return Err("the unit has no word; write one, or delete it".into());
         }
-        let (rank, mut normaliser) = (self.len() as u32 + 1, Normaliser::new(self.options.keep_case));
-        let mut normalised = |words: &[Option<String>]| -> Vec<_> {
+        // Only Turkic words have these letters.
+        let is_turkic = line.contains(['ı', 'İ', 'ş', 'Ş', 'ğ', 'Ğ', 'ə', 'Ə']);
+        let (rank, options) = (self.len() as u32 + 1, self.options);
+        let normalised = |words: &[Option<String>], dotless_i| -> Vec<_> {
+            let mut normaliser = options.normaliser(dotless_i);
             words.iter().map(|word| Some(normaliser.normalise(word.as_ref()?).to_owned())).collect()
         };
         let is_letters = line.contains(is_unspaced);
@@ -142,11 +154,15 @@ impl Units {
             return Err(format!("the unit has more than {MAX_LENGTH} {what}; write a unit a line"));
         }
         let is_new = if is_letters {
-            self.trie.add_letters(&normalised(&typed), rank)
+            self.trie.add_letters(&normalised(&typed, false), rank)
         } else {
-            let is_whole = split == typed || split.iter().all(Option::is_none);
-            self.trie.add_words(&normalised(&typed), rank)
-                | (!is_whole && self.trie.add_words(&normalised(&split), rank))
+            let mut readings = vec![normalised(&typed, false)];
+            readings.extend(split.iter().any(Option::is_some).then(|| normalised(&split, false)));
+            readings.push(with_elisions_joined(readings[0].clone()));
+            readings.extend(is_turkic.then(|| normalised(&typed, true)));
+            readings.dedup();
+            self.has_dotless_i |= readings.iter().flatten().flatten().any(|word| word.contains('ı'));
+            readings.iter().fold(false, |is_new, words| self.trie.add_words(words, rank) | is_new)
         };
         if is_new {
             self.text.push_str(&line);

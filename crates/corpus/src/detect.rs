@@ -17,6 +17,8 @@ fn tag_separator(sample: &str) -> (u8, f64) {
     let is_tagged = |item: &str, separator| {
         (1..=60).contains(&split_tag(item, separator).1.len())
             && !item.as_bytes().windows(3).any(|three| three == b"://")
+            // A rule under a title.
+            && !item.starts_with("____")
     };
     let [slashes, underscores] =
         [b'/', b'_'].map(|separator| items.iter().filter(|item| is_tagged(item, separator)).count());
@@ -26,22 +28,45 @@ fn tag_separator(sample: &str) -> (u8, f64) {
     )
 }
 
+/// The items that say how a file is written, unless they are too poor in punctuation.
+const SAMPLE: usize = 2000;
+
+/// How often punctuation stands apart, and how often it ends a word. A title page and a list of headings have hardly
+/// any, so this reads on until it has seen enough.
+fn count_punctuation(sample: &str) -> (usize, usize) {
+    let (mut apart, mut joined, mut previous, mut has_capitals) = (0, 0, "", false);
+    let mut items = items(sample).enumerate().peekable();
+    while let Some((number, item)) = items.next()
+        && apart + joined < 250
+        && (number < SAMPLE || has_capitals)
+    {
+        // The dots that lead to a page number are not tokens.
+        let is_leader =
+            item == "." && (previous == "." || items.peek().is_some_and(|&(_, next)| next == "."));
+        apart += usize::from(!is_leader && matches!(item, "," | "." | "!" | "?" | "，" | "。" | "、"));
+        joined += usize::from(
+            item.ends_with([',', '.', '!', '?', ';', ':', ')', '"', '”', '“', '»', '«', '।', '،'])
+                && item.contains(char::is_alphanumeric),
+        );
+        (previous, has_capitals) = (item, has_capitals || item.starts_with(char::is_uppercase));
+    }
+    (apart, joined)
+}
+
 /// Whether words and punctuation already stand apart.
 fn is_tokenised(sample: &str) -> bool {
-    let count = |test: fn(&str) -> bool| items(sample).take(2000).filter(|item| test(item)).count();
-    let apart = count(|item| matches!(item, "," | "." | "!" | "?" | "，" | "。" | "、"));
-    let joined = count(|item| {
-        item.contains(char::is_alphanumeric)
-            && item.ends_with([',', '.', '!', '?', ';', ':', ')', '"', '”', '।', '،'])
-    });
+    let (apart, joined) = count_punctuation(sample);
+    if apart < 3 * joined {
+        return false;
+    }
+    let count = |test: fn(&str) -> bool| items(sample).take(SAMPLE).filter(|item| test(item)).count();
     let unsegmented = count(|item| {
         item.chars().filter(|&c| is_unspaced(c)).count() > 7
             || (item.len() > 3 && item.contains(['，', '。']))
     });
     // Short lines of Chinese have no spaces to show that they are segmented.
     let has_spaces = crate::formats::lines(sample).take(200).any(|line| items(line).count() > 1);
-    apart >= 3 * joined
-        && 20 * unsegmented < count(|_| true)
+    20 * unsegmented < count(|_| true)
         && (has_spaces || !items(sample).take(200).any(|item| item.contains(is_unspaced)))
 }
 

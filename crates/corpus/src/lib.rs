@@ -36,14 +36,14 @@ pub use input::Input;
 pub use language::Language;
 pub use lines::Lines;
 pub use mwu_tagger::Model;
-pub use normalise::{Normaliser, is_punctuation};
+pub use normalise::{Folding, Normaliser, is_punctuation};
 pub use options::{Columns, Encoding, Format, ReadOptions};
 pub use output::Skipped;
 pub use pipeline::{Pipeline, Turn, TurnSize};
 pub use reader::{Named, Needs, Plan, Precedent, Reader, Setup, Survey};
 pub use sink::{Document, Field, Sink, Span, Token};
 pub use split::Split;
-pub use text::{is_unspaced, prose_sentences, split_prose};
+pub use text::{is_elided, is_unspaced, prose_sentences, split_prose, with_elisions_joined};
 pub use walk::{Overlap, is_excluded, overlap};
 
 /// The most bytes in a token.

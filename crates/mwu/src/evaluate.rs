@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use mwu_corpus::{Folding, Normaliser};
 use mwu_lists::{Lists, Occurs};
 use mwu_runtime::{Opt, message};
 use mwu_values::counted;
@@ -92,7 +93,9 @@ pub fn evaluate(
     };
     let mut occurs = index.map(|index| |entries: &[Entry]| occur(entries, gold, index, options));
     let occurs = occurs.as_mut().map(|occurs| occurs as Occurs);
-    let scores = mwu_lists::evaluate(lists, occurs, &options.at, keep_case, resources)?;
+    let folding = index.map_or(Folding::RAW_TEXT, |index| index.core.snapshot().folding());
+    let normaliser = Normaliser::new(keep_case).folding(folding);
+    let scores = mwu_lists::evaluate(lists, occurs, &options.at, normaliser, resources)?;
     let mut notes = Vec::new();
     if let Some(short) = scores.cutoffs.iter().find(|cutoff| cutoff.depth > Some(cutoff.tally.units)) {
         let units = counted(short.tally.units, "distinct unit");

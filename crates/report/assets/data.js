@@ -21,7 +21,7 @@ function readUnits(about) {
 /** From the key of each other form by which a list may name a row, to the row's own key. */
 function otherForms(about, units, keys) {
   const spelled = about.has_lemmas ? units.filter((unit) => unit.spelling).reverse() : [];
-  return new Map(spelled.map((unit) => [unitKey(unit.spelling, about.keeps_case), unit.key]).filter(([form]) => !keys.has(form)));
+  return new Map(spelled.map((unit) => [unitKey(unit.spelling, about), unit.key]).filter(([form]) => !keys.has(form)));
 }
 
 function readReport() {
@@ -41,7 +41,7 @@ function readReport() {
     lexicon: new Map(entries.map(([key, words, decision]) => [ownKey(key), { words, decision }])),
     columns: columnsOf(about).filter(({ id }) => id !== "kind" || hasKinds),
     lang: languageOf(units.slice(0, 500).map((unit) => spaced(unit.unit)).join(" ")),
-    keyOf: (words) => ownKey(unitKey(words, about.keeps_case)),
+    keyOf: (words) => ownKey(unitKey(words, about)),
     evidenceOf: (unit) => (unit.rank ? JSON.parse(evidence[unit.place]) : [0, [], []]),
     /** Gives a row without rank or measures to a unit that has none, and says whether it did. */
     addRow(key, words) {

@@ -43,6 +43,7 @@ pub(crate) fn write(
         "documents": totals.documents,
         "tagged": index.snapshot().is_tagged(),
         "keeps_case": index.snapshot().keeps_case(),
+        "folding": index.snapshot().folding(),
         "has_lemmas": index.snapshot().has_lemmas(),
         "has_lexicon": options.extract.lexicon.is_some(),
         "method": options.extract.method.name().to_string(),

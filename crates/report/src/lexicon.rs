@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use mwu_corpus::{Input, Normaliser};
+use mwu_corpus::Input;
 use mwu_index_core::Index;
 use mwu_lists::{Decision, ListReader, unit_key};
 use mwu_runtime::{IoContext, Result};
@@ -33,7 +33,7 @@ pub(crate) fn write(
     } else {
         ListReader::open(path, encoding)?
     };
-    let mut normaliser = Normaliser::new(index.snapshot().keeps_case());
+    let mut normaliser = index.snapshot().normaliser();
     while let Some(entry) = list.next_entry()? {
         let decision = match entry.reviewed() {
             Decision::Accepted => "accept",

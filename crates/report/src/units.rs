@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use mwu_corpus::Normaliser;
 use mwu_index_core::Index;
 use mwu_lists::unit_key;
 use mwu_runtime::{IoContext, Result};
@@ -39,7 +38,7 @@ pub(crate) fn write(
     page: &mut Page,
 ) -> Result<Vec<u64>> {
     let mut file = BufWriter::new(File::create(queries).at(queries)?);
-    let mut normaliser = Normaliser::new(index.snapshot().keeps_case());
+    let mut normaliser = index.snapshot().normaliser();
 
     let (mut rank, mut later_ranks) = (0, Vec::new());
     while later_ranks.len() < options.most_later_rows()

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use mwu_corpus::Normaliser;
 use mwu_index_core::{Index, Query, QueryBatch};
 use mwu_runtime::{Error, Opt, Result, message};
 
@@ -31,7 +30,7 @@ pub(crate) fn count<'a>(
     reference: &Index,
     units: impl Iterator<Item = (impl Iterator<Item = Option<&'a str>>, bool)>,
 ) -> Result<Vec<u64>> {
-    let mut normaliser = Normaliser::new(reference.snapshot().keeps_case());
+    let mut normaliser = reference.snapshot().normaliser();
     let mut batch = QueryBatch::default();
     for (words, keep_punctuation) in units {
         let words: Vec<_> = words.map(|word| Some(normaliser.normalise(word?).to_owned())).collect();

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use serde::de::{Deserializer, Visitor};
 use serde_json::value::RawValue;
 
 use mwu_runtime::{Message, Opt, message};
@@ -29,13 +30,34 @@ struct Record<'a> {
     id: Option<Cow<'a, str>>,
 }
 
+/// Takes a string as bytes, because only so does `serde_json` accept half of a surrogate pair. Programs that cut text
+/// to a length leave one where they cut an emoji.
+struct Lossy;
+
+impl Visitor<'_> for Lossy {
+    type Value = String;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        Ok(String::from_utf8_lossy(bytes).replace("\u{fffd}\u{fffd}\u{fffd}", "\u{fffd}"))
+    }
+}
+
+/// The text of a JSON string. `null` is empty.
+fn string(json: &str) -> serde_json::Result<String> {
+    serde_json::from_str(json)
+        .map(Option::unwrap_or_default)
+        .or_else(|_| serde_json::Deserializer::from_str(json).deserialize_bytes(Lossy))
+}
+
 /// A string without its quotes and escapes, or any other value as it is written. `null` is nothing.
 fn plain(value: &RawValue) -> Option<Cow<'_, str>> {
     let json = Some(value.get()).filter(|&json| json != "null")?;
     Some(match json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-        Some(_) if json.contains('\\') => {
-            serde_json::from_str::<String>(json).map_or(json.into(), Cow::Owned)
-        }
+        Some(_) if json.contains('\\') => string(json).map_or(json.into(), Cow::Owned),
         inside => inside.unwrap_or(json).into(),
     })
 }
@@ -49,9 +71,8 @@ impl<'a> Record<'a> {
             let names = others.keys().take(8).cloned().collect::<Vec<_>>().join(", ");
             message!("no field \"{field}\" among {names} ({} names another)", Opt::TextField)
         })?;
-        let text: Option<String> = serde_json::from_str(text.get())
-            .map_err(|_| format!("the field \"{field}\" is not valid text"))?;
-        Ok(Self { text: text.unwrap_or_default(), others, id })
+        let text = string(text.get()).map_err(|_| format!("the field \"{field}\" is not valid text"))?;
+        Ok(Self { text, others, id })
     }
 
     /// Its short strings, numbers and booleans.

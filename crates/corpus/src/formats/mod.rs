@@ -1,6 +1,7 @@
 //! A parser for each format.
 
 mod batch;
+mod cells;
 pub(crate) mod conllu;
 pub(crate) mod jsonl;
 pub(crate) mod pku;

@@ -30,13 +30,13 @@ impl Sink for Sentences {
     }
 }
 
-/// The tokens that `text` has as raw prose.
+/// The tokens that `text` has as raw prose, with every elision split off that any language would.
 ///
 /// ```
 /// assert_eq!(mwu_corpus::split_prose("Washington, D.C."), ["Washington", ",", "D.C."]);
 /// ```
 pub fn split_prose(text: &str) -> Vec<String> {
-    let tokens = prose_sentences(text, Some(Language::UNDETERMINED)).into_iter().flatten();
+    let tokens = prose_sentences(text, "it".parse().ok()).into_iter().flatten();
     tokens.map(|(form, _)| form).collect()
 }
 

@@ -1,16 +1,20 @@
 //! Raw prose to sentences and words, in any script.
 
 mod chinese;
+mod elision;
+mod hyphens;
 mod in_memory;
 mod modelled;
 mod passages;
 mod segmenter;
 mod spans;
+mod stops;
 mod words;
 
 pub use mwu_values::script::is_unspaced;
 
 pub(crate) use self::chinese::{Chinese, looks_chinese};
+pub use self::elision::{is_elided, with_elisions_joined};
 pub use self::in_memory::{prose_sentences, split_prose};
 use self::spans::Passage;
 use crate::formats::{after_last_line, after_last_space};
@@ -47,19 +51,23 @@ pub(crate) fn after_sentence_in_line(text: &str) -> Option<usize> {
         let word = text[..at].rsplit(' ').next().unwrap_or_default();
         text[at + 2..].starts_with(char::is_uppercase)
             && word.chars().all(char::is_alphabetic)
-            && !words::is_abbreviation(word)
+            && !stops::may_keep_stop(word)
     });
     stop.map(|at| at + 2)
 }
 
-/// The last place where a block may end: after a paragraph or a sentence that ends a line, if there is one,
-/// and otherwise where the next word decides nothing.
+/// The last place where a block may end: after a paragraph, if there is one, since a broken word is looked up in its
+/// own. Failing that, after a sentence that ends a line, and otherwise where the next word decides nothing.
 pub(crate) fn cut(text: &str) -> Option<usize> {
     if let Some(last) = after_last_line(text) {
-        let mut ends = std::iter::successors(Some(last), |&end| {
+        let ends = std::iter::successors(Some(last), |&end| {
             after_last_line(text[..end - 1].trim_end_matches('\r')).filter(|&earlier| earlier < end)
         });
-        return ends.find(|&end| passages::ends_for_certain(&text[..end])).or(Some(last));
+        let last_where = |test: fn(&str) -> bool| ends.clone().find(|&end| test(&text[..end]));
+        return last_where(|text| passages::last_line(text).is_empty())
+            .or_else(|| last_where(passages::ends_for_certain))
+            .or_else(|| last_where(|text| !hyphens::is_broken(passages::last_line(text))))
+            .or(Some(last));
     }
     let after_word = text.rmatch_indices(' ').find(|&(at, _)| text[..at].ends_with(char::is_alphanumeric));
     let after_mark = || text.rmatch_indices(['，', '、', '。']).next();

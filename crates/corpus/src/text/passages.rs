@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
+use super::hyphens::is_broken;
 use super::is_unspaced;
-use super::words::{is_abbreviation, is_closer, is_terminator};
+use super::stops::{is_closer, is_date, is_terminator, may_keep_stop};
 use crate::Span;
 use crate::formats::lines_at;
 
@@ -45,7 +46,7 @@ impl<'a> Line<'a> {
     fn is_item(&self) -> bool {
         let rest = self.text.trim_start_matches(|c: char| c.is_ascii_digit());
         let is_numbered = (1..3).contains(&(self.text.len() - rest.len()))
-            && (rest.starts_with(". ") || rest.starts_with(") "));
+            && (rest.starts_with(") ") || (rest.starts_with(". ") && !is_date(&rest[1..])));
         is_numbered || ["- ", "* ", "+ ", "•", "#"].iter().any(|mark| self.text.starts_with(mark))
     }
 
@@ -63,6 +64,9 @@ impl<'a> Line<'a> {
 fn is_wrapped(line: &Line, previous: Option<usize>, ahead: &VecDeque<Line>) -> bool {
     let paragraph = || ahead.iter().take_while(|line| !line.text.is_empty());
     let Some(next) = paragraph().next() else { return false };
+    if is_broken(line.text) && next.text.starts_with(char::is_alphanumeric) && !next.is_item() {
+        return true;
+    }
     let widest = paragraph().take(3).map(|line| line.width).chain(previous).fold(line.width, usize::max);
     let is_prose = previous.is_some() || line.ends_a_sentence || paragraph().any(|line| line.ends_a_sentence);
     if !is_prose || widest > MAX_WRAP || next.is_item() || line.text.starts_with('#') {
@@ -112,9 +116,9 @@ pub(super) fn passages(text: &str) -> impl Iterator<Item = Span> {
 }
 
 /// The last line of a text that ends with a line end.
-fn last_line(text: &str) -> &str {
+pub(super) fn last_line(text: &str) -> &str {
     let text = text.strip_suffix("\r\n").unwrap_or(&text[..text.len() - 1]);
-    text.rsplit(['\n', '\r']).next().unwrap_or_default().trim_end()
+    text[memchr::memrchr2(b'\n', b'\r', text.as_bytes()).map_or(0, |at| at + 1)..].trim_end()
 }
 
 /// Whether the last line of `text` is prose that stops in the middle of a sentence.
@@ -127,6 +131,6 @@ pub(super) fn ends_for_certain(text: &str) -> bool {
     let line = last_line(text);
     let last = line.rsplit(' ').next().unwrap_or_default();
     let is_end = last.trim_end_matches(is_closer).ends_with(is_terminator)
-        && !last.strip_suffix('.').is_some_and(is_abbreviation);
-    line.is_empty() || is_end || width(line) > MAX_WRAP
+        && !last.strip_suffix('.').is_some_and(may_keep_stop);
+    line.is_empty() || is_end || (width(line) > MAX_WRAP && !is_broken(line))
 }

@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 
-use icu_normalizer::ComposingNormalizerBorrowed;
-
 use super::is_unspaced;
 use super::words::is_separator;
 use crate::Span;
 use crate::formats::lines_at;
+use crate::normalise::is_invisible;
 
 /// Where one line starts in a passage, and in the source.
 struct LineStart {
@@ -37,7 +36,8 @@ impl<'a> Passage<'a> {
         let mut joined = String::with_capacity(text.len() + 1);
         for (at, line) in lines_at(text) {
             let (indent, line) = (line.len() - line.trim_start().len(), line.trim());
-            joined.extend((!(joined.ends_with(is_unspaced) && line.starts_with(is_unspaced))).then_some(' '));
+            joined
+                .extend((!(joined.ends_with(is_unspaced) && line.starts_with(is_unspaced))).then_some('\n'));
             lines.push(LineStart { joined: joined.len(), source: start + at + indent });
             joined.push_str(line);
         }
@@ -60,26 +60,17 @@ impl<'a> Passage<'a> {
     }
 }
 
-/// Where `form` is written at the start of `within`, a span of `source`. The source may write it decomposed, with soft
-/// hyphens, or over a line end.
+/// Where `form` is written at the start of `within`, a span of `source`. The source may write it with invisible
+/// marks, or over a line end.
 pub(super) fn locate(form: &str, source: &str, within: Span) -> Span {
     let typed = &source[within.range()];
     if typed.starts_with(form) {
         return Span::of(form, within.start);
     }
-    let is_dropped = |c: char| is_separator(c) || c == '\u{ad}';
+    let is_dropped = |c: char| is_separator(c) || is_invisible(c);
     let typed = typed.trim_start_matches(is_dropped);
     let start = within.end - typed.len();
-    // Composing makes one character of at most four.
-    let kept = typed.char_indices().filter(|&(_, c)| !is_dropped(c)).take(4 * form.chars().count());
-    let mut seen = String::new();
-    for (at, c) in kept {
-        seen.push(c);
-        let is_composed = || !c.is_ascii() && ComposingNormalizerBorrowed::new_nfc().normalize(&seen) == form;
-        if seen == form || (!form.starts_with(&seen) && is_composed()) {
-            return Span { start, end: start + at + c.len_utf8() };
-        }
-    }
-    // Composing moved marks from one word to the next.
-    typed.find(form).map_or(Span { start, end: start }, |at| Span::of(form, start + at))
+    let kept = typed.char_indices().filter(|&(_, c)| !is_dropped(c));
+    let last = kept.take(form.chars().filter(|&c| !is_dropped(c)).count()).last();
+    Span { start, end: last.map_or(start, |(at, c)| start + at + c.len_utf8()) }
 }

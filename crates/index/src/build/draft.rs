@@ -3,7 +3,7 @@
 //! A token costs one look-up of its form as it is written. Only when the shard is written is each distinct form
 //! normalised, which gives the words, and the spellings that differ from them.
 
-use mwu_corpus::{Document, Fingerprint, Normaliser, Token};
+use mwu_corpus::{Document, Fingerprint, Token};
 use mwu_runtime::Result;
 
 use super::dictionary::{Dictionary, Entries, Sorted, write_strings};
@@ -236,7 +236,7 @@ impl Draft {
             .then(|| files.write("fields", |file| self.documents.write_fields(file)))
             .transpose()?;
 
-        let (mut normaliser, mut lemma_ids) = (Normaliser::new(recipe.settings.keep_case), self.lemmas.ids);
+        let (mut normaliser, mut lemma_ids) = (recipe.settings.normaliser(), self.lemmas.ids);
         let mut lemmas = self.lemmas.dictionary.into_entries();
         if !recipe.lemmas_are_normalised {
             lemmas.normalise(&mut normaliser.clone(), &lemmas.are_normal(&mut normaliser));

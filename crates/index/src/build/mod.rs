@@ -13,10 +13,10 @@ mod replay;
 mod splits;
 mod vocabulary;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mwu_corpus::{Input, ReadOptions, Reader, Setup, Skipped, Survey};
+use mwu_corpus::{Folding, Format, Input, ReadOptions, Reader, Setup, Skipped, Survey};
 use mwu_runtime::{Error, Job, Message, Opt, Resources, Result, disk, message};
 use serde::{Deserialize, Serialize};
 
@@ -82,6 +82,13 @@ struct Built {
     syncs: Vec<Syncs>,
 }
 
+/// How a new index normalises its words, which its first input decides.
+fn folding(reader: &mut Reader) -> Result<Folding> {
+    reader.reserve()?;
+    let is_raw = reader.survey().kinds.iter().any(|format| matches!(format, Format::Text | Format::Jsonl));
+    Ok(Folding::new(is_raw, reader.language()))
+}
+
 pub(crate) fn build(
     inputs: Vec<Input>,
     root: &Path,
@@ -106,6 +113,10 @@ pub(crate) fn build(
         (Existing::Append, true) => Some(Snapshot { root: root.to_owned(), manifest: Manifest::read(root)? }),
         _ => None,
     };
+    let paths: Vec<PathBuf> = inputs
+        .iter()
+        .filter_map(|input| if let Input::Path(path) = input { Some(path.clone()) } else { None })
+        .collect();
     let mut reader = match &old {
         Some(old) => append::reader(old, inputs, options, resources)?,
         None => {
@@ -116,7 +127,10 @@ pub(crate) fn build(
     let had_lemmas = old.as_ref().is_some_and(|old| old.has_view(View::Lemmas));
     let mut manifest = old.map(|old| old.manifest).unwrap_or_else(|| {
         let BuildOptions { keep_case, dedupe, read: ReadOptions { lemmas, .. }, .. } = *options;
-        Manifest { settings: Settings { tagged: false, keep_case, lemmas, dedupe }, ..Manifest::default() }
+        Manifest {
+            settings: Settings { keep_case, lemmas, dedupe, ..Settings::default() },
+            ..Manifest::default()
+        }
     });
     let (read, durable) = (reader.options().clone(), purpose == Purpose::Keeping);
     if durable {
@@ -133,6 +147,16 @@ pub(crate) fn build(
     target.model.clone_from(&manifest.model);
     // On a cluster, the executors read, and each sets its own reader's memory aside.
     let reserved = if resources.cluster.is_some() { 0 } else { reader.reserve()? };
+    if manifest.shards.is_empty() {
+        manifest.settings.folding = match resources.cluster {
+            // A reader that has opened an input can no longer be split.
+            Some(_) => {
+                let read = ReadOptions { language: Some(reader.language()), ..read.clone() };
+                folding(&mut Reader::new(paths.into_iter().map(Input::Path).collect(), read, resources)?)?
+            }
+            None => folding(&mut reader)?,
+        };
+    }
     let for_work = Resources { memory: resources.memory.saturating_sub(reserved), ..resources.clone() };
     let job = Job::new(&for_work, disk::parent(root))?;
     let build = if resources.cluster.is_some() { splits::build } else { local::build };

@@ -1,6 +1,6 @@
 //! The query language: `word`, `_`, `word/TAG` and `/TAG`, with `\` before a literal character.
 
-use mwu_corpus::{Normaliser, split_prose};
+use mwu_corpus::{Normaliser, is_elided, is_punctuation, split_prose, with_elisions_joined};
 use mwu_runtime::{Error, Message, Opt, Result, message};
 
 use mwu_values::{Item, items};
@@ -24,8 +24,8 @@ impl Index {
             )));
         }
         let mut query = Query { slots: Vec::with_capacity(items.len()), keep_punctuation, caveat: None };
-        let mut normaliser = Normaliser::new(self.snapshot().keeps_case());
-        for item in items {
+        let mut normaliser = self.snapshot().normaliser();
+        for item in self.with_elisions_as_indexed(items, &mut normaliser)? {
             if let Some(tokens) = self.as_prose(&item, &mut normaliser)? {
                 let reading = format!("\"{}\" was read as \"{}\"", item.text, tokens.join(" "));
                 let has_punctuation = tokens.iter().any(|token| Class::of(token) == Class::Punctuation);
@@ -73,20 +73,87 @@ impl Index {
         Ok(query)
     }
 
-    /// The tokens of an item such as `I/O` or `C++`, which a corpus without tags has only as raw text is split.
+    fn has_word(&self, typed: &str, normaliser: &mut Normaliser) -> Result<bool> {
+        Ok(self.snapshot().word_id(normaliser.normalise(typed))?.is_some())
+    }
+
+    /// Splits `l'eau` where the corpus has only `l' eau`, and joins `d' Artagnan` where it has only `d'Artagnan`. What
+    /// occurs as it is typed stays, so that a printed unit means itself.
+    fn with_elisions_as_indexed<'a>(
+        &self,
+        typed: Vec<Item<'a>>,
+        normaliser: &mut Normaliser,
+    ) -> Result<Vec<Item<'a>>> {
+        if self.snapshot().manifest.version() == 1 {
+            return Ok(typed);
+        }
+        let mut items: Vec<Item> = Vec::with_capacity(typed.len());
+        for mut item in typed {
+            let word = &item.text[..item.slash.unwrap_or(item.text.len())];
+            if let Some(last) = items.last_mut().filter(|last| is_elided(&last.text) && last.slash.is_none())
+                && !word.is_empty()
+                && self.has_word(&format!("{}{word}", last.text), normaliser)?
+            {
+                let pair = [&*last.text, word].map(|word| normaliser.normalise(word).to_owned());
+                if self.count(&[Query::of_words(pair.iter().map(|word| Some(&**word)), true)])? == [0] {
+                    last.slash = item.slash.map(|slash| last.text.len() + slash);
+                    last.text.to_mut().push_str(&item.text);
+                    continue;
+                }
+            }
+            if word.contains(['\'', '’', 'ʼ']) && !self.has_word(word, normaliser)? {
+                let tokens = split_prose(word);
+                for token in tokens.iter().take(tokens.len().saturating_sub(1)) {
+                    if !(is_elided(token)
+                        && item.text.starts_with(token)
+                        && self.has_word(token, normaliser)?)
+                    {
+                        break;
+                    }
+                    items.push(Item {
+                        text: item.text.to_mut().drain(..token.len()).collect(),
+                        slash: None,
+                        ..item
+                    });
+                    item.slash = item.slash.map(|slash| slash - token.len());
+                }
+            }
+            items.push(item);
+        }
+        Ok(items)
+    }
+
+    /// The tokens of an item such as `I/O` or `C++`, which raw text has only in parts.
     fn as_prose(&self, item: &Item, normaliser: &mut Normaliser) -> Result<Option<Vec<String>>> {
         let (snapshot, text) = (self.snapshot(), &item.text);
         let is_plain = !text.contains(|c: char| c.is_ascii_punctuation() && !"-'.".contains(c))
             || text == "_"
             || text.starts_with('/');
-        if is_plain || snapshot.is_tagged() || snapshot.word_id(normaliser.normalise(text))?.is_some() {
+        if is_plain
+            || (snapshot.is_tagged() && !snapshot.folding().raw_text)
+            || self.has_word(text, normaliser)?
+        {
             return Ok(None);
         }
-        let tokens: Vec<String> =
-            split_prose(text).iter().map(|token| normaliser.normalise(token).into()).collect();
-        for token in &tokens {
-            if snapshot.word_id(token)?.is_none() {
-                return Ok(None);
+        if let Some(slash) = item.slash
+            && snapshot.is_tagged()
+            && self.tagset()?.iter().any(|(_, tag)| tag.eq_ignore_ascii_case(&text[slash + 1..]))
+        {
+            return Ok(None);
+        }
+        // Any elision that the corpus splits is off already.
+        let mut tokens = Vec::new();
+        for token in with_elisions_joined(split_prose(text).into_iter().map(Some)).into_iter().flatten() {
+            // Version 1 took the quote in a Hebrew abbreviation for punctuation.
+            let parts = match snapshot.manifest.version() {
+                1 if !is_punctuation(&token) => token.replace('"', " \" "),
+                _ => token,
+            };
+            for part in parts.split(' ') {
+                if !self.has_word(part, normaliser)? {
+                    return Ok(None);
+                }
+                tokens.push(normaliser.normalise(part).to_owned());
             }
         }
         Ok(Some(tokens).filter(|tokens| tokens.len() > 1))

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use mwu_corpus::{Format, Language, ReadOptions};
+use mwu_corpus::{Folding, Format, Language, Normaliser, ReadOptions};
 use mwu_runtime::disk::NewFile;
 use mwu_runtime::{Error, IoContext, Job, Result};
 use serde::{Deserialize, Serialize};
@@ -27,9 +27,15 @@ pub(crate) struct Settings {
     /// Whether the lemmas are in view.
     pub lemmas: bool,
     pub dedupe: bool,
+    #[serde(default)]
+    pub folding: Folding,
 }
 
 impl Settings {
+    pub fn normaliser(&self) -> Normaliser {
+        Normaliser::new(self.keep_case).folding(self.folding)
+    }
+
     pub fn view(&self) -> View {
         if self.lemmas { View::Lemmas } else { View::Forms }
     }
@@ -213,6 +219,15 @@ impl Snapshot {
 
     pub fn keeps_case(&self) -> bool {
         self.manifest.settings.keep_case
+    }
+
+    pub fn folding(&self) -> Folding {
+        self.manifest.settings.folding
+    }
+
+    /// Makes of a typed word what the index made of the words of its text.
+    pub fn normaliser(&self) -> Normaliser {
+        self.manifest.settings.normaliser()
     }
 
     /// Whether the words in view are lemmas.

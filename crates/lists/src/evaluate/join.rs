@@ -93,8 +93,8 @@ pub(super) struct Join<'a> {
 }
 
 impl<'a> Join<'a> {
-    pub fn new(sorter: Sorter, keep_case: bool, workspace: &'a Workspace) -> Self {
-        Self { sorter, normaliser: Normaliser::new(keep_case), gold: Vec::new(), workspace }
+    pub fn new(sorter: Sorter, normaliser: Normaliser, workspace: &'a Workspace) -> Self {
+        Self { sorter, normaliser, gold: Vec::new(), workspace }
     }
 
     fn push(&mut self, key: &str, fact: Fact) -> Result<()> {

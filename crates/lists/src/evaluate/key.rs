@@ -1,23 +1,24 @@
 //! The form in which units are compared.
 
-use mwu_corpus::{Normaliser, is_unspaced};
+use mwu_corpus::{Normaliser, is_elided, is_unspaced};
 
 /// White space, so that no word holds it.
 const GAP: &str = "\n";
 /// The most words or characters in a part. Without a bound, a long unit would have quadratically many.
 const MAX_PART: usize = 32;
 
-/// Normalised words, joined by spaces, or by nothing if any of them is in a script without spaces.
+/// Normalised words, joined by spaces, or by nothing if any of them is in a script without spaces. No space follows an
+/// elided word, so that `l' eau` is `l'eau`.
 pub fn unit_key(words: impl Iterator<Item = Option<impl AsRef<str>>>, normaliser: &mut Normaliser) -> String {
     let mut key = String::new();
     for word in words {
+        let mut push =
+            |word: &str| key.extend([if key.is_empty() || is_elided(&key) { "" } else { " " }, word]);
         match word {
-            None => key.extend([GAP, " "]),
-            Some(word) => key
-                .extend(normaliser.normalise(word.as_ref()).split_whitespace().flat_map(|word| [word, " "])),
+            None => push(GAP),
+            Some(word) => normaliser.normalise(word.as_ref()).split_whitespace().for_each(push),
         }
     }
-    key.pop();
     if key.contains(is_unspaced) { key.replace(' ', "") } else { key }
 }
 

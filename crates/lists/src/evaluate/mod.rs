@@ -70,7 +70,7 @@ pub fn evaluate(
     lists: Lists,
     occurs: Option<Occurs>,
     at: &[u64],
-    keep_case: bool,
+    normaliser: mwu_corpus::Normaliser,
     resources: &Resources,
 ) -> Result<Evaluation> {
     if at.contains(&0) {
@@ -81,7 +81,7 @@ pub fn evaluate(
     let memory = usize::try_from(resources.data_memory()).unwrap_or(usize::MAX);
     let sorter = |share: Share| Sorter::new(workspace, share.of(memory).min(workspace.memory));
 
-    let mut join = Join::new(sorter(EvaluationShares::JOIN), keep_case, workspace);
+    let mut join = Join::new(sorter(EvaluationShares::JOIN), normaliser, workspace);
     job.begin("Reading the gold", None, "rows");
     join.add_gold(lists.gold, occurs, EvaluationShares::GOLD.of(memory))?;
     lists.exclude.map_or(Ok(()), |list| join.exclude(list))?;

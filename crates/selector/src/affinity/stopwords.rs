@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use mwu_corpus::{Encoding, Input, Lines, Normaliser};
+use mwu_corpus::{Encoding, Input, Lines};
 use mwu_grammar::WordClasses;
 use mwu_index_core::{Snapshot, TagId, WordId};
 use mwu_runtime::Result;
@@ -32,7 +32,7 @@ impl Stopwords {
 
     pub fn read(snapshot: &Snapshot, path: &Path, encoding: Encoding) -> Result<Self> {
         let mut lines = Lines::open(Input::Path(path.to_owned()), encoding)?;
-        let (mut normaliser, mut ids) = (Normaliser::new(snapshot.keeps_case()), BTreeSet::new());
+        let (mut normaliser, mut ids) = (snapshot.normaliser(), BTreeSet::new());
         while let Some(line) = lines.next_line()? {
             for word in line.split_whitespace() {
                 ids.extend(snapshot.word_id(normaliser.normalise(word))?);

@@ -1,6 +1,5 @@
 //! The rows of decided units that a method did not list. What only the method could say is left empty.
 
-use mwu_corpus::Normaliser;
 use mwu_grammar::WordClasses;
 use mwu_index_core::{Index, Query, TagId, Tagset, WordId};
 use mwu_lists::Decision;
@@ -99,7 +98,7 @@ impl<'a> Adder<'a> {
 
     pub fn push(&mut self, form: Form, census: Census) -> Result<()> {
         let snapshot = &self.listing.snapshot;
-        let key = Key::new(form.words(), &mut Normaliser::new(snapshot.keeps_case()));
+        let key = Key::new(form.words(), &mut snapshot.normaliser());
         let (_, decision) = self.lexicon.find(&key).expect("the lexicon was made of these forms");
         let id = |word: Option<&str>| Ok(word.map(|word| snapshot.word_id(word)).transpose()?.flatten());
         let words: Vec<WordId> =

@@ -1,7 +1,7 @@
 //! How a corpus writes the units that a person typed: with which tokens, and as which lemmas.
 
 use hashbrown::HashMap;
-use mwu_corpus::{Normaliser, is_unspaced, split_prose};
+use mwu_corpus::{Normaliser, is_unspaced, split_prose, with_elisions_joined};
 use mwu_index_core::{Flow, Index, Passage, Query};
 use mwu_runtime::Result;
 use mwu_values::Unit;
@@ -118,7 +118,7 @@ fn as_prose(words: &Words) -> Words {
 
 /// The same text in other tokens.
 fn retokenised(index: &Index, words: &Words) -> Result<Vec<Words>> {
-    let mut all = vec![as_prose(words)];
+    let mut all = vec![as_prose(words), with_elisions_joined(words.clone())];
     if words.iter().flatten().any(|word| word.contains(is_unspaced)) {
         all.push(segmented(index, words)?);
     }
@@ -153,7 +153,7 @@ fn lemmas(index: &Index, forms: &[Form]) -> Result<HashMap<String, Vec<String>>>
     let open = forms.iter().filter(|form| !form.occurs);
     let words = open.flat_map(|form| [form.words.clone(), as_prose(&form.words)]).flatten().flatten();
     let mut lemmas: HashMap<_, Vec<String>> = words.map(|word| (word, Vec::new())).collect();
-    let (mut normaliser, mut passage) = (Normaliser::new(index.snapshot().keeps_case()), Passage::default());
+    let (mut normaliser, mut passage) = (index.snapshot().normaliser(), Passage::default());
     index.for_each_occurrence(&Query::of_words([None], true), |occurrence| {
         occurrence.read(0, &mut passage)?;
         for token in &passage.node {

@@ -41,7 +41,7 @@ pub(super) fn mark(
     let stage = Mark {
         rows,
         lexicon: lexicon.clone(),
-        keep_case: listing.snapshot.keeps_case(),
+        normaliser: listing.snapshot.normaliser(),
         key_len: key_len(options)?,
         column: options.columns().iter().position(|&name| name == "lexicon").expect("there is a lexicon"),
         only: options.only,
@@ -60,7 +60,7 @@ pub(super) fn mark(
 pub(crate) struct Mark {
     rows: Vec<Sorted>,
     lexicon: Arc<Lexicon>,
-    keep_case: bool,
+    normaliser: Normaliser,
     key_len: usize,
     /// The number of cells before the new one.
     column: usize,
@@ -81,7 +81,7 @@ impl Stage for Mark {
         let mut merge = Merge::new(self.rows[task].runs.clone(), workspace.share(Self::MERGE), workspace)?;
         let mut sorter = Sorter::new(workspace, workspace.share(Self::SORTER));
         let mut met = self.met.sender(task, Self::MET, workspace)?;
-        let (mut normaliser, mut rows) = (Normaliser::new(self.keep_case), 0);
+        let (mut normaliser, mut rows) = (self.normaliser.clone(), 0);
         while let Some(record) = merge.next_record()? {
             let mut row = Cells::new(&record[self.key_len..]);
             let Some(Value::Unit(unit)) = row.next() else { unreachable!("a row starts with its unit") };

@@ -14,7 +14,6 @@ mod marks;
 use std::path::Path;
 use std::sync::Arc;
 
-use mwu_corpus::Normaliser;
 use mwu_grammar::WordClasses;
 use mwu_index_core::Index;
 use mwu_lists::{Decision, ListReader};
@@ -60,7 +59,7 @@ impl Review {
         let index = index.with_resources(&index.resources().share(Self::INDEX));
         let forms = Exchange::new(job.workspace(), 1, 1);
         let mut writer = forms.sender_within(0, BUFFER, job.workspace())?;
-        let mut normaliser = Normaliser::new(index.snapshot().keeps_case());
+        let mut normaliser = index.snapshot().normaliser();
         let (mut keys, mut has_gaps, mut has_ended) = (Vec::new(), false, false);
         while !has_ended {
             let (mut batch, mut decisions, mut held) = (Vec::new(), Vec::new(), 0);
@@ -121,7 +120,7 @@ impl Review {
         let unlisted = Exchange::new(job.workspace(), 1, 1);
         let (mut writer, mut count) = (unlisted.sender_within(0, BUFFER, job.workspace())?, 0);
         let (mut absent, mut named) = (0, Vec::new());
-        let mut normaliser = Normaliser::new(listing.snapshot.keeps_case());
+        let mut normaliser = listing.snapshot.normaliser();
         self.forms.receive_from(0, 0, |form| {
             let key = Key::new(form.words(), &mut normaliser);
             let (place, decision) = self.lexicon.find(&key).expect("the lexicon was made of these forms");

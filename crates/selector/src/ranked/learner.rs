@@ -6,7 +6,6 @@
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use mwu_corpus::Normaliser;
 use mwu_runtime::bytes::{Put, Take};
 use mwu_runtime::{Exchange, Job, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
@@ -78,7 +77,7 @@ fn with_kin(mut features: Features, kin: [usize; 2]) -> Features {
 }
 
 pub(super) fn key_of(unit: &impl Listed, texts: &Texts, plan: &RankedPlan) -> Key {
-    let mut normaliser = Normaliser::new(plan.listing.snapshot.keeps_case());
+    let mut normaliser = plan.listing.snapshot.normaliser();
     Key::new(unit.words().iter().map(|&word| texts.word(word)), &mut normaliser)
 }
 
