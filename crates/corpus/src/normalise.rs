@@ -22,10 +22,16 @@ fn category(c: char) -> GeneralCategory {
     CodePointMapData::<GeneralCategory>::new().get(c)
 }
 
+/// The unified ideographs have no case and no other form, and ICU's tables are slow to say so.
+#[inline]
+pub(crate) fn is_ideograph(c: char) -> bool {
+    ('一'..='鿿').contains(&c)
+}
+
 #[inline]
 pub(crate) fn is_letter_or_digit(c: char) -> bool {
     const WORDLIKE: GeneralCategoryGroup = GeneralCategoryGroup::Letter.union(GeneralCategoryGroup::Number);
-    if c.is_ascii() { c.is_ascii_alphanumeric() } else { WORDLIKE.contains(category(c)) }
+    if c.is_ascii() { c.is_ascii_alphanumeric() } else { is_ideograph(c) || WORDLIKE.contains(category(c)) }
 }
 
 /// Accents, vowel signs and joiners, which belong to the character before them.
@@ -42,6 +48,7 @@ fn is_joiner(c: char) -> bool {
 #[inline]
 pub(crate) fn is_invisible(c: char) -> bool {
     !c.is_ascii()
+        && !is_ideograph(c)
         && matches!(category(c), GeneralCategory::Format | GeneralCategory::NonspacingMark)
         && c != '\u{200b}'
         && CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
@@ -149,8 +156,7 @@ impl Normaliser {
             self.buffer.make_ascii_lowercase();
             return &self.buffer;
         }
-        if word.chars().all(|c| ('一'..='鿿').contains(&c)) {
-            // Unified ideographs have no case and no other form.
+        if word.chars().all(is_ideograph) {
             return word;
         }
         let shown = (raw_text && !is_punctuation(word)).then(|| visible(word));

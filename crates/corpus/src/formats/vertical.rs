@@ -76,7 +76,11 @@ fn without_class(lempos: &str) -> Option<&str> {
 /// Whether the line names the columns, as a table saved from a spreadsheet does.
 fn is_header(line: &str) -> bool {
     let is_among = |field: &str, names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(field));
-    let mut fields = line.split('\t').map(|field| field.trim_matches('"'));
+    // Every line is tested, and its first letter settles most.
+    if !line.starts_with(['w', 'W', 't', 'T', 'f', 'F', '"', ' ']) {
+        return false;
+    }
+    let mut fields = line.split('\t').map(|field| field.trim_matches(['"', ' ']));
     fields.next().is_some_and(|first| is_among(first, &["word", "token", "form"]))
         && fields
             .next()
@@ -202,9 +206,10 @@ impl VerticalLayout {
         self.text(column.and_then(|column| self.fields(line).nth(column)).unwrap_or(""))
     }
 
-    #[inline]
+    #[inline(always)]
     fn text<'a>(&self, field: &'a str) -> Cow<'a, str> {
-        decode(self.quoting.unquote(field))
+        let is_plain = field.bytes().all(|byte| byte != b'&' && byte != b'"');
+        if is_plain { field.into() } else { decode(self.quoting.unquote(field)) }
     }
 
     fn fields<'a>(&self, line: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -282,7 +287,7 @@ pub(super) fn parse(text: &str, layout: &VerticalLayout, output: &mut Output<imp
                     output.malformed(at, format!("column {} has no word", word + 1))?;
                     continue;
                 }
-                let lemma = without_class(&lemma).filter(|_| layout.has_lempos).unwrap_or(&lemma);
+                let lemma = layout.has_lempos.then(|| without_class(&lemma)).flatten().unwrap_or(&lemma);
                 let lemma = if matches!(lemma, "<unknown>" | "_" | "@card@" | "@ord@") { "" } else { lemma };
                 output.token(Token {
                     form: &form,

@@ -1,23 +1,15 @@
 //! The words of French, Italian and Catalan that lose their vowel to an apostrophe: `l'`, `qu'`, `dell'`.
 
+use super::is_among;
 use crate::normalise::is_letter_or_digit;
 
 pub(super) const APOSTROPHES: [char; 3] = ['\'', '’', 'ʼ'];
 
 /// Elided words that could hardly be anything else.
-const SURE: [&str; 14] = [
-    "l", "d", "qu", "j", "jusqu", "lorsqu", "puisqu", "quoiqu", "dell", "nell", "dall", "sull", "quell",
-    "quest",
-];
+const SURE: &str = "l d qu j jusqu lorsqu puisqu quoiqu dell nell dall sull quell quest";
 /// Those that need a vowel after them to be told from a word before a closing quote.
-const OTHERS: [&str; 22] = [
-    "n", "s", "c", "m", "t", "v", "ç", "Ç", "un", "all", "coll", "anch", "com", "cos", "dov", "senz", "tutt",
-    "nessun", "ciascun", "qualcos", "mezz", "quant",
-];
-
-fn is_among(word: &str, words: &[&str]) -> bool {
-    words.iter().any(|known| known.eq_ignore_ascii_case(word))
-}
+const OTHERS: &str =
+    "n s c m t v ç Ç un all coll anch com cos dov senz tutt nessun ciascun qualcos mezz quant";
 
 fn is_vowel(c: char) -> bool {
     c.to_lowercase().any(|c| "aeiouàáâäèéêëìíîïòóôöùúûüæœ".contains(c))
@@ -48,14 +40,14 @@ pub(super) fn elided_len(text: &str, follows_quote: bool, language: &str) -> Opt
     let (at, mark) = text.char_indices().take(16).find(|&(_, c)| !c.is_alphabetic() || c == 'ʼ')?;
     let (word, rest) = (&text[..at], text[at..].strip_prefix(APOSTROPHES)?);
     let elides = matches!(language, "fr" | "it" | "ca");
-    let is_known = || is_among(word, &SURE) || is_among(word, &OTHERS);
+    let is_known = || is_among(word, SURE) || is_among(word, OTHERS);
     let is_split = match rest.chars().next().filter(|&next| is_letter_or_digit(next)) {
         // `l' eau`, `l'« eau »`
         None if elides => !follows_quote && (is_known() || (language == "it" && word == "po")),
-        None => !follows_quote && language == "und" && is_among(word, &SURE),
+        None => !follows_quote && language == "und" && is_among(word, SURE),
         // Turkish and Azeri put an apostrophe between a name and its ending.
         Some(_) if matches!(language, "tr" | "az") => false,
-        Some(_) if is_among(word, &["c"]) && rest.starts_with("est-à-dire") => false,
+        Some(_) if is_among(word, "c") && rest.starts_with("est-à-dire") => false,
         Some(next) if elides => {
             let is_open = is_vowel(next) || matches!(next, 'h' | 'H' | 'y' | 'Y') || next.is_numeric();
             // `l'RNA`, but not `N'Djamena`
@@ -69,7 +61,7 @@ pub(super) fn elided_len(text: &str, follows_quote: bool, language: &str) -> Opt
         Some(next) => {
             // `d'Artagnan` and `L'Oréal` are names in English.
             let is_name = next.is_uppercase()
-                && (is_among(word, &["d"]) || (language != "und" && word.starts_with(char::is_uppercase)));
+                && (is_among(word, "d") || (language != "und" && word.starts_with(char::is_uppercase)));
             // `n'y`, but not `d'you`
             let is_y = next == 'y' && !rest[1..].starts_with(char::is_alphabetic);
             !is_name && (is_y || matches!(next, 'h' | 'H') || is_vowel(next)) && is_known()

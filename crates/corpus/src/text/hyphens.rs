@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::is_unspaced;
+use super::{is_among, is_unspaced};
 use crate::normalise::is_letter_or_digit;
 
 const HYPHENS: [char; 3] = ['-', '‐', '‑'];
@@ -24,10 +24,6 @@ const ENDINGS: &str = "er ers est ly ness ing ings ed en ened ening ered ering i
     coming comings road roads wide time ment ments";
 /// What follows a hyphen that waits for a later word: `Ein-⏎und Ausgang`.
 const CONJUNCTIONS: &str = "and und oder bzw sowie";
-
-fn is_among(word: &str, words: &str) -> bool {
-    words.split(' ').any(|known| known.eq_ignore_ascii_case(word))
-}
 
 fn is_spaced_letter(c: char) -> bool {
     is_letter_or_digit(c) && !is_unspaced(c)

@@ -21,6 +21,11 @@ use crate::formats::{after_last_line, after_last_space};
 use crate::output::Output;
 use crate::{Result, Sink};
 
+/// Whether `word`, in any case, is one of `words`, which have spaces between them.
+fn is_among(word: &str, words: &str) -> bool {
+    words.split_ascii_whitespace().any(|known| known.eq_ignore_ascii_case(word))
+}
+
 /// Parses the source of `output`, which `is_glued` to the text before it if no space stands between them.
 pub(crate) fn parse(mut is_glued: bool, output: &mut Output<impl Sink>) -> Result<()> {
     let text = output.source();

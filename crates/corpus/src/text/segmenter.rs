@@ -7,7 +7,7 @@ use mwu_values::script::is_han;
 
 use super::is_unspaced;
 use super::spans::locate;
-use crate::normalise::{is_mark, plain_letters};
+use crate::normalise::{is_ideograph, is_mark, plain_letters};
 use crate::tagging::Tagged;
 use crate::{Result, Span, Token};
 
@@ -38,7 +38,7 @@ pub(super) fn split(run: Token, source: &str, segment: Segment, each: Tagged) ->
     while !text.is_empty() {
         let head;
         (head, text) = text.split_at(text.floor_char_boundary(MAX_RUN));
-        if plain_letters(head) == head {
+        if head.chars().all(is_ideograph) || plain_letters(head) == head {
             segment(head, &mut word)?;
         } else {
             segment_plain_copy(head, segment, &mut word)?;

@@ -3,10 +3,14 @@
 use icu_properties::CodePointMapData;
 use icu_properties::props::SentenceBreak;
 
+use super::is_among;
+use crate::normalise::is_ideograph;
+
 #[inline]
 pub(super) fn is_terminator(c: char) -> bool {
     matches!(c, '.' | '!' | '?')
         || (c >= '։'
+            && !is_ideograph(c)
             && (c == '…'
                 || matches!(
                     CodePointMapData::<SentenceBreak>::new().get(c),
@@ -158,10 +162,6 @@ fn is_spaced_abbreviation(before: &str, after: &str) -> bool {
     let (next, rest) = first_word(after);
     ((is_letter(next) || matches!(next, "ex" | "Chr")) && rest.starts_with('.'))
         || before.trim_end().strip_suffix('.').map(last_word).is_some_and(is_letter)
-}
-
-fn is_among(word: &str, words: &str) -> bool {
-    words.split(' ').any(|known| known.eq_ignore_ascii_case(word))
 }
 
 /// Whether `after` starts with a German month or the like, which makes an ordinal of the number before it.
