@@ -223,3 +223,11 @@ def test_a_pickled_index_keeps_its_resources(harbour, tmp_path):
     assert restored.count("wind farm") == harbour.count("wind farm") > 0
     with pytest.raises(FileNotFoundError, match="missing"):
         restored.extract()
+
+
+def test_train_gives_the_bytes_of_its_command(tmp_path):
+    treebank = ROOT / "fixtures" / "farm.conllu"
+    model = mwu_index.train(treebank, tmp_path / "farm.model", language="en")
+    assert model.read_bytes() == command("train", treebank, "--language", "en", "-o", "-")
+    with pytest.raises(mwu_index.InputError, match="10 columns"):
+        mwu_index.train([ROOT / "pyproject.toml"], tmp_path / "other.model", language="en")

@@ -19,7 +19,7 @@ pub struct TrainOptions {
 /// Writes to `target` the model that `treebanks` teach: CoNLL-U files with universal tags, or folders of them. It
 /// returns what it did, in sentences for a user.
 ///
-/// It runs on one thread and holds all the text, at about 1 GiB for a million words. More than the budget holds is
+/// It runs on one thread and holds all the text, at about 1.5 GiB for a million words. More than the budget holds is
 /// refused before training starts.
 pub fn train(
     treebanks: impl IntoIterator<Item: AsRef<Path>>,

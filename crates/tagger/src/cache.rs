@@ -1,72 +1,120 @@
 //! What has been worked out for the word types that a thread met lately.
+//!
+//! Tagging mostly waits for memory, so all that a token needs of its type is in two lines of the processor's cache.
 
 use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use crate::features::{PLACES, Scratch, Traits, describe};
+use crate::features::{OWN, PLACES, Scratch, Traits, describe};
 use crate::spelling::MAX_WORD;
-use crate::weights::Scores;
+use crate::weights::{Row, Scores};
 use crate::{Model, Tag};
 
-/// The bytes of forms and lemmas that are set aside for each type.
-const TEXT: usize = 16;
+/// The bytes of lemmas and long forms that are set aside for each type.
+const TEXT: usize = 12;
 /// A hash table has up to 16/7 slots of five bytes for each type, and half as many again while it grows.
-const TYPE_BYTES: usize = size_of::<Type>() + size_of::<[Scores; PLACES]>() + TEXT + 18;
+const TYPE_BYTES: usize = size_of::<Type>() + TEXT + 18 + 2 * size_of::<u32>();
+/// What a tagger needs for one batch and one new type.
+const BUFFERS: usize = 6 << 10;
+/// The forms that are looked up together, so that their cache misses overlap.
+pub(crate) const BATCH: usize = 64;
+/// A longer table of guesses would itself be slow to read.
+const MAX_GUESSES: usize = 1 << 16;
 /// Even the longest forms of one token's context fit in the room of this many types.
 const MIN_TYPES: usize = 2 * PLACES * MAX_WORD / TEXT;
 /// More types than this are too rare to repay the memory that they touch.
 const MAX_TYPES: usize = 1 << 18;
 
-/// A place in [`Cache::texts`].
-#[derive(Clone, Copy, Default)]
-struct Text {
-    start: u32,
-    end: u32,
+/// A form as two numbers, which compare faster than text. Those of a long form are a hash and its length.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Digest(u64, u64);
+
+impl Digest {
+    /// The most bytes in a form that shares its digest with no other.
+    const EXACT: usize = 15;
+
+    #[inline(always)]
+    fn of(form: &str, hasher: &RandomState) -> Self {
+        let (bytes, length) = (form.as_bytes(), form.len());
+        let one = |at: usize| u64::from(bytes[at]);
+        let four =
+            |at: usize| u64::from(u32::from_le_bytes(bytes[at..at + 4].try_into().expect("four bytes")));
+        let (low, high) = match length {
+            0 => (0, 0),
+            1..4 => (one(0) << 16 | one(length / 2) << 8 | one(length - 1), 0),
+            4..=8 => (four(0) << 32 | four(length - 4), 0),
+            9..=Self::EXACT => (four(0) << 32 | four(4), (four(length - 4) << 32 | four(length - 8)) >> 8),
+            _ => (hasher.hash_one(form), 0),
+        };
+        Self(low, high << 8 | length as u64)
+    }
+
+    /// Whether both are of one form, as far as digests can tell.
+    #[inline(always)]
+    fn is_surely(self, other: Self) -> bool {
+        (self.0 == other.0) & (self.1 == other.1) & (usize::from(self.1 as u8) <= Self::EXACT)
+    }
 }
 
-#[repr(align(64))]
-struct Type {
-    form: Text,
-    traits: Traits,
-    /// The tags under which the form is its own lemma.
-    unchanged: u32,
-    /// Two more lemmas, each with its tags. Few forms have a third.
-    lemmas: [(u32, Text); 2],
+/// A place in [`Cache::texts`]: its start, and in the last byte its length.
+#[derive(Clone, Copy, Default)]
+struct Text(u32);
+
+const _: () = assert!(MAX_TYPES * TEXT < 1 << 24 && size_of::<Type>() == 128);
+
+impl Text {
+    /// Nothing, if there is no room.
+    fn keep(text: &str, texts: &mut String) -> Option<Self> {
+        let (start, length) = (texts.len(), u8::try_from(text.len()).ok()?);
+        (start + text.len() <= texts.capacity()).then(|| {
+            texts.push_str(text);
+            Self((start as u32) << 8 | u32::from(length))
+        })
+    }
+
+    #[inline(always)]
+    fn within(self, texts: &str) -> &str {
+        let start = self.0 as usize >> 8;
+        &texts[start..start + (self.0 & 0xff) as usize]
+    }
+}
+
+#[repr(C, align(128))]
+pub(crate) struct Type {
+    digest: Digest,
+    pub traits: Traits,
+    /// Two lemmas other than the form. Few forms have a third. A form without an exact digest is itself the last.
+    lemmas: [Text; 2],
+    /// The tags under which the form has each of those, and those under which it is its own lemma.
+    lemma_tags: [u16; 2],
+    unchanged: u16,
+    /// The sum of its features at each place.
+    pub sums: [Row; PLACES],
 }
 
 pub(crate) struct Cache {
     places: HashTable<u32>,
+    /// For the last bits of a hash, the place that they last led to. Unlike `places`, it is read without a branch.
+    guesses: Vec<u32>,
+    digests: Box<[Digest; BATCH]>,
     hasher: RandomState,
     types: Vec<Type>,
-    /// For each type, the sum of its features at each place.
-    sums: Vec<[Scores; PLACES]>,
     texts: String,
     scratch: Scratch,
     lemma: String,
 }
 
-impl Text {
-    #[inline(always)]
-    fn range(self) -> std::ops::Range<usize> {
-        self.start as usize..self.end as usize
-    }
-
-    fn pushed(text: &str, texts: &mut String) -> Self {
-        texts.push_str(text);
-        Self { start: (texts.len() - text.len()) as u32, end: texts.len() as u32 }
-    }
-}
-
 impl Cache {
     pub fn new(memory: usize) -> Self {
-        let types = (memory / TYPE_BYTES).clamp(MIN_TYPES, MAX_TYPES);
+        let types = (memory.saturating_sub(BUFFERS) / TYPE_BYTES).clamp(MIN_TYPES, MAX_TYPES);
         Self {
             places: HashTable::new(),
+            guesses: vec![0; types.next_power_of_two().min(MAX_GUESSES)],
+            digests: Box::new([Digest::default(); BATCH]),
             hasher: RandomState::default(),
             types: Vec::with_capacity(types),
-            sums: Vec::with_capacity(types),
             texts: String::with_capacity(types * TEXT),
             scratch: Scratch::default(),
             lemma: String::new(),
@@ -76,80 +124,110 @@ impl Cache {
     pub fn clear(&mut self) {
         self.places.clear();
         self.types.clear();
-        self.sums.clear();
         self.texts.clear();
     }
 
-    /// The place of a form of at most [`MAX_WORD`] bytes. Nothing, if it is new and the cache is full.
-    #[inline(always)]
-    pub fn place(&mut self, form: &str, model: &Model) -> Option<u32> {
-        let hash = self.hasher.hash_one(form);
-        let is_it =
-            |&place: &u32| &self.texts.as_bytes()[self.types[place as usize].form.range()] == form.as_bytes();
-        self.places.find(hash, is_it).copied().or_else(|| self.add(form, hash, model))
+    /// Fills up to a [`BATCH`] of `places` with those of forms of at most [`MAX_WORD`] bytes. It stops at a new form
+    /// for which there is no room, and returns how many it filled.
+    #[inline]
+    pub fn find_all<'a>(
+        &mut self,
+        form: impl Fn(usize) -> &'a str,
+        places: &mut [u32],
+        model: &Model,
+    ) -> usize {
+        let (mask, mut missed) = (self.guesses.len() - 1, 0u64);
+        for (at, (place, digest)) in places.iter_mut().zip(&mut *self.digests).enumerate() {
+            *digest = Digest::of(form(at), &self.hasher);
+            *place = self.guesses[self.hasher.hash_one(*digest) as usize & mask];
+        }
+        for (at, (&place, digest)) in places.iter().zip(&*self.digests).enumerate() {
+            let is_it = self.types.get(place as usize).is_some_and(|known| known.digest.is_surely(*digest));
+            missed |= u64::from(!is_it) << at;
+        }
+        while missed != 0 {
+            let at = missed.trailing_zeros() as usize;
+            let Some(place) = self.find(form(at), self.digests[at], model) else { return at };
+            (places[at], self.guesses[self.hasher.hash_one(self.digests[at]) as usize & mask]) =
+                (place, place);
+            missed &= missed - 1;
+        }
+        places.len()
     }
 
-    fn has_room_for(&self, text: &str) -> bool {
-        self.texts.len() + text.len() <= self.texts.capacity()
+    fn find(&mut self, form: &str, digest: Digest, model: &Model) -> Option<u32> {
+        for &place in self.places.iter_hash(self.hasher.hash_one(digest)) {
+            let known = self.get(place);
+            if known.digest == digest
+                && (form.len() <= Digest::EXACT || known.lemmas[1].within(&self.texts) == form)
+            {
+                return Some(place);
+            }
+        }
+        self.add(form, digest, model)
     }
 
     #[inline(never)]
-    fn add(&mut self, form: &str, hash: u64, model: &Model) -> Option<u32> {
-        if self.types.len() == self.types.capacity() || !self.has_room_for(form) {
+    fn add(&mut self, form: &str, digest: Digest, model: &Model) -> Option<u32> {
+        let Self { places, hasher, types, texts, scratch, .. } = self;
+        if types.len() == types.capacity() {
             return None;
         }
-        let Self { places, hasher, types, sums, texts, scratch, .. } = self;
-        let mut sum = [Scores::default(); PLACES];
-        let add = |place: usize, key| model.tags.add_to(&mut sum[place], key);
-        let traits = describe(form, &model.lexicon, &model.edits, scratch, add);
-        sums.push(sum);
+        let lemmas =
+            [Text::default(), Text::keep(if form.len() > Digest::EXACT { form } else { "" }, texts)?];
+        let traits = describe(form, &model.lexicon, &model.edits, scratch);
+        let mut sums = [Scores::default(); PLACES];
+        scratch.keys.iter().for_each(|&(place, key)| sums[usize::from(place)].add(model.tags.get(key)));
+        // Only the differences between a word's scores count. Those of punctuation are measured against 0.
+        if traits.mark_tags == 0 {
+            sums[OWN].raise_best_to(i8::MAX);
+        }
         types.push(Type {
-            form: Text::pushed(form, texts),
+            digest,
             traits,
+            lemmas,
+            lemma_tags: [0; 2],
             unchanged: 0,
-            lemmas: Default::default(),
+            sums: sums.map(Row::from),
         });
-        let rehash = |&place: &u32| hasher.hash_one(&texts[types[place as usize].form.range()]);
-        Some(*places.insert_unique(hash, types.len() as u32 - 1, rehash).get())
+        let rehash = |&place: &u32| hasher.hash_one(types[place as usize].digest);
+        Some(*places.insert_unique(hasher.hash_one(digest), types.len() as u32 - 1, rehash).get())
     }
 
     #[inline(always)]
-    pub fn traits(&self, place: u32) -> &Traits {
-        &self.types[place as usize].traits
-    }
-
-    #[inline(always)]
-    pub fn sums(&self, place: u32) -> &[Scores; PLACES] {
-        &self.sums[place as usize]
+    pub fn get(&self, place: u32) -> &Type {
+        &self.types[place as usize]
     }
 
     /// The lemma of `form`, which is at `place`.
     #[inline(always)]
     pub fn lemma<'a>(&'a mut self, place: u32, form: &'a str, tag: Tag, model: &Model) -> &'a str {
-        let known = &self.types[place as usize];
-        if known.unchanged & tag.bit() != 0 || form.len() > MAX_WORD {
+        let (known, bit) = (&self.types[place as usize], tag.bit() as u16);
+        if (known.unchanged & bit != 0) | (bit == 0) | (form.len() > MAX_WORD) {
             return form;
         }
-        match known.lemmas.into_iter().find(|(tags, _)| tags & tag.bit() != 0) {
-            Some((_, lemma)) => &self.texts[lemma.range()],
+        match known.lemma_tags.iter().position(|tags| tags & bit != 0) {
+            Some(slot) => known.lemmas[slot].within(&self.texts),
             None => self.add_lemma(place, form, tag, model),
         }
     }
 
     #[inline(never)]
     fn add_lemma(&mut self, place: u32, form: &str, tag: Tag, model: &Model) -> &str {
-        model.lemmatiser.write(form, tag, &model.lexicon, &model.edits, &mut self.scratch, &mut self.lemma);
-        let has_room = self.has_room_for(&self.lemma);
-        let Type { unchanged, lemmas, .. } = &mut self.types[place as usize];
-        if self.lemma == form {
-            *unchanged |= tag.bit();
-        } else if let Some((tags, _)) =
-            lemmas.iter_mut().find(|(_, text)| self.texts[text.range()] == self.lemma)
+        let Self { types, texts, scratch, lemma, .. } = self;
+        model.lemmatiser.write(form, tag, &model.lexicon, &model.edits, scratch, lemma);
+        let (Type { unchanged, lemmas, lemma_tags, .. }, bit) =
+            (&mut types[place as usize], tag.bit() as u16);
+        if lemma == form {
+            *unchanged |= bit;
+        } else if let Some(slot) =
+            lemmas.iter().position(|text| [lemma.as_str(), ""].contains(&text.within(texts)))
+            && let Some(text) =
+                if lemma_tags[slot] == 0 { Text::keep(lemma, texts) } else { Some(lemmas[slot]) }
         {
-            *tags |= tag.bit();
-        } else if let Some(free) = lemmas.iter_mut().find(|(tags, _)| *tags == 0 && has_room) {
-            *free = (tag.bit(), Text::pushed(&self.lemma, &mut self.texts));
+            lemmas[slot] = text;
+            lemma_tags[slot] |= bit;
         }
-        &self.lemma
+        lemma
     }
 }

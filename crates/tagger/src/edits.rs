@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::Tag;
 use crate::hash::{self, Key, key};
 use crate::lexicon::Entry;
-use crate::spelling::{fold, is_mark};
+use crate::spelling::fold;
 
 /// The most characters that an edit takes from the end of a form.
 const MAX_ENDING: usize = 7;
@@ -53,7 +53,7 @@ impl Edit {
 
     /// Writes the lemma of `form`, unless the edit does not fit it.
     fn apply(&self, form: &str, lemma: &mut String) -> Option<()> {
-        let stem = form.strip_suffix(&self.ending).filter(|stem| !stem.is_empty())?;
+        let stem = form.strip_suffix(&self.ending).filter(|stem| stem.chars().nth(1).is_some())?;
         let (before, after) = if self.infix.is_empty() { (stem, "") } else { stem.split_once(&self.infix)? };
         lemma.clear();
         lemma.extend([before, after, &self.replacement]);
@@ -76,7 +76,7 @@ pub(crate) fn change(form: &str, lemma: &str) -> Key {
 /// The edits that `entries` show, in a fixed order.
 pub(crate) fn collect(entries: &[Entry]) -> Vec<Edit> {
     let mut counts = BTreeMap::new();
-    for entry in entries.iter().filter(|entry| !is_mark(entry.form)) {
+    for entry in entries.iter().filter(|entry| entry.has_lemma()) {
         let lemma = fold(entry.lemma);
         if let Some(edit) =
             (lemma != entry.form).then(|| Edit::between(entry.form, &lemma, entry.tag)).flatten()

@@ -4,7 +4,7 @@ use crate::Tag;
 use crate::edits::Edits;
 use crate::hash::{self, Key, key};
 use crate::lexicon::{Lexicon, Reading};
-use crate::spelling::{Case, Style, fold_into, is_mark, shape};
+use crate::spelling::{Case, Style, fold_into, is_mark, may_inflect, shape};
 
 /// A word type counts for the token at which it stands, and for two on each side.
 pub(crate) const PLACES: usize = 5;
@@ -13,6 +13,8 @@ pub(crate) const OWN: usize = 2;
 
 /// A form that had only one tag this many times is not scored.
 const SURE: u64 = 12;
+/// Another tag in this many occurrences is taken for a slip.
+const SLIPS: u64 = 200;
 /// A form that was seen less often may well have tags that it was not seen with.
 const RARE: u64 = 4;
 
@@ -22,16 +24,23 @@ pub(crate) struct Traits {
     /// The word, or the ending of an unknown one.
     word: Key,
     /// The tags that it is known to have.
-    class: Key,
-    ending: Key,
-    /// The tags that a token without letters and digits may have. For a word, none.
-    pub mark_tags: u32,
+    class: u16,
+    ending: u16,
+    /// The tags besides `PUNCT` that a token without letters and digits may have. For a word, none.
+    pub mark_tags: u16,
     /// Its commonest tag.
     likely: u8,
     case: Case,
     /// How often it has a capital in the training text.
     capitals: u8,
     pub sure: Option<Tag>,
+}
+
+impl Traits {
+    /// The tags that a token may get.
+    pub fn allowed(&self) -> u32 {
+        if self.mark_tags == 0 { Tag::Punct.bit() - 1 } else { Tag::Punct.bit() | u32::from(self.mark_tags) }
+    }
 }
 
 /// The tags of a form, by how often they were seen.
@@ -42,8 +51,8 @@ struct Class {
     /// Those with a twentieth of the count or more.
     usual: u32,
     likely: Option<Tag>,
-    /// The share of the likely tag, in quarters.
-    share: u64,
+    /// How often it had another tag than that.
+    exceptions: u64,
 }
 
 impl Class {
@@ -55,7 +64,7 @@ impl Class {
             return Self::default();
         };
         let (seen, usual) = (tags(1), tags(total.div_ceil(20)));
-        Self { count: total, seen, usual, likely: Some(likely.tag), share: count(likely) * 4 / total }
+        Self { count: total, seen, usual, likely: Some(likely.tag), exceptions: total - count(likely) }
     }
 
     fn of_any_case(readings: &[Reading]) -> Self {
@@ -72,29 +81,28 @@ impl Class {
     }
 }
 
-/// Strings that are kept only so that they need not be allocated again.
+/// Buffers that are kept only so that they need not be allocated again.
 #[derive(Default)]
 pub(crate) struct Scratch {
     pub folded: String,
     pub lemma: String,
+    pub lemma_keys: Vec<Key>,
+    /// The features of the type that was described last, each with the place at which it counts.
+    pub keys: Vec<(u8, Key)>,
 }
 
-/// Gives `each` the features of a word type, each with the place at which it counts. The empty form stands for
-/// what is outside the sentence.
-pub(crate) fn describe(
-    form: &str,
-    lexicon: &Lexicon,
-    edits: &Edits,
-    scratch: &mut Scratch,
-    mut each: impl FnMut(usize, Key),
-) -> Traits {
+/// Leaves the features of a word type in `scratch`. The empty form stands for what is outside the sentence.
+pub(crate) fn describe(form: &str, lexicon: &Lexicon, edits: &Edits, scratch: &mut Scratch) -> Traits {
+    scratch.keys.clear();
     fold_into(form, &mut scratch.folded);
     let (folded, case) = (scratch.folded.as_str(), Case::of(form));
     let known = lexicon.get(folded);
     let readings = known.map_or(&[][..], |known| lexicon.readings_of(known));
     let any = Class::of_any_case(readings);
     let cased = Class::of(readings, |reading| reading.counts[usize::from(case != Case::Lower)].into());
-    let mut at = |places: &[usize], key: Key| places.iter().for_each(|&place| each(place, key!(place, key)));
+    let mut at = |places: &[usize], key: Key| {
+        scratch.keys.extend(places.iter().map(|&place| (place as u8, key!(place, key))))
+    };
     let (own, near, all) = (&[OWN], &[OWN - 1, OWN, OWN + 1], &[0, 1, 2, 3, 4]);
 
     let mut endings = [0; 6];
@@ -108,8 +116,8 @@ pub(crate) fn describe(
     at(own, key!(5, endings[1], case));
 
     // The tags under which it could be a form of a known lemma.
-    let mut related = 0;
-    if any.count < SURE {
+    let (mut related, may_inflect) = (0, may_inflect(folded));
+    if any.count < SURE && may_inflect {
         related = known.map_or(0, |known| known.lemma_of);
         edits.try_on(
             folded,
@@ -132,19 +140,19 @@ pub(crate) fn describe(
         at(all, word);
         at(own, key!(11, word, case));
         at(own, key!(12, cased.usual, cased.band(), case != Case::Lower));
-        at(own, key!(13, any.likely(), any.share, any.band()));
+        at(own, key!(13, any.likely(), (4 * any.exceptions).div_ceil(any.count), any.band()));
         at(near, key!(14, cased.likely(), case != Case::Lower));
         readings.iter().for_each(|reading| at(own, key!(15, reading.tag, any.band())));
     } else {
         (word, class) = (key!(16, endings[2]), key!(17, related, case, form.is_empty()));
-        if let Some((head, tail)) = lexicon.tail(folded) {
+        if may_inflect && let Some((head, tail)) = lexicon.tail(folded) {
             let length = folded[head.len()..].chars().count().min(7);
             at(
                 own,
                 key!(18, Class::of_any_case(tail).likely(), if head.ends_with('-') { 0 } else { length }),
             );
         }
-        if let Some(end) = folded.find(['-', '\'']) {
+        if let Some(end) = folded.bytes().position(|byte| matches!(byte, b'-' | b'\'')) {
             at(
                 own,
                 key!(
@@ -161,13 +169,13 @@ pub(crate) fn describe(
     let likely = if cased.count > 0 { cased.likely() } else { any.likely() };
     Traits {
         word,
-        class,
-        ending: endings[1],
-        mark_tags: if is_mark(form) { any.seen | Tag::Sym.bit() | Tag::Punct.bit() } else { 0 },
+        class: class as u16,
+        ending: endings[1] as u16,
+        mark_tags: if is_mark(form) { (any.seen | Tag::Sym.bit()) as u16 } else { 0 },
         likely: if any.count > 0 || form.is_empty() { likely } else { likely + 1 + case as u8 },
         case,
         capitals: (capitals * 3).checked_div(any.count).map_or(4, |thirds| thirds as u8),
-        sure: cased.likely.filter(|tag| cased.count >= SURE && cased.seen == tag.bit()),
+        sure: cased.likely.filter(|_| cased.count >= SURE && cased.exceptions * SLIPS <= cased.count),
     }
 }
 

@@ -58,11 +58,11 @@ pub(crate) struct Rows<const N: usize> {
     steps: Vec<u32>,
     /// For each key, the outcomes whose weight is not 0.
     filled: Vec<u16>,
-    weights: Vec<i16>,
+    weights: Vec<i8>,
 }
 
 impl<const N: usize> Rows<N> {
-    pub fn new(mut rows: Vec<(Key, [i16; N])>) -> Self {
+    pub fn new(mut rows: Vec<(Key, [i8; N])>) -> Self {
         rows.sort_unstable();
         let (mut packed, mut last) = (Self::default(), 0);
         for (key, row) in rows {
@@ -73,10 +73,10 @@ impl<const N: usize> Rows<N> {
         packed
     }
 
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (Key, [i16; N])> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (Key, [i8; N])> {
         let (mut key, mut weights) = (0u32, self.weights.iter().copied());
         self.steps.iter().zip(&self.filled).map(move |(&step, filled)| {
-            key = key.wrapping_add(step);
+            key = key.saturating_add(step);
             (
                 key,
                 std::array::from_fn(

@@ -5,7 +5,7 @@ use crate::edits::{Edits, change, shared};
 use crate::features::Scratch;
 use crate::hash::{self, Key, key};
 use crate::lexicon::{Lexicon, Reading};
-use crate::spelling::{Case, Casing, fold, fold_into, is_mark};
+use crate::spelling::{Case, Casing, fold, fold_into, is_mark, may_inflect};
 use crate::weights::Weights;
 
 pub(crate) type Casings = [[Casing; Case::COUNT]; Tag::ALL.len()];
@@ -22,7 +22,7 @@ pub(crate) struct Candidate {
     tail: usize,
 }
 
-/// The first candidate is the form itself.
+/// The first candidate is the form itself. What cannot be inflected has none.
 pub(crate) fn candidates(
     folded: &str,
     tag: Tag,
@@ -39,6 +39,9 @@ pub(crate) fn candidates(
         &mut found[place]
     }
     let mut found = Vec::new();
+    if !may_inflect(folded) {
+        return found;
+    }
     place(&mut found, folded, folded);
     edits.try_on(
         folded,
@@ -49,20 +52,20 @@ pub(crate) fn candidates(
             (candidate.edit, candidate.forms) = (edit.key(), edit.forms);
         },
     );
-    for reading in lexicon.readings(folded) {
-        place(&mut found, folded, &fold(lexicon.lemma(reading))).is_sibling = true;
+    for lemma in lexicon.readings(folded).iter().filter_map(|reading| lexicon.lemma(reading)) {
+        place(&mut found, folded, &fold(lemma)).is_sibling = true;
     }
     if let Some((head, tail)) = lexicon.tail(folded).filter(|_| found.len() > 1 || folded.contains('-'))
-        && let Some(reading) = with_tag(tail, tag)
+        && let Some(lemma) = seen(tail, tag, lexicon)
     {
         let length = if head.ends_with('-') { 1 } else { folded[head.len()..].chars().count().min(7) };
-        place(&mut found, folded, &(head.to_owned() + &fold(lexicon.lemma(reading)))).tail = length;
+        place(&mut found, folded, &(head.to_owned() + &fold(lemma))).tail = length;
     }
     found
 }
 
-fn with_tag(readings: &[Reading], tag: Tag) -> Option<&Reading> {
-    readings.iter().find(|reading| reading.tag == tag)
+fn seen<'a>(readings: &[Reading], tag: Tag, lexicon: &'a Lexicon) -> Option<&'a str> {
+    lexicon.lemma(readings.iter().find(|reading| reading.tag == tag)?)
 }
 
 impl Candidate {
@@ -75,6 +78,8 @@ impl Candidate {
             Some(_) => 3,
         };
         let stem = &folded[..shared(folded, &self.lemma)];
+        // Of two like letters, as in `stopped`, one may belong to the ending.
+        let is_doubled = stem.chars().next_back() == folded[stem.len()..].chars().next();
         keys.clear();
         keys.extend([
             key!(3, tag, edit, known),
@@ -84,10 +89,13 @@ impl Candidate {
             key!(8, is_same, self.tail),
             key!(10, is_same, known, stem.chars().count().min(5)),
             key!(1, tag, edit),
+            key!(15, edit, is_doubled),
+            key!(16, tag, is_doubled),
+            key!(17, tag, self.lemma.chars().count().min(6), is_same),
             key!(2, tag, edit, case != Case::Lower),
             key!(6, is_same, self.forms.checked_ilog2().map_or(0, |log| log + 1)),
             key!(9, tag, edit, hash::beginnings(folded).nth(1).unwrap_or(0)),
-            key!(11, tag, edit, folded.contains('-'), folded.contains(char::is_numeric)),
+            key!(11, tag, edit, folded.as_bytes().contains(&b'-')),
         ]);
         keys.extend(hash::endings(folded).take(5).map(|ending| key!(12, tag, edit, ending)));
         keys.extend(hash::endings(stem).take(3).map(|ending| key!(13, edit, ending)));
@@ -96,7 +104,7 @@ impl Candidate {
 }
 
 pub(crate) struct Lemmatiser {
-    pub weights: Weights,
+    pub weights: Weights<i8>,
     pub casings: Casings,
 }
 
@@ -117,14 +125,14 @@ impl Lemmatiser {
         }
         fold_into(form, &mut scratch.folded);
         let (folded, case) = (scratch.folded.as_str(), Case::of(form));
-        if let Some(reading) = with_tag(lexicon.readings(folded), tag) {
-            return out.push_str(lexicon.lemma(reading));
+        if let Some(lemma) = seen(lexicon.readings(folded), tag, lexicon) {
+            return out.push_str(lemma);
         }
-        let (candidates, mut keys) =
-            (candidates(folded, tag, lexicon, edits, &mut scratch.lemma), Vec::new());
+        let (candidates, keys) =
+            (candidates(folded, tag, lexicon, edits, &mut scratch.lemma), &mut scratch.lemma_keys);
         let score = |candidate: &&Candidate| {
-            candidate.features(folded, case, tag, lexicon, &mut keys);
-            self.weights.sum(&keys)
+            candidate.features(folded, case, tag, lexicon, keys);
+            self.weights.sum(keys)
         };
         let best = if candidates.len() > 1 { candidates.iter().rev().max_by_key(score) } else { None };
         self.casings[tag as usize][case as usize].write(best.map_or(folded, |best| &best.lemma), form, out);

@@ -15,9 +15,16 @@ use crate::spelling::fold_into;
 pub(crate) struct Entry<'a> {
     pub form: &'a str,
     pub tag: Tag,
+    /// Empty for punctuation, and where the treebank gives none.
     pub lemma: &'a str,
     /// How often it was written without a capital, and with one.
     pub counts: [u32; 2],
+}
+
+impl Entry<'_> {
+    pub fn has_lemma(&self) -> bool {
+        !self.lemma.is_empty()
+    }
 }
 
 pub(crate) struct Reading {
@@ -58,6 +65,10 @@ impl Lexicon {
         for entries in entries.chunk_by(|a, b| a.form == b.form) {
             let first = lexicon.readings.len() as u32;
             for &Entry { tag, lemma, counts, .. } in entries {
+                if lemma.is_empty() {
+                    lexicon.readings.push(Reading { tag, counts, lemma: 0..0 });
+                    continue;
+                }
                 fold_into(lemma, &mut folded);
                 let known = lexicon.intern(&folded);
                 known.lemma_of |= tag.bit();
@@ -112,18 +123,19 @@ impl Lexicon {
         self.get(folded).map_or(&[], |known| self.readings_of(known))
     }
 
-    pub fn lemma(&self, reading: &Reading) -> &str {
-        &self.texts[wide(&reading.lemma)]
+    pub fn lemma(&self, reading: &Reading) -> Option<&str> {
+        Some(&self.texts[wide(&reading.lemma)]).filter(|lemma| !lemma.is_empty())
     }
 
     /// What stands before the longest known form with which a word ends, and the readings of that form. The last
     /// part of a compound decides its class and its inflection.
     pub fn tail<'a>(&self, folded: &'a str) -> Option<(&'a str, &[Reading])> {
-        const LEAST: usize = 4;
+        const LENGTHS: Range<usize> = 4..13;
         let split =
             |at: usize| Some((&folded[..at], self.readings(&folded[at..]))).filter(|(_, r)| !r.is_empty());
-        let last = folded.char_indices().nth_back(LEAST - 1).map_or(0, |(at, _)| at);
-        let mut starts = folded.char_indices().skip(2).map(|(at, _)| at).take_while(|&at| at <= last);
+        let count = folded.chars().count();
+        let starts = folded.char_indices().take((count + 1).saturating_sub(LENGTHS.start));
+        let mut starts = starts.skip((count + 1).saturating_sub(LENGTHS.end).max(2)).map(|(at, _)| at);
         folded.rfind('-').and_then(|at| split(at + 1)).or_else(|| starts.find_map(split))
     }
 

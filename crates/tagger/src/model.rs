@@ -14,7 +14,7 @@ use crate::file::{self, Contents, Error, Fault, MAX_FILE, Rows};
 use crate::lemmatiser::Lemmatiser;
 use crate::lexicon::Lexicon;
 use crate::segmenter;
-use crate::weights::{Scores, TagWeights, Weights};
+use crate::weights::{Row, Weights};
 
 /// A language's tagger, its lemmas, the frequencies of its words, and perhaps where its words end.
 pub struct Model {
@@ -24,9 +24,9 @@ pub struct Model {
     training_words: u64,
     pub(crate) lexicon: Lexicon,
     pub(crate) edits: Edits,
-    pub(crate) tags: TagWeights,
+    pub(crate) tags: Weights<Row>,
     pub(crate) lemmatiser: Lemmatiser,
-    gaps: Option<Weights>,
+    gaps: Option<Weights<i8>>,
 }
 
 macro_rules! shipped {
@@ -76,14 +76,14 @@ impl Model {
         if !(2..=24).contains(&language.len()) || !language.bytes().all(|byte| byte.is_ascii_lowercase()) {
             return Err(Fault::Damaged("it names no language"));
         }
-        let weights = |rows: Rows<1>| Weights(rows.iter().map(|(key, [weight])| (key, weight)).collect());
+        let weights = |rows: Rows<1>| Weights::new(rows.iter().map(|(key, [weight])| (key, weight)));
         Ok(Self {
             language: language.to_owned(),
             name: format!("{language}-{:016x}", xxh3_64(&unpacked)),
             training_words,
             lexicon: Lexicon::new(&entries),
             edits: Edits::new(edits),
-            tags: TagWeights::new(tags.iter().map(|(key, row)| (key, Scores(row)))),
+            tags: Weights::new(tags.iter().map(|(key, row)| (key, Row(row)))),
             lemmatiser: Lemmatiser { weights: weights(lemmas), casings },
             gaps: gaps.map(weights),
             bytes,
@@ -107,8 +107,7 @@ impl Model {
 
     /// The bytes that it holds, its file included.
     pub fn memory(&self) -> usize {
-        let weights =
-            self.gaps.iter().chain([&self.lemmatiser.weights]).map(|weights| weights.0.allocation_size());
+        let weights = self.gaps.iter().chain([&self.lemmatiser.weights]).map(Weights::memory);
         self.bytes.len()
             + self.lexicon.memory()
             + self.edits.memory()

@@ -17,6 +17,12 @@ pub(crate) fn is_mark(form: &str) -> bool {
     !form.chars().any(char::is_alphanumeric)
 }
 
+/// Whether a token ends in a word of a language, and not in a number, an address or a name such as `pg_class`.
+pub(crate) fn may_inflect(folded: &str) -> bool {
+    let mut last = folded.bytes().rev().take_while(|&byte| byte != b'-');
+    last.all(|byte| byte.is_ascii_alphabetic() || byte == b'\'' || !byte.is_ascii())
+}
+
 /// The spelling by which a model knows a token: in lower case, with one kind each of quote, apostrophe and dash.
 pub fn fold(form: &str) -> String {
     let mut folded = String::new();
@@ -58,6 +64,9 @@ impl Case {
     pub const COUNT: usize = 4;
 
     pub fn of(form: &str) -> Self {
+        if form.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+            return Self::Lower;
+        }
         match form.chars().filter(|c| c.is_uppercase()).count() {
             0 => Self::Lower,
             1 if form.starts_with(char::is_uppercase) => Self::Title,
@@ -81,11 +90,16 @@ impl Casing {
 
     /// Writes `lemma`, a folded lemma of `form`.
     pub fn write(self, lemma: &str, form: &str, out: &mut String) {
+        if let Self::Lower = self {
+            return out.push_str(lemma);
+        }
         let mut written = form.chars();
         for (at, c) in lemma.char_indices() {
             match (self, written.next()) {
                 (Self::Title, _) if at == 0 => out.extend(c.to_uppercase()),
-                (Self::AsWritten, Some(capital)) if capital.to_lowercase().eq([c]) => out.push(capital),
+                (Self::AsWritten, Some(capital)) if capital != c && capital.to_lowercase().eq([c]) => {
+                    out.push(capital)
+                }
                 _ => out.push(c),
             }
         }

@@ -46,6 +46,12 @@ impl Tag {
         Self::ALL.into_iter().find(|tag| tag.name() == name)
     }
 
+    /// The first of a set.
+    #[inline]
+    pub(crate) fn first_of(tags: u32) -> Self {
+        Self::ALL[(tags | Punct.bit()).trailing_zeros() as usize]
+    }
+
     /// Its place in a set of tags.
     #[inline]
     pub(crate) fn bit(self) -> u32 {

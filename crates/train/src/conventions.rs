@@ -1,5 +1,6 @@
 //! Brings the lemmas of all treebanks to one convention: a lemma is a word as it could be written.
 
+use mwu_corpus::is_punctuation;
 use mwu_tagger::{Tag, fold};
 
 use crate::Word;
@@ -10,7 +11,9 @@ const JOINTS: [char; 4] = ['_', '#', '+', '='];
 /// The lemma of a word, without its treebank's notation.
 pub(crate) fn lemma(word: &Word) -> String {
     let Word { form, lemma, tag, .. } = word;
-    if form.contains(JOINTS) || form.contains('|') {
+    if is_punctuation(form) {
+        return form.clone();
+    } else if form.contains(JOINTS) || form.contains('|') {
         return lemma.clone();
     }
     // Where the annotators could not decide, they gave several.

@@ -19,9 +19,15 @@ pub const MODEL_CREDITS: &str = Model::CREDITS;
 
 /// The model that `sentences` teach. The same sentences in the same order give the same bytes everywhere.
 pub fn train(sentences: &[Sentence], language: Language, resources: &Resources) -> Result<Model> {
+    let lesson = |Aligned { mut token, fit, sentence, .. }| {
+        // One `tuned` that stands for `turned` must not give all others the lemma `turn`.
+        if matches!(fit, Fit::Word(word) if sentences[sentence].words[word].is_misspelled) {
+            token.word.lemma.clear();
+        }
+        token
+    };
     let aligned = align(sentences, language).into_iter();
-    let tokens: Vec<Vec<_>> =
-        aligned.map(|tokens| tokens.into_iter().map(|found| found.token).collect()).collect();
+    let tokens: Vec<Vec<_>> = aligned.map(|tokens| tokens.into_iter().map(lesson).collect()).collect();
     resources.progress.iter().for_each(|progress| progress.begin("Training", None, "passes"));
     let proceed = || {
         resources.progress.iter().for_each(|progress| progress.advance(1));

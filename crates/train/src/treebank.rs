@@ -7,8 +7,8 @@ use mwu_corpus::{Encoding, Input, Lines};
 use mwu_runtime::{Error, IoContext, Opt, Resources, Result, message};
 use mwu_tagger::Tag;
 
-/// Training holds all its text. It takes at most this for each word, and this for each byte of a form or a lemma.
-const WORD_MEMORY: u64 = 900;
+/// Training holds all its text. It is allowed this for each word, and this for each byte of a form or a lemma.
+const WORD_MEMORY: u64 = 1400;
 const BYTE_MEMORY: u64 = 16;
 
 /// A word of a treebank.
@@ -22,6 +22,8 @@ pub struct Word {
     pub head: Option<usize>,
     /// Whether it modifies that word as an adjective does.
     pub is_attribute: bool,
+    /// Its lemma is then that of the word that was meant.
+    pub is_misspelled: bool,
     /// Where it is written. Words that do not spell their token, as `de` and `le` do not spell `du`, share its place.
     pub place: Range<usize>,
 }
@@ -55,7 +57,7 @@ impl Open {
     fn push_line(&mut self, line: &str) -> Result<(), String> {
         let columns: Vec<&str> =
             line.trim_end_matches('\t').split('\t').map(|cell| cell.trim_matches(' ')).collect();
-        let [id, form, lemma, tag, _, _, head, relation, _, misc] = columns[..] else {
+        let [id, form, lemma, tag, _, features, head, relation, _, misc] = columns[..] else {
             return Err(format!("expected the 10 columns of CoNLL-U between tabs, found {}", columns.len()));
         };
         let number = |text: &str| text.parse::<usize>().map_err(|_| "the ID is not a number".to_owned());
@@ -89,6 +91,7 @@ impl Open {
             tag,
             head: number(head).ok().and_then(|head| head.checked_sub(1)),
             is_attribute: relation == "amod",
+            is_misspelled: features.contains("Typo=Yes"),
             place: self.token.clone(),
         });
         if let Some(words) = self.sentence.words.get_mut(self.words.clone())
@@ -149,7 +152,7 @@ pub fn read(paths: &[PathBuf], encoding: Encoding, resources: &Resources) -> Res
                 }
                 if needed > resources.data_memory() {
                     return Err(Error::capacity(message!(
-                        "{name}: training needs about 1 GiB for each million words; raise {}, or give less text",
+                        "{name}: training needs about 1.5 GiB for each million words; raise {}, or give less text",
                         Opt::Memory
                     )));
                 }

@@ -1,17 +1,24 @@
 //! Learns where words end in a script without spaces.
 
 use super::perceptron::{Chance, Perceptron};
-use super::{Tally, Token, knob};
+use super::{Tally, Token};
 use crate::file::Rows;
 use crate::lexicon::Lexicon;
 use crate::segmenter;
+
+const PASSES: usize = 20;
+/// The weights change until the right choice leads by this.
+const MARGIN: i32 = 40;
+/// The percentage of features that an example is shown without.
+const DROPPED: usize = 20;
+/// Features with smaller weights are left out of the model.
+const LEAST: i8 = 3;
 
 pub(super) fn learn<E>(
     folds: &[&[Vec<Token>]],
     tally: &Tally,
     proceed: &mut impl FnMut() -> Result<(), E>,
 ) -> Result<Rows<1>, E> {
-    let (passes, margin, dropped) = (knob("GPASSES", 20), knob("GMARGIN", 40) as i32, knob("GDROP", 20));
     let mut examples = Vec::new();
     for (fold, sentences) in folds.iter().enumerate() {
         let lexicon = Lexicon::new(&tally.entries(Some(fold)));
@@ -27,17 +34,17 @@ pub(super) fn learn<E>(
         }
     }
     let (mut chance, mut perceptron, mut keys) = (Chance::new(), Perceptron::default(), Vec::new());
-    for _ in 0..passes {
+    for _ in 0..PASSES {
         proceed()?;
         chance.shuffle(&mut examples);
         for (all, sign) in &examples {
             keys.clone_from(all);
-            chance.thin(&mut keys, dropped);
+            chance.thin(&mut keys, DROPPED);
             perceptron.tick();
-            if perceptron.scores(&keys)[0] * sign < margin {
+            if perceptron.scores(&keys)[0] * sign < MARGIN {
                 perceptron.update(&keys, 0, *sign);
             }
         }
     }
-    Ok(perceptron.finish(2))
+    Ok(perceptron.finish(LEAST))
 }

@@ -3,14 +3,20 @@
 use std::collections::BTreeSet;
 
 use super::perceptron::{Chance, Perceptron};
-use super::{FOLDS, Token, knob};
+use super::{FOLDS, Token};
 use crate::Tag;
 use crate::edits::{self, Edits};
 use crate::file::Rows;
 use crate::hash::Key;
 use crate::lemmatiser::{Casings, candidates};
 use crate::lexicon::{Entry, Lexicon};
-use crate::spelling::{Case, Casing, fold, is_mark};
+use crate::spelling::{Case, Casing, fold};
+
+const PASSES: usize = 10;
+/// The weights change until the right lemma leads by this.
+const MARGIN: i32 = 25;
+/// Features with smaller weights are left out of the model.
+const LEAST: i8 = 3;
 
 /// The features of each candidate. The first is the right one.
 type Example = Vec<Vec<Key>>;
@@ -22,7 +28,7 @@ fn examples(entries: &[Entry]) -> Vec<Example> {
         let others = entries.iter().enumerate().filter(|(at, _)| at % FOLDS != part);
         let others: Vec<Entry> = others.map(|(_, &entry)| entry).collect();
         let (lexicon, edits) = (Lexicon::new(&others), Edits::new(edits::collect(&others)));
-        for entry in entries.iter().skip(part).step_by(FOLDS).filter(|entry| !is_mark(entry.form)) {
+        for entry in entries.iter().skip(part).step_by(FOLDS).filter(|entry| entry.has_lemma()) {
             let (mut found, lemma) =
                 (candidates(entry.form, entry.tag, &lexicon, &edits, &mut scratch), fold(entry.lemma));
             let Some(right) = found.iter().position(|found| found.lemma == lemma) else { continue };
@@ -40,26 +46,23 @@ fn examples(entries: &[Entry]) -> Vec<Example> {
 }
 
 pub(super) fn learn<E>(entries: &[Entry], proceed: &mut impl FnMut() -> Result<(), E>) -> Result<Rows<1>, E> {
-    let (passes, margin, dropped) = (knob("LPASSES", 10), knob("LMARGIN", 25) as i32, knob("LDROP", 0));
     let (mut examples, mut chance, mut perceptron) =
         (examples(entries), Chance::new(), Perceptron::default());
-    for _ in 0..passes {
+    for _ in 0..PASSES {
         proceed()?;
         chance.shuffle(&mut examples);
         for example in &examples {
             perceptron.tick();
-            // A word of another field is seldom related to a known one, so its letters must often do alone.
-            let skipped = if chance.below(100) < dropped { 6 } else { 0 };
-            let (right, rivals) = (&example[0][skipped..], example[1..].iter().map(|keys| &keys[skipped..]));
+            let (right, rivals) = (&example[0], example[1..].iter());
             if let Some(([score], rival)) = rivals.map(|keys| (perceptron.scores(keys), keys)).max()
-                && perceptron.scores(right)[0] - score < margin
+                && perceptron.scores(right)[0] - score < MARGIN
             {
                 perceptron.update(right, 0, 1);
                 perceptron.update(rival, 0, -1);
             }
         }
     }
-    Ok(perceptron.finish(knob("LLEAST", 3) as i16))
+    Ok(perceptron.finish(LEAST))
 }
 
 /// For each tag and case of a form, the casing that is right for most word types.

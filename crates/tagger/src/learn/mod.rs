@@ -18,10 +18,6 @@ use crate::{Fault, Model, Tag};
 
 const FOLDS: usize = 10;
 
-pub(crate) fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
-
 /// A form with its right tag and lemma.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Word {
@@ -101,7 +97,7 @@ impl<'a> Tally<'a> {
                 *lemmas.entry(word.lemma.as_str()).or_insert(0) += usize::from(!word.lemma.is_empty());
             }
             let (lemma, _) = lemmas.into_iter().max_by_key(|&(_, count)| count)?;
-            Some(Entry { form, tag: *tag, lemma: if lemma.is_empty() { form } else { lemma }, counts })
+            Some(Entry { form, tag: *tag, lemma: if is_mark(form) { "" } else { lemma }, counts })
         });
         entries.collect()
     }

@@ -41,18 +41,18 @@ impl<const N: usize> Perceptron<N> {
     }
 
     /// The mean weights in halves of a change, without the features that have none of at least `least`.
-    pub fn finish(self, least: i16) -> Rows<N> {
+    pub fn finish(self, least: i8) -> Rows<N> {
         let steps = self.step.max(1);
         let rows = self.places.iter().map(|(&key, &place)| {
             let mean = |lane: usize| {
                 let sum =
                     i64::from(self.weights[place as usize][lane]) * steps - self.timed[place as usize][lane];
-                (4 * sum + steps).div_euclid(2 * steps).clamp(-4000, 4000) as i16
+                (4 * sum + steps).div_euclid(2 * steps).clamp(-127, 127) as i8
             };
             (key, std::array::from_fn(mean))
         });
         Rows::new(
-            rows.filter(|(_, row): &(_, [i16; N])| row.iter().any(|weight| weight.abs() >= least)).collect(),
+            rows.filter(|(_, row): &(_, [i8; N])| row.iter().any(|weight| weight.abs() >= least)).collect(),
         )
     }
 }

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::perceptron::{Chance, Perceptron};
-use super::{Tally, Token, Word, knob};
+use super::{Tally, Token, Word};
 use crate::Tag;
 use crate::edits::{self, Edits};
 use crate::features::{History, OWN, PLACES, Scratch, Traits, describe};
@@ -12,6 +12,14 @@ use crate::hash::Key;
 use crate::lexicon::Lexicon;
 use crate::spelling::{Casing, Style, clipped};
 use crate::weights::{LANES, best_among};
+
+const PASSES: usize = 14;
+/// The weights change until the right tag leads by this.
+const MARGIN: i32 = 25;
+/// The percentage of features that an example is shown without.
+const DROPPED: usize = 30;
+/// Features with smaller weights are left out of the model.
+const LEAST: i8 = 8;
 
 /// A word type, as the lexicon of the other folds describes it.
 struct Type {
@@ -26,13 +34,13 @@ struct Example {
     tags: Vec<Tag>,
 }
 
-/// The ways in which a sentence is shown, besides as it was written.
+/// A sentence as it was written, and now and then also in lower case, as a heading, or as other tokenisers split it.
 fn variants(sentence: &[Token], chance: &mut Chance) -> Vec<Vec<(String, Tag)>> {
     let spelled = |spell: &dyn Fn(&Word) -> String| {
         sentence.iter().map(|token| (spell(&token.word), token.word.tag)).collect()
     };
     let mut variants: Vec<Vec<_>> = vec![spelled(&|word| word.form.clone())];
-    match chance.below(knob("VAR", 30)) {
+    match chance.below(30) {
         0..3 => variants.push(spelled(&|word| word.form.to_lowercase())),
         3 => variants.push(spelled(&|word| word.form.to_uppercase())),
         4 | 5 => variants.push(spelled(&|word| {
@@ -63,11 +71,8 @@ fn examples(folds: &[&[Vec<Token>]], tally: &Tally, chance: &mut Chance) -> (Vec
             let padded = [""; OWN].into_iter().chain(forms.iter().map(|form| clipped(form))).chain([""; OWN]);
             let place = |form: &str| {
                 *places.entry_ref(form).or_insert_with(|| {
-                    let mut keys = Vec::new();
-                    let traits = describe(form, &lexicon, &edits, &mut scratch, |place, key| {
-                        keys.push((place as u8, key))
-                    });
-                    types.push(Type { traits, keys: keys.into() });
+                    let traits = describe(form, &lexicon, &edits, &mut scratch);
+                    types.push(Type { traits, keys: scratch.keys[..].into() });
                     types.len() as u32 - 1
                 })
             };
@@ -82,10 +87,9 @@ pub(super) fn learn<E>(
     tally: &Tally,
     proceed: &mut impl FnMut() -> Result<(), E>,
 ) -> Result<Rows<LANES>, E> {
-    let (passes, margin, dropped) = (knob("PASSES", 8), knob("MARGIN", 40) as i32, knob("DROP", 15));
     let (mut chance, mut perceptron, mut keys) = (Chance::new(), Perceptron::default(), Vec::new());
     let (types, mut examples) = examples(folds, tally, &mut chance);
-    for _ in 0..passes {
+    for _ in 0..PASSES {
         proceed()?;
         chance.shuffle(&mut examples);
         for example in &examples {
@@ -104,14 +108,14 @@ pub(super) fn learn<E>(
                     );
                 }
                 keys.extend(history.features(window.map(|word| &word.traits)));
-                chance.thin(&mut keys, dropped);
+                chance.thin(&mut keys, DROPPED);
                 perceptron.tick();
                 let scores = perceptron.scores(&keys);
-                let allowed = if own.mark_tags == 0 { Tag::Punct.bit() - 1 } else { own.mark_tags };
+                let allowed = own.allowed();
                 let rival = best_among(&scores, allowed & !right.bit());
                 let score = |tag: Tag| scores.get(tag as usize).copied().unwrap_or(0);
                 let lead = score(right) - score(rival);
-                if lead < margin && allowed & right.bit() != 0 {
+                if lead < MARGIN && allowed & right.bit() != 0 {
                     perceptron.update(&keys, right as usize, 1);
                     perceptron.update(&keys, rival as usize, -1);
                 }
@@ -119,5 +123,5 @@ pub(super) fn learn<E>(
             }
         }
     }
-    Ok(perceptron.finish(knob("LEAST", 9) as i16))
+    Ok(perceptron.finish(LEAST))
 }
