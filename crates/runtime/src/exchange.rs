@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -160,7 +161,7 @@ impl<R, C: Codec<R>> Exchange<R, C> {
         receiver: usize,
         mut each: impl FnMut(R) -> Result<()>,
     ) -> Result<()> {
-        self.spill(sender).read(receiver, |mut frame| {
+        self.spill(sender).read(receiver..receiver + 1, |mut frame| {
             while !frame.is_empty() {
                 each(C::take(&mut frame)?)?;
             }
@@ -176,6 +177,15 @@ impl<R> Exchange<R, ByHand> {
         (0..self.senders).try_for_each(|sender| self.frames_from(sender, receiver, &mut each))
     }
 
+    /// As [`frames`](Self::frames), for several receivers. Each sender's file is opened once for them all.
+    pub fn frames_of(
+        &self,
+        receivers: Range<usize>,
+        mut each: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        (0..self.senders).try_for_each(|sender| self.spill(sender).read(receivers.clone(), &mut each))
+    }
+
     /// As [`frames`](Self::frames), for one sender.
     #[inline]
     pub fn frames_from(
@@ -184,7 +194,7 @@ impl<R> Exchange<R, ByHand> {
         receiver: usize,
         each: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        self.spill(sender).read(receiver, each)
+        self.spill(sender).read(receiver..receiver + 1, each)
     }
 
     /// Adds all the records for `receiver` to `bytes`.

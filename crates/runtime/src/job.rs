@@ -73,6 +73,11 @@ impl Workspace {
         share.of(self.memory)
     }
 
+    /// A workspace for exchanges within this task, which stay in `bytes` of its memory as far as they fit.
+    pub fn with_own_pool(&self, bytes: usize) -> Self {
+        Self { pool: Pool::new(bytes), is_on_cluster: false, ..self.clone() }
+    }
+
     /// A path in the scratch folder that no other task, in any process, will choose.
     pub(crate) fn new_path(&self, kind: &str) -> PathBuf {
         self.folder.join(format!("{kind}-{:032x}", fastrand::u128(..)))
@@ -148,6 +153,14 @@ impl Job {
         (bytes <= self.idle_memory() / 2).then_some(job)
     }
 
+    /// Takes all that is left of the pool for as long as this handle lasts, if that is less than `bytes`. Returns how
+    /// much more each task may then hold.
+    pub fn take_pool_below(&mut self, bytes: u64) -> usize {
+        let free = self.workspace.pool.free();
+        let held = self._held.get_or_insert_with(|| Lease::new(&self.workspace.pool));
+        if (free as u64) < bytes && held.grow(free) { free / self.workers() } else { 0 }
+    }
+
     /// Refuses to go on if neither the pool nor the disk has room for `bytes` of records.
     pub fn require_room(&self, bytes: u64) -> Result<()> {
         let on_disk = bytes.saturating_sub(self.workspace.pool.free() as u64);
@@ -157,6 +170,11 @@ impl Job {
     /// The bytes of all the workers together, which the planner may use while no stage runs.
     pub fn idle_memory(&self) -> usize {
         self.workers() * self.workspace.memory
+    }
+
+    /// The same, with what is left of the pool.
+    pub fn unused_memory(&self) -> usize {
+        self.idle_memory() + self.workspace.pool.free()
     }
 
     pub fn workspace(&self) -> &Workspace {

@@ -125,7 +125,7 @@ impl Mention {
 /// One line for a user. [`message!`](crate::message!) makes one.
 ///
 /// It has no `Display`, since a message that was formatted into another would lose its options.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Message {
     text: String,
     /// Each with its offset in the text.
@@ -144,6 +144,13 @@ impl Message {
     /// The options that it names, in order.
     pub fn options(&self) -> impl Iterator<Item = Opt> {
         self.mentions.iter().map(|(_, mention)| mention.option)
+    }
+}
+
+/// A Rust user sees this when `main` returns an error.
+impl fmt::Debug for Message {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Debug::fmt(&self.spelled(Mention::as_field), formatter)
     }
 }
 
@@ -167,6 +174,7 @@ impl From<&str> for Message {
 /// let name = "list.csv";
 /// let advice = message!("{name}: too long; raise {}, or use {}", Opt::Memory, Opt::Top.set_to(5));
 /// assert_eq!(advice.spelled(Mention::as_field), "list.csv: too long; raise `memory`, or use `top: 5`");
+/// assert_eq!(format!("{advice:?}"), r#""list.csv: too long; raise `memory`, or use `top: 5`""#);
 /// ```
 #[macro_export]
 macro_rules! message {

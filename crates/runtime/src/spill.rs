@@ -70,22 +70,22 @@ impl Spill {
         self.owned.as_ref().map_or(&[], |owned| &owned.held)
     }
 
-    fn held_of(&self, stream: usize) -> Range<usize> {
+    fn held_of(&self, streams: Range<usize>) -> Range<usize> {
         let before = |stream| self.held().partition_point(|frame| frame.stream < stream);
-        before(stream)..before(stream + 1)
+        before(streams.start)..before(streams.end)
     }
 
     /// The frames of one stream.
     pub fn frames(&self, stream: usize) -> Result<Frames> {
-        let entries = if self.has_file() { self.open(stream)?.1 } else { 0..0 };
-        Ok(Frames { spill: self.clone(), held: self.held_of(stream), entries })
+        let entries = if self.has_file() { self.open(stream..stream + 1)?.1 } else { 0..0 };
+        Ok(Frames { spill: self.clone(), held: self.held_of(stream..stream + 1), entries })
     }
 
-    /// Calls `each` with every frame of one stream.
+    /// Calls `each` with every frame of some streams, those of each in order.
     #[inline]
-    pub fn read(&self, stream: usize, mut each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        let mut held = self.held()[self.held_of(stream)].iter();
-        let (mut file, mut buffer) = (self.has_file().then(|| self.open(stream)).transpose()?, Vec::new());
+    pub fn read(&self, streams: Range<usize>, mut each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let mut held = self.held()[self.held_of(streams.clone())].iter();
+        let (mut file, mut buffer) = (self.has_file().then(|| self.open(streams)).transpose()?, Vec::new());
         // One call of `each`, so that it is inlined.
         loop {
             let frame = match (held.next(), &mut file) {
@@ -102,9 +102,11 @@ impl Spill {
 
     /// Adds all of one stream to `bytes`.
     pub fn append_to(&self, stream: usize, bytes: &mut Vec<u8>) -> Result<()> {
-        self.held()[self.held_of(stream)].iter().for_each(|frame| bytes.extend_from_slice(&frame.bytes));
+        self.held()[self.held_of(stream..stream + 1)]
+            .iter()
+            .for_each(|frame| bytes.extend_from_slice(&frame.bytes));
         if self.has_file() {
-            let (file, mut entries) = self.open(stream)?;
+            let (file, mut entries) = self.open(stream..stream + 1)?;
             while !entries.is_empty() {
                 self.read_frame(&file, &mut entries, bytes, bytes.len())?;
             }
@@ -129,8 +131,8 @@ impl Spill {
         file.read_exact_at(&mut frame[keep..], offset).at(&self.path)
     }
 
-    /// The file, and where it lists the frames of one stream.
-    fn open(&self, stream: usize) -> Result<(File, Range<u64>)> {
+    /// The file, and where it lists the frames of some streams.
+    fn open(&self, wanted: Range<usize>) -> Result<(File, Range<u64>)> {
         let file = File::open(&self.path).at(&self.path)?;
         let pair_at = |offset: u64| -> Result<(u64, u64)> {
             let mut bytes = [0; 16];
@@ -141,8 +143,10 @@ impl Spill {
         let end = file.metadata().at(&self.path)?.len().saturating_sub(16);
         let (total, streams) = pair_at(end)?;
         let directory = end - 8 * streams;
-        let (first, last) =
-            if (stream as u64) < streams { pair_at(directory + 8 * stream as u64)? } else { (0, 0) };
+        let starts = |stream: usize| pair_at(directory + 8 * (stream as u64).min(streams));
+        let (first, next) = starts(wanted.start)?;
+        let is_one = wanted.len() == 1 && (wanted.start as u64) < streams;
+        let last = if is_one { next } else { starts(wanted.end)?.0 };
         let entry = |frame: u64| directory - FRAME_ENTRY * (total - frame);
         Ok((file, entry(first)..entry(last)))
     }

@@ -6,6 +6,7 @@
 //! 3. A visitor may write ngrams to a [`Table`], which [`Table::join`] links to their parts, and may have tag
 //!    patterns counted by [`PatternCounts`].
 
+mod codes;
 mod histogram;
 mod links;
 mod ngram;
@@ -18,10 +19,13 @@ mod refine;
 mod scope;
 mod source;
 mod staged;
+mod staging;
+mod streams;
 mod suffixes;
 mod table;
 mod text;
 mod trie;
+mod unloaded;
 
 pub use links::{Link, Links, Loaded, NodeId};
 pub use ngram::{Ngram, TagKey, TagPattern};

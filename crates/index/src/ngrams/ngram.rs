@@ -79,6 +79,32 @@ impl TagPattern {
         )
     }
 
+    pub fn of_tag(tag: TagId) -> Self {
+        Self::new(&[tag; Self::LANES], Mask(1))
+    }
+
+    /// The offsets that have a tag.
+    #[inline]
+    pub fn mask(self) -> Mask {
+        self.differences(Self::default())
+    }
+
+    /// The bits for each tag with which one register holds any pattern of a corpus, if it can.
+    pub fn narrow_bits(tags: usize, window: usize) -> Option<usize> {
+        Some(tags.max(1).ilog2() as usize + 1).filter(|bits| bits * window <= 64 && window <= 8)
+    }
+
+    /// The pattern in one register, given the [`narrow_bits`](Self::narrow_bits).
+    #[inline]
+    pub fn narrow(self, bits: usize) -> u64 {
+        self.tags()[..8].iter().rev().fold(0, |narrow, tag| narrow << bits | u64::from(tag.0))
+    }
+
+    #[inline]
+    pub fn registers(self) -> [u64; 3] {
+        self.0
+    }
+
     /// The tags at the `kept` offsets, moved to start at offset 0.
     #[inline]
     pub fn part(self, kept: Mask) -> Self {

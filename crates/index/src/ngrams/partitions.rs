@@ -6,14 +6,17 @@ use std::sync::{Arc, OnceLock};
 use mwu_runtime::{Job, Result, Workspace};
 use serde::{Deserialize, Serialize};
 
+use super::codes::CommonTokens;
 use super::occurrences::Held;
-use super::refine::{Refiner, Visitor};
+use super::refine::{Limits, Refiner, Visitor};
 use super::source::{Source, Store};
-use super::staged::{Staging, WindowFormat, Windows};
+use super::staged::{WindowFormat, Windows};
+use super::staging::Staging;
+use super::streams::{Stream, Streams};
 use super::suffixes::{Resident, Suffixes};
 use super::text::PADDING;
 use super::{Ngram, Scope, Text};
-use crate::store::shard::Layer;
+
 use crate::{Mask, Snapshot, WordId};
 
 /// A corpus is split into about this many partitions even if memory would allow fewer, so that workers
@@ -21,14 +24,10 @@ use crate::{Mask, Snapshot, WordId};
 const PARTITIONS: u64 = 128;
 const LEAST_PARTITION: u64 = 1 << 16;
 
-/// A range of first words. It has at most as many windows as fit in memory, or else one word.
-#[derive(Serialize, Deserialize)]
-struct Stream {
-    words: Range<u32>,
-    len: u64,
-}
+/// A staged stream has this many windows from each shard, if they fit, so that reading them repays opening its file.
+const WINDOWS_PER_READ: u64 = 1 << 11;
 
-/// Which of the ngrams in its stream a partition has.
+/// Which of the ngrams in its streams a partition has.
 #[derive(Serialize, Deserialize)]
 enum Portion {
     All,
@@ -43,7 +42,8 @@ enum Portion {
 
 #[derive(Serialize, Deserialize)]
 struct Partition {
-    stream: usize,
+    /// Only a portion of all has several.
+    streams: Range<usize>,
     portion: Portion,
     /// The work, in windows.
     size: u64,
@@ -54,7 +54,9 @@ struct Partition {
 pub struct Partitions {
     snapshot: Arc<Snapshot>,
     scope: Scope,
-    streams: Vec<Stream>,
+    streams: Arc<Streams>,
+    common: Arc<CommonTokens>,
+    limits: Limits,
     partitions: Vec<Partition>,
     /// The corpus, if the budget holds it. Otherwise its windows are staged.
     #[serde(skip)]
@@ -65,32 +67,49 @@ pub struct Partitions {
 mwu_runtime::shares!(Partitions { WALK = Refiner });
 
 impl Partitions {
-    /// Reads the corpus once. If half of the budget cannot hold its ids, it writes some 10 to 25 bytes of scratch
+    /// Reads the corpus once. If half of the budget cannot hold its ids, it writes some 10 to 20 bytes of scratch
     /// for each word. The partitions must be walked in the job that comes with them, which has the rest of the budget.
     pub fn new(job: &Job, snapshot: &Arc<Snapshot>, scope: Scope) -> Result<(Self, Job)> {
         let (positions, words) = (snapshot.positions(), snapshot.size(scope.keep_punctuation));
         let bytes = (positions + PADDING as u64) * Text::size_of_two(snapshot, &scope) / 2;
         let beside = (positions < u64::from(u32::MAX / 2)).then(|| job.beside(bytes as usize)).flatten();
-        let (is_resident, job) = (beside.is_some(), beside.unwrap_or_else(|| job.share()));
+        let (is_resident, mut job) = (beside.is_some(), beside.unwrap_or_else(|| job.share()));
 
-        let format = WindowFormat::new(snapshot, &scope);
-        let capacity = Refiner::capacity(is_resident, format, job.workspace());
-        let target = (words / PARTITIONS).max(LEAST_PARTITION).min(capacity);
-        let streams = streams(snapshot, &scope, target)?;
+        let common = if is_resident {
+            CommonTokens::none(snapshot)
+        } else {
+            CommonTokens::sample(&job, snapshot, &scope)?
+        };
+        let common = Arc::new(common);
+        let format = WindowFormat::new(snapshot, &scope, &common);
+        let (least_bytes, second_slots) = (words * format.least_size() as u64, scope.extensions()[0]);
+        let has_gaps = second_slots.span() > 2;
+        // A pool that could hold little of what is staged does more good where common words are scattered.
+        // The allocator may keep some of what that frees.
+        let room = if !is_resident && has_gaps { job.take_pool_below(least_bytes) / 4 * 3 } else { 0 };
+        let portion = (words / PARTITIONS).max(LEAST_PARTITION);
+        let worth_reading = (snapshot.manifest.shards.len() as u64 * WINDOWS_PER_READ).max(LEAST_PARTITION);
+        let target = if is_resident { portion } else { portion.min(worth_reading) };
+        let limits = Limits { memory: job.workspace().share(Refiner::WINDOWS), room, target };
+        let capacity = limits.capacity(is_resident, format);
+        // A word that gaps follow is loaded whole if it can be, for all its splits.
+        let unbranched = if is_resident { u64::MAX } else { capacity * u64::from(has_gaps) };
+        let streams = Arc::new(Streams::new(snapshot, &scope, target.min(capacity), unbranched)?);
         // The commonest pair of words cannot be divided, so smaller portions would gain nothing.
-        let portion = target.max(words / PARTITIONS);
-        let second_slots = scope.extensions()[0];
+        let portion = portion.min(capacity).max(words / PARTITIONS);
         let partitions = divide(&streams, second_slots, portion.max(words / job.least_tasks()), portion);
 
-        let bounds: Vec<WordId> = streams.iter().map(|stream| WordId(stream.words.start)).collect();
         let (mut resident, mut staged) = (None, None);
         if is_resident {
-            resident = Some(load(&job, snapshot, &scope, &bounds)?);
+            resident = Some(load(&job, snapshot, &scope, &streams.bounds())?);
         } else {
-            job.require_room(words * format.least_size() as u64)?;
-            staged = Some(Staging::run(&job, snapshot, &scope, &bounds)?);
+            job.require_room(least_bytes)?;
+            staged = Some(Staging::run(&job, snapshot, &scope, &streams, &common)?);
         }
-        Ok((Self { snapshot: snapshot.clone(), scope, streams, partitions, resident, staged }, job))
+        Ok((
+            Self { snapshot: snapshot.clone(), scope, streams, common, limits, partitions, resident, staged },
+            job,
+        ))
     }
 
     /// The work in each partition, in windows.
@@ -105,23 +124,30 @@ impl Partitions {
     /// Shows `visitor` each repeated ngram of one partition, in the order of [`Ngram`] unless it takes groups. It
     /// stays within the shares of this type, however frequent a word is.
     pub fn walk(&self, partition: usize, workspace: &Workspace, visitor: &mut impl Visitor) -> Result<()> {
-        let Partition { stream, ref portion, .. } = self.partitions[partition];
-        let Stream { ref words, len } = self.streams[stream];
+        let Partition { streams, portion, .. } = &self.partitions[partition];
         let resident = self.resident.as_ref().map(|resident| Store::Resident(resident, &self.snapshot));
         let store = resident.or(self.staged.as_ref().map(Store::Staged)).expect("the windows are somewhere");
-        let format = WindowFormat::new(&self.snapshot, &self.scope);
-        let source = Source { store, stream, stream_len: len, len, format, workspace };
-        let mut refiner = Refiner::new(&self.snapshot, &self.scope, workspace);
-        let mut word = Ngram::of_word(WordId(words.start));
-        match *portion {
-            Portion::All => refiner.split_source(&source, &mut Ngram::default(), 0, words.clone(), visitor),
-            Portion::Word if len < self.scope.min_freq => Ok(()),
-            Portion::Word => refiner.visit(&word, Held::Streamed(&source), visitor).map(drop),
-            Portion::After { offset, ref seconds } => {
-                visitor.resume(len);
-                refiner.split_source(&source, &mut word, offset, seconds.clone(), visitor)
+        let format = WindowFormat::new(&self.snapshot, &self.scope, &self.common);
+        let mut refiner = Refiner::new(&self.snapshot, &self.scope, self.limits, workspace);
+        for stream @ &Stream { ref words, len, .. } in &self.streams.all()[streams.clone()] {
+            let branches = self.staged.as_ref().map(|windows| self.streams.branches(stream, windows));
+            let (branches, stream) = (&branches.transpose()?.unwrap_or_default(), stream.receivers().start);
+            let source = Source { store, stream, branches, stream_len: len, len, format, workspace };
+            let mut word = Ngram::of_word(WordId(words.start));
+            match *portion {
+                Portion::All if branches.is_empty() => {
+                    refiner.split_source(&source, &mut Ngram::default(), 0, words.clone(), visitor)?
+                }
+                Portion::All => refiner.descend_source(&source, &mut word, visitor)?,
+                Portion::Word if len < self.scope.min_freq => {}
+                Portion::Word => _ = refiner.visit(&word, Held::Streamed(&source), visitor)?,
+                Portion::After { offset, ref seconds } => {
+                    visitor.resume(len);
+                    refiner.split_source(&source, &mut word, offset, seconds.clone(), visitor)?
+                }
             }
         }
+        Ok(())
     }
 }
 
@@ -141,42 +167,31 @@ fn load(job: &Job, snapshot: &Snapshot, scope: &Scope, bounds: &[WordId]) -> Res
     Ok(Resident { text, ranks: ranks.into_iter().filter_map(OnceLock::into_inner).collect() })
 }
 
-/// All words in ranges of at most `target` windows, or else of one word.
-fn streams(snapshot: &Snapshot, scope: &Scope, target: u64) -> Result<Vec<Stream>> {
-    let least = if scope.keep_punctuation { WordId::NONE } else { snapshot.first_word()? };
-    let mut streams = Vec::<Stream>::new();
-    snapshot.for_each_frequency(|word, count| match streams.last_mut() {
-        _ if word < least => {}
-        Some(Stream { words, len }) if *len + count <= target => {
-            (words.end, *len) = (word.0 + 1, *len + count)
+/// The partitions in order, most with streams of a `portion` of windows in all. A word with more than `most` has one
+/// for each gap that may follow it, and one for each `portion` of its second words.
+fn divide(streams: &Streams, second_slots: Mask, most: u64, portion: u64) -> Vec<Partition> {
+    let mut partitions = Vec::<Partition>::new();
+    for (stream, &Stream { len, .. }) in streams.all().iter().enumerate() {
+        if let Some(Partition { streams, portion: Portion::All, size }) = partitions.last_mut()
+            && *size + len <= portion
+        {
+            (streams.end, *size) = (stream + 1, *size + len);
+            continue;
         }
-        _ => streams.push(Stream { words: word.0..word.0 + 1, len: count }),
-    })?;
-    debug_assert!(streams.last().is_none_or(|last| last.words.end == snapshot.id_limit(Layer::Words)));
-    Ok(streams)
-}
-
-/// The partitions in order. A word with more than `most` windows has one for each gap that may follow it, and one
-/// for each `portion` of its second words, which are taken to be spread as first words are.
-fn divide(streams: &[Stream], second_slots: Mask, most: u64, portion: u64) -> Vec<Partition> {
-    let mut partitions = Vec::new();
-    for (stream, &Stream { len, .. }) in streams.iter().enumerate() {
-        let mut add = |portion, size| partitions.push(Partition { stream, portion, size });
+        let mut add =
+            |portion, size| partitions.push(Partition { streams: stream..stream + 1, portion, size });
         if len <= most {
             add(Portion::All, len);
             continue;
         }
         add(Portion::Word, len / 16);
-        let words = |range: Range<usize>| streams[range.start].words.start..streams[range.end - 1].words.end;
         // A gap sorts before any word, and fewer masks go on from it.
         for offset in (2..second_slots.span()).rev().filter(|&offset| second_slots.has(offset)) {
-            add(Portion::After { offset, seconds: words(0..streams.len()) }, len / (2 * offset as u64));
+            add(Portion::After { offset, seconds: streams.seconds(1).remove(0) }, len / (2 * offset as u64));
         }
-        let branches =
-            if second_slots.has(1) { (len.div_ceil(portion) as usize).min(streams.len()) } else { 0 };
-        for branch in 0..branches {
-            let [start, end] = [branch, branch + 1].map(|branch| branch * streams.len() / branches);
-            add(Portion::After { offset: 1, seconds: words(start..end) }, len / branches as u64);
+        let parts = streams.seconds(if second_slots.has(1) { len.div_ceil(portion) as usize } else { 0 });
+        for seconds in &parts {
+            add(Portion::After { offset: 1, seconds: seconds.clone() }, len / parts.len() as u64);
         }
     }
     partitions

@@ -1,18 +1,13 @@
 //! Finds repeated ngrams by splitting the occurrences of each one by the word at a later offset.
 //!
-//! A split is a sort in memory. Occurrences that do not fit are taken a range of that word at a time, and those
-//! of a single ngram that do not fit are streamed.
-
-use std::borrow::Borrow;
-use std::ops::Range;
+//! A split is a sort in memory. For occurrences that do not fit, see [`unloaded`](super::unloaded).
 
 use mwu_runtime::{Result, Workspace};
 
-use super::histogram::Histogram;
 use super::occurrences::Held;
-use super::source::{Source, Store};
-use super::staged::{Previous, ROOM, WindowFormat, Windows};
-use super::text::AHEAD;
+use super::source::Source;
+use super::staged::WindowFormat;
+use super::text::{AHEAD, word_after};
 use super::{Groups, Ngram, Occurrences, Scope, Text, radix};
 use crate::store::shard::Layer;
 use crate::{Mask, Snapshot, WordId};
@@ -43,34 +38,57 @@ pub trait Visitor {
 }
 
 pub(super) struct Refiner<'a> {
-    min_freq: u64,
+    pub min_freq: u64,
     is_tagged: bool,
     /// One more than the greatest word id.
-    word_limit: u32,
+    pub word_limit: u32,
     extensions: Vec<Mask>,
+    pub limits: Limits,
+    pub buffers: Buffers,
+    pub workspace: &'a Workspace,
+}
+
+/// How many windows are taken at once.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub(super) struct Limits {
+    /// The bytes for the windows that are loaded.
+    pub memory: usize,
+    /// Further bytes, in which scattered windows may stay.
+    pub room: usize,
+    /// More windows than this are loaded together only if that saves reading them again.
+    pub target: u64,
+}
+
+impl Limits {
+    /// The most windows that are loaded at once.
+    pub fn capacity(self, is_resident: bool, format: WindowFormat) -> u64 {
+        (self.memory / Source::loaded_size(is_resident, format)).max(2) as u64
+    }
+}
+
+/// What is kept from one load to the next, since fresh pages cost more than filling them does.
+#[derive(Default)]
+pub(super) struct Buffers {
+    pub text: Option<Text>,
+    pub items: Vec<u64>,
     /// The second buffer of a radix sort.
     spare: Vec<u64>,
-    workspace: &'a Workspace,
 }
 
 mwu_runtime::shares!(Refiner<'_> {
-    /// The windows that are loaded. While too many are scattered, half of it is buffers, and a little a histogram.
-    WINDOWS = 1 / 2,
+    /// The windows that are loaded. While too many are scattered, part of it holds those, and a little a histogram.
+    pub WINDOWS = 1 / 2,
 });
 
 impl<'a> Refiner<'a> {
-    /// The most windows that are loaded at once.
-    pub fn capacity(is_resident: bool, format: WindowFormat, workspace: &Workspace) -> u64 {
-        (workspace.share(Self::WINDOWS) / Source::loaded_size(is_resident, format)).max(2) as u64
-    }
-
-    pub fn new(snapshot: &Snapshot, scope: &Scope, workspace: &'a Workspace) -> Self {
+    pub fn new(snapshot: &Snapshot, scope: &Scope, limits: Limits, workspace: &'a Workspace) -> Self {
         Self {
             min_freq: scope.min_freq,
             is_tagged: snapshot.is_tagged(),
             word_limit: snapshot.id_limit(Layer::Words),
             extensions: scope.extensions(),
-            spare: Vec::new(),
+            limits,
+            buffers: Buffers::default(),
             workspace,
         }
     }
@@ -118,7 +136,7 @@ impl<'a> Refiner<'a> {
         visitor: &mut impl Visitor,
     ) -> Result<()> {
         let span = ngram.mask.span();
-        let word_of = |item: u64| text.window(item as u32).word_after(span, offset);
+        let word_of = |item: u64| word_after(text.window(item as u32).words(), span, offset);
         // Most groups are pairs, and most pairs part here.
         if let [a, b] = *items
             && self.min_freq == 2
@@ -148,7 +166,7 @@ impl<'a> Refiner<'a> {
     }
 
     /// The rest of [`split`](Self::split), once every item has its word.
-    fn group(
+    pub fn group(
         &mut self,
         text: &Text,
         items: &mut [u64],
@@ -161,7 +179,7 @@ impl<'a> Refiner<'a> {
         }
         // The suffixes of one shard are in order of their next words already.
         if !items.is_sorted_by_key(|item| item >> 32) {
-            radix::sort_by_word(items, self.word_limit.ilog2() + 1, &mut self.spare);
+            radix::sort_by_word(items, self.word_limit.ilog2() + 1, &mut self.buffers.spare);
         }
         let (most, mask) = (visitor.batch_size(), ngram.mask.with(offset));
         // Small groups gather at `batch`, by swaps, since the caller splits these items again.
@@ -202,74 +220,5 @@ impl<'a> Refiner<'a> {
         } else {
             visitor.visit_groups(&Groups { mask, text, items: &items[batch] })
         }
-    }
-
-    /// As [`split`](Self::split), for the windows of `source` that hold `ngram` and one of `words` at `offset`.
-    pub fn split_source(
-        &mut self,
-        source: &Source,
-        ngram: &mut Ngram,
-        offset: usize,
-        words: Range<u32>,
-        visitor: &mut impl Visitor,
-    ) -> Result<()> {
-        let capacity =
-            Self::capacity(matches!(source.store, Store::Resident(..)), source.format, self.workspace);
-        if source.len <= capacity {
-            let (text, mut items) = source.load(ngram, offset, words)?;
-            return self.group(text.borrow(), &mut items, ngram, offset, visitor);
-        }
-        self.spare = Vec::new();
-        let (unloaded, span) = (self.workspace.share(Self::WINDOWS), ngram.mask.span());
-        let mut histogram = Histogram::new(words, unloaded / 16);
-        source.for_each(ngram, |window| {
-            histogram.add(window.word_after(span, offset));
-            Ok(())
-        })?;
-        let total = histogram.total();
-        if histogram.seen.len() == 1 && total > capacity && source.stream_len <= source.passes() * total {
-            ngram.fill(offset, WordId(histogram.seen.start));
-            drop(histogram);
-            let source = &Source { len: total, ..*source };
-            if total >= self.min_freq {
-                for next in self.visit(ngram, Held::Streamed(source), visitor)? {
-                    self.split_source(source, ngram, next, WordId::FIRST..self.word_limit, visitor)?;
-                }
-            }
-            ngram.clear(offset);
-            return Ok(());
-        }
-        let passes = histogram.ranges(capacity).0;
-        if total <= capacity || passes.len() as u64 * source.stream_len <= source.passes() * total {
-            drop(histogram);
-            for (words, len) in
-                passes.into_iter().filter(|range| range.1 >= self.min_freq).collect::<Vec<_>>()
-            {
-                self.split_source(&Source { len, ..*source }, ngram, offset, words, visitor)?;
-            }
-            return Ok(());
-        }
-        // Ranges that fit near the processor, unless that would take too many buffers.
-        let target = Self::capacity(false, source.format, self.workspace).min(1 << 16).max(total / 128);
-        let (ranges, range_of_bin) = histogram.ranges(target);
-        let scattered = Windows::new(self.workspace, 1, ranges.len());
-        let mut output = scattered.sender_within(0, unloaded / 2, self.workspace)?;
-        let (mut previous, mut buffer) = (vec![Previous::default(); ranges.len()], [0; ROOM + 8]);
-        source.for_each(ngram, |window| {
-            let Some(bin) = histogram.bin(window.word_after(span, offset)) else { return Ok(()) };
-            let stream = usize::from(range_of_bin[bin]);
-            output.send_packed(stream, |record| {
-                source.format.put(window, &mut previous[stream], &mut buffer, record)
-            })
-        })?;
-        output.finish()?;
-        drop((histogram, range_of_bin));
-        for (stream, (words, len)) in ranges.into_iter().enumerate() {
-            let source = Source { store: Store::Staged(&scattered), stream, stream_len: len, len, ..*source };
-            if len >= self.min_freq {
-                self.split_source(&source, ngram, offset, words, visitor)?;
-            }
-        }
-        Ok(())
     }
 }

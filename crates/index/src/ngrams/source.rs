@@ -1,12 +1,13 @@
 //! Windows that are not loaded: those of one stream, wherever it is kept, that hold an ngram.
 
-use std::borrow::Borrow;
 use std::ops::Range;
 
 use mwu_runtime::{Result, Workspace};
 
-use super::staged::{Previous, ROOM, WindowFormat, Windows};
+use super::staged::{ROOM, Skimmed, WindowFormat, Windows};
+use super::streams::Branch;
 use super::suffixes::Resident;
+use super::text::{Words, word_after};
 use super::{Ngram, Text, Window};
 use crate::{Snapshot, WordId};
 
@@ -19,37 +20,31 @@ pub(super) enum Store<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Source<'a> {
     pub store: Store<'a>,
+    /// The stream, or that of its first branch.
     pub stream: usize,
+    /// Empty, unless it is one word's and was staged in several.
+    pub branches: &'a [Branch],
     /// The most windows in the stream.
     pub stream_len: u64,
     /// The most that are wanted of them.
     pub len: u64,
-    pub format: WindowFormat,
+    pub format: WindowFormat<'a>,
     pub workspace: &'a Workspace,
 }
 
-/// The text in which some loaded windows lie.
-pub(super) enum Backing<'a> {
-    Shared(&'a Text),
-    Own(Text),
-}
-
-impl Borrow<Text> for Backing<'_> {
-    fn borrow(&self) -> &Text {
-        match self {
-            Self::Shared(text) => text,
-            Self::Own(text) => text,
-        }
-    }
-}
-
 #[inline]
-fn holds(window: Window, ngram: &Ngram) -> bool {
-    let fits = |offset: usize| match ngram.words[offset] {
-        WordId::NONE => window.word(offset) != WordId::NONE,
-        word => window.word(offset) == word,
+fn holds(words: &Words, ngram: &Ngram) -> bool {
+    let fits = |(&own, &wanted): (&WordId, &WordId)| {
+        if wanted == WordId::NONE { own != WordId::NONE } else { own == wanted }
     };
-    (0..ngram.mask.span()).all(fits)
+    words.iter().zip(&ngram.words[..ngram.mask.span()]).all(fits)
+}
+
+/// The word at `offset` of a window that holds `ngram`, if it is one of `wanted`.
+#[inline(always)]
+fn next_word(words: &Words, ngram: &Ngram, offset: usize, wanted: &Range<u32>) -> Option<WordId> {
+    let word = word_after(words, ngram.mask.span(), offset);
+    (word.0.wrapping_sub(wanted.start) < wanted.len() as u32 && holds(words, ngram)).then_some(word)
 }
 
 impl<'a> Source<'a> {
@@ -58,60 +53,105 @@ impl<'a> Source<'a> {
         2 * size_of::<u64>() + if is_resident { 0 } else { format.loaded_size() }
     }
 
+    /// The text in which its windows lie, unless they must be loaded into one.
+    pub fn shared_text(&self) -> Option<&'a Text> {
+        if let Store::Resident(resident, _) = self.store { Some(&resident.text) } else { None }
+    }
+
     /// Reading a window this often costs about as much as writing it once more, with fewer others.
     pub fn passes(&self) -> u64 {
-        if matches!(self.store, Store::Resident(..)) { 12 } else { 4 }
+        if self.shared_text().is_some() { 12 } else { 6 }
     }
 
     /// Calls `each` with every window that holds `ngram`.
     #[inline]
     pub fn for_each(&self, ngram: &Ngram, mut each: impl FnMut(Window) -> Result<()>) -> Result<()> {
-        let mut each =
-            |window: Window, _| if holds(window, ngram) { each(window).map(|()| false) } else { Ok(false) };
-        self.read(&mut self.format.text(1), &mut each)
+        self.read(None, |words| holds(words, ngram).then_some(()), |window, _, ()| each(window))
     }
 
-    /// The windows that hold `ngram` and one of `words` at `offset`, as items: that word above their starts.
-    pub fn load(&self, ngram: &Ngram, offset: usize, words: Range<u32>) -> Result<(Backing<'a>, Vec<u64>)> {
-        let is_resident = matches!(self.store, Store::Resident(..));
-        let mut text = self.format.text(if is_resident { 0 } else { self.len as usize + 1 });
-        let (mut items, span) = (Vec::with_capacity(self.len as usize), ngram.mask.span());
-        self.read(&mut text, |window, start| {
-            let word = window.word_after(span, offset).0;
-            let is_wanted = words.contains(&word) && holds(window, ngram);
-            if is_wanted {
-                items.push(u64::from(word) << 32 | u64::from(start));
-            }
-            Ok(is_wanted)
-        })?;
-        match self.store {
-            Store::Resident(resident, _) => Ok((Backing::Shared(&resident.text), items)),
-            Store::Staged(_) => Ok((Backing::Own(text), items)),
-        }
-    }
-
-    /// Calls `keep` with every window of the stream and its start. A staged one stays in `text` if that is true.
+    /// Calls `each` with the word at `offset` of every window that holds `ngram`, which may be none.
     #[inline]
-    fn read(&self, text: &mut Text, mut keep: impl FnMut(Window, u32) -> Result<bool>) -> Result<()> {
-        self.workspace.check()?;
-        match self.store {
-            Store::Resident(resident, snapshot) => resident.for_each(snapshot, self.stream, |starts| {
-                resident.text.windows(starts).try_for_each(|(window, start)| keep(window, start).map(drop))
-            }),
-            Store::Staged(windows) => {
-                let (mut previous, mut kept, mut padded) = (Previous::default(), 0, Vec::new());
-                windows.frames(self.stream, |frame| {
-                    frame.clone_into(&mut padded);
-                    padded.extend([0; ROOM + 7]);
-                    let mut rest = &padded[..];
-                    while let Some(record) = rest.first_chunk() {
-                        let (start, len) = self.format.take(record, &mut previous, text, kept);
-                        rest = &rest[len..];
-                        kept += usize::from(keep(text.window(start), start)?);
-                    }
-                    self.workspace.check()
-                })
+    pub fn for_each_word(&self, ngram: &Ngram, offset: usize, mut each: impl FnMut(WordId)) -> Result<()> {
+        let span = ngram.mask.span();
+        let look = |words: &Words| {
+            if holds(words, ngram) {
+                each(word_after(words, span, offset));
             }
+            None
+        };
+        self.read(None, look, |_, _, ()| Ok(()))
+    }
+
+    /// Calls `each` with every window that holds `ngram` and one of `words` at `offset`, and with that word.
+    #[inline]
+    pub fn for_each_with(
+        &self,
+        ngram: &Ngram,
+        offset: usize,
+        words: Range<u32>,
+        mut each: impl FnMut(Window, WordId) -> Result<()>,
+    ) -> Result<()> {
+        self.read(None, |own| next_word(own, ngram, offset, &words), |window, _, word| each(window, word))
+    }
+
+    /// Replaces `items` with those same windows, each as its word above its start. Staged ones are copied to `text`.
+    pub fn load(
+        &self,
+        ngram: &Ngram,
+        offset: usize,
+        words: Range<u32>,
+        text: &mut Text,
+        items: &mut Vec<u64>,
+    ) -> Result<()> {
+        if self.shared_text().is_none() {
+            self.format.make_room(text, self.len as usize);
         }
+        items.clear();
+        items.reserve_exact(self.len as usize);
+        let keep = |_: Window, start, word: WordId| {
+            items.push(u64::from(word.0) << 32 | u64::from(start));
+            Ok(())
+        };
+        self.read(Some(text), |own| next_word(own, ngram, offset, &words), keep)
+    }
+
+    /// Calls `each` with every window of the stream that `pick` takes, with its start and what `pick` found. Staged
+    /// ones stay in `kept`, if it is given.
+    #[inline]
+    fn read<T>(
+        &self,
+        kept: Option<&mut Text>,
+        mut pick: impl FnMut(&Words) -> Option<T>,
+        mut each: impl FnMut(Window, u32, T) -> Result<()>,
+    ) -> Result<()> {
+        self.workspace.check()?;
+        let windows = match self.store {
+            Store::Staged(windows) => windows,
+            Store::Resident(resident, snapshot) => {
+                return resident.for_each(snapshot, self.stream, |starts| {
+                    resident.text.windows(starts).try_for_each(|(window, start)| {
+                        pick(window.words()).map_or(Ok(()), |found| each(window, start, found))
+                    })
+                });
+            }
+        };
+        let (format, mut passing, step) = (self.format, self.format.text(), usize::from(kept.is_some()));
+        format.make_room(&mut passing, 1);
+        let text = kept.unwrap_or(&mut passing);
+        let (mut skimmed, mut number, mut padded) = (Skimmed::default(), 0, Vec::new());
+        windows.frames_of(self.stream..self.stream + self.branches.len().max(1), |frame| {
+            frame.clone_into(&mut padded);
+            padded.extend([0; ROOM + 7]);
+            let mut rest = &padded[..];
+            while let Some(record) = rest.first_chunk() {
+                rest = &rest[format.skim(record, &mut skimmed)..];
+                if let Some(found) = pick(&skimmed.words) {
+                    let start = format.take(record, &skimmed, text, number);
+                    number += step;
+                    each(text.window(start), start, found)?;
+                }
+            }
+            self.workspace.check()
+        })
     }
 }

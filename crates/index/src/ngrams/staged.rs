@@ -1,38 +1,38 @@
 //! Windows on their way to their partitions, where the corpus is too large to be held.
 //!
-//! They come in the order of their suffixes, so each is written without the words that it shares with the one
-//! before. A record is the number of shared words and of all words, in one byte; the lengths of the two numbers of
-//! its mark, in another; those numbers; the other words; the tags; and the context, if any.
-//!
-//! Fields are copied in a fixed size and number, of which only some count. Loops of the right length would mostly be
-//! mispredicted.
+//! They come in the order of their suffixes, so each is written without the tokens that it shares with the one
+//! before. A record is the number of shared tokens and of all tokens, in one byte; the lengths of the two numbers of
+//! its mark, in another; those numbers; the [codes](super::codes) of the other tokens; and the context, if any.
 
 use std::hint::select_unpredictable;
-use std::ops::Range;
-use std::sync::Arc;
 
 use mwu_runtime::bytes::width_of;
-use mwu_runtime::{ByHand, Exchange, Job, Result, Sender, Stage, Workspace};
-use serde::{Deserialize, Serialize};
+use mwu_runtime::{ByHand, Exchange};
 
-use super::suffixes::Suffixes;
-use super::text::{Origin, PADDING, zeros};
+use super::codes::{Codes, CommonTokens};
+use super::text::{Origin, PADDING, Words};
 use super::{Scope, Text, Window};
 use crate::store::shard::Layer;
-use crate::{Mask, Snapshot, SpellingId, WordId};
+use crate::{Mask, Snapshot, SpellingId, TagId, WordId};
 
 /// More bytes than any record has, or than is read past its end.
 pub(super) const ROOM: usize = 256;
 /// Among the lengths of a mark: that its numbers are whole, as the first of each sender are, and no differences.
 const WHOLE: u8 = 1 << 7;
 
+/// Likewise: that some token is not written just as its word.
+const SPELLED: u8 = 1 << 3;
+const HEADER: usize = 2;
+
 pub(super) type Windows = Exchange<Window<'static>, ByHand>;
 
-/// What a record holds. Widths are in bytes, and 0 for what the windows lack.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct WindowFormat {
-    word: usize,
-    tag: usize,
+/// What a record holds.
+#[derive(Clone, Copy)]
+pub(super) struct WindowFormat<'a> {
+    codes: Codes<'a>,
+    mean_size: f64,
+    is_tagged: bool,
+    /// The bytes of a spelling, or 0 if the windows have none.
     spelling: usize,
     window: usize,
     has_context: bool,
@@ -40,34 +40,53 @@ pub(super) struct WindowFormat {
     last_word: WordId,
 }
 
-/// The previous record of a stream.
+/// The last record that was put into a stream.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Previous {
-    words: [WordId; PADDING],
+    tokens: [u64; PADDING],
     len: usize,
     mark: Option<[u64; 2]>,
 }
 
-/// Writes a number in more bytes than its field has. The next field replaces the rest.
+/// The last record of a stream that was skimmed.
+#[derive(Default)]
+pub(super) struct Skimmed {
+    pub words: Words,
+    tags: [TagId; PADDING],
+    mark: [u64; 2],
+    before: (WordId, TagId),
+    /// Where its spellings start.
+    spellings: usize,
+}
+
+/// A copy of a fixed size, cut back afterwards, is faster than one of the right size.
 #[inline(always)]
-fn write(record: &mut [u8; ROOM + 8], at: usize, value: impl Into<u64>) {
-    record[at % ROOM..][..8].copy_from_slice(&value.into().to_le_bytes());
+fn write(record: &mut Vec<u8>, (value, width): (u64, usize)) {
+    let end = record.len() + width;
+    record.extend_from_slice(&value.to_le_bytes());
+    record.truncate(end);
+}
+
+#[inline(always)]
+fn eight(record: &[u8; ROOM + 8], at: usize) -> u64 {
+    u64::from_le_bytes(*record[at % ROOM..].first_chunk().expect("eight bytes to spare"))
 }
 
 #[inline(always)]
 fn read(record: &[u8; ROOM + 8], at: usize, width: usize) -> u64 {
-    u64::from_le_bytes(*record[at % ROOM..].first_chunk().expect("eight bytes to spare"))
-        & !(u64::MAX << (8 * width))
+    eight(record, at) & !(u64::MAX << (8 * width))
 }
 
-impl WindowFormat {
-    pub fn new(snapshot: &Snapshot, scope: &Scope) -> Self {
-        let width = |layer, is_used| if is_used { width_of(snapshot.id_limit(layer).into()) } else { 0 };
+impl<'a> WindowFormat<'a> {
+    pub fn new(snapshot: &Snapshot, scope: &Scope, common: &'a CommonTokens) -> Self {
         let has_gaps = scope.masks.iter().any(|mask| !mask.is_contiguous());
+        let spellings =
+            if Text::has_spellings(snapshot, scope) { snapshot.id_limit(Layer::Spellings) } else { 0 };
         Self {
-            word: width(Layer::Words, true),
-            tag: width(Layer::Tags, snapshot.is_tagged()),
-            spelling: width(Layer::Spellings, Text::has_spellings(snapshot, scope)),
+            codes: common.codes(),
+            mean_size: common.mean_size,
+            is_tagged: snapshot.is_tagged(),
+            spelling: width_of(spellings.into()),
             window: scope.window(),
             has_context: scope.has_context(),
             last_word: if has_gaps { WordId::NONE } else { WordId::RARE },
@@ -81,13 +100,24 @@ impl WindowFormat {
 
     /// The bytes that a window takes in a [`Text`].
     pub fn loaded_size(self) -> usize {
-        let token = 4 + 2 * self.tag.min(1) + 4 * self.spelling.min(1);
+        let token = 4 + 2 * usize::from(self.is_tagged) + 4 * self.spelling.min(1);
         self.stride() * token + size_of::<[u64; 2]>()
     }
 
     /// The bytes of a short record.
     pub fn least_size(self) -> usize {
-        3 + self.word + self.tag
+        HEADER + 2 + self.mean_size as usize
+    }
+
+    /// The mean bytes of records whose first `shared` tokens are those of the one before, or a little more.
+    pub fn usual_size(self, shared: usize) -> usize {
+        let tokens = 0.8 * (self.window - shared) as f64 + f64::from(u8::from(self.has_context));
+        HEADER + 3 + self.spelling + (tokens * self.mean_size).ceil() as usize
+    }
+
+    /// The gaps of `mask`, unless what fills them is looked at.
+    pub fn unseen(self, mask: Mask) -> Mask {
+        if self.has_context { Mask(0) } else { Mask(!mask.0).before(mask.span()) }
     }
 
     /// How many numbers a mark has.
@@ -95,194 +125,127 @@ impl WindowFormat {
         1 + usize::from(self.has_context)
     }
 
-    /// Appends a record. `buffer` is any that can be reused.
-    #[inline]
-    pub fn put(
-        self,
-        window: Window,
-        previous: &mut Previous,
-        buffer: &mut [u8; ROOM + 8],
-        record: &mut Vec<u8>,
-    ) {
-        let (words, count) = (window.words(), self.window.min(PADDING));
-        let (mut ends, mut differences) = (1u32 << (count - 1), 0u32);
-        for (offset, (&word, &earlier)) in words.iter().zip(&previous.words).enumerate() {
-            ends |= u32::from(word <= self.last_word) << offset;
-            differences |= u32::from(word != earlier) << offset;
-        }
-        let last = ends.trailing_zeros() as usize;
-        let len = last + usize::from(words[last] != WordId::NONE);
-        let shared = (differences | 1 << len.min(previous.len)).trailing_zeros() as usize;
-        (previous.words, previous.len) = (*words, len);
-
-        let (mark, mut lens, mut at) = (window.mark(), if previous.mark.is_none() { WHOLE } else { 0 }, 2);
+    /// Appends a record, with a rare word at each `unseen` offset.
+    #[inline(always)]
+    pub fn put(self, window: Window, unseen: Mask, previous: &mut Previous, record: &mut Vec<u8>) {
+        let (words, tags, start) = (window.words(), window.tags(), record.len());
+        let token = |offset: usize| {
+            let own = self.codes.token(words[offset % PADDING], tags[offset % PADDING]);
+            select_unpredictable(unseen.has(offset), WordId::RARE.0.into(), own)
+        };
+        record.extend_from_slice(&[0; HEADER]);
+        let (mark, mut lens) = (window.mark(), if previous.mark.is_none() { WHOLE } else { 0 });
         let earlier = previous.mark.replace(mark).unwrap_or_default();
         for place in 0..self.marks() {
             let difference = mark[place].wrapping_sub(earlier[place]) as i64;
             let folded = (difference << 1 ^ difference >> 63) as u64;
-            write(buffer, at, folded);
-            (lens, at) = (lens | (width_of(folded) as u8) << (4 * place), at + width_of(folded));
+            write(record, (folded, width_of(folded)));
+            lens |= (width_of(folded) as u8) << (4 * place);
         }
-        buffer[..2].copy_from_slice(&[(shared << 4 | len) as u8, lens]);
-        (0..count).for_each(|next| write(buffer, at + next * self.word, words[(shared + next) % PADDING].0));
-        at += (len - shared) * self.word;
-        if self.tag > 0 {
-            (0..count).for_each(|offset| write(buffer, at + offset * self.tag, window.tag(offset).0));
-            at += len * self.tag;
+        let mut len = 0;
+        while len < previous.len && token(len) == previous.tokens[len % PADDING] {
+            len += 1;
         }
+        let shared = len;
+        while len < self.window && words[len % PADDING] != WordId::NONE {
+            previous.tokens[len % PADDING] = token(len);
+            write(record, self.codes.encode(token(len)));
+            len += 1;
+            if words[(len - 1) % PADDING] <= self.last_word {
+                break;
+            }
+        }
+        previous.len = len;
         if self.has_context {
             let (word, tag) = window.previous();
-            write(buffer, at, u64::from(word.0) | u64::from(tag.0) << (8 * self.word));
-            at += self.word + self.tag;
+            write(record, self.codes.encode(self.codes.token(word, tag)));
         }
         if self.spelling > 0 {
-            let (start, mut spelled) = (at, 0u16);
-            at += 2;
-            for (offset, &spelling) in window.all_spellings()[..count].iter().enumerate() {
-                let is_spelled = (spelling != SpellingId::PLAIN) & (offset < len);
-                write(buffer, at, spelling.0);
-                (at, spelled) =
-                    (at + self.spelling * usize::from(is_spelled), spelled | u16::from(is_spelled) << offset);
+            let spellings = window.all_spellings();
+            let is_spelled = |offset: usize| u16::from(spellings[offset % PADDING] != SpellingId::PLAIN);
+            let spelled =
+                Mask((0..self.window).rev().fold(0, |all, offset| 2 * all + is_spelled(offset))).before(len);
+            if spelled != Mask(0) {
+                lens |= SPELLED;
+                write(record, (spelled.0.into(), 2));
+                spelled
+                    .offsets()
+                    .for_each(|offset| write(record, (spellings[offset].0.into(), self.spelling)));
             }
-            buffer[start..start + 2].copy_from_slice(&spelled.to_le_bytes());
         }
-        record.extend_from_slice(&buffer[..at]);
+        record[start..][..HEADER].copy_from_slice(&[(shared << 4 | len) as u8, lens]);
     }
 
-    /// A text with room for `windows` of them.
-    pub fn text(self, windows: usize) -> Text {
-        let len = windows * self.stride();
-        Text {
-            words: zeros(len, true),
-            tags: zeros(len, self.tag > 0),
-            spellings: zeros(len, self.spelling > 0),
-            origin: Origin::Marks { stride: self.stride() as u32, marks: zeros(windows, true) },
+    /// Makes `text`, which only this format has filled, hold `windows` of them or more.
+    pub fn make_room(self, text: &mut Text, windows: usize) {
+        fn grow<T: Clone + Default>(values: &mut Vec<T>, len: usize) {
+            values.reserve_exact(len.saturating_sub(values.len()));
+            values.resize(len.max(values.len()), T::default());
         }
-    }
-
-    /// Reads a record into the window `number` of a text that [`text`](Self::text) made. Returns the window's start,
-    /// and the record's length.
-    #[inline]
-    pub fn take(
-        self,
-        record: &[u8; ROOM + 8],
-        previous: &mut Previous,
-        text: &mut Text,
-        number: usize,
-    ) -> (u32, usize) {
-        let (shared, len, lens) = (usize::from(record[0] >> 4), usize::from(record[0] & 15), record[1]);
-        let (start, count, mut at) = (number * self.stride(), self.window.min(PADDING), 2);
-        let mut mark = previous.mark.filter(|_| lens & WHOLE == 0).unwrap_or_default();
-        for (place, number) in mark[..self.marks()].iter_mut().enumerate() {
-            let width = usize::from(lens >> (4 * place) & 7);
-            let folded = read(record, at, width);
-            (*number, at) = (number.wrapping_add(folded >> 1 ^ (folded & 1).wrapping_neg()), at + width);
-        }
-        previous.mark = Some(mark);
+        let len = 1 + windows * self.stride() + PADDING;
+        grow(&mut text.words, len);
+        grow(&mut text.tags, len * usize::from(self.is_tagged));
+        grow(&mut text.spellings, len * self.spelling.min(1));
         if let Origin::Marks { marks, .. } = &mut text.origin {
-            marks[number] = mark;
+            grow(marks, windows);
         }
-        let words = text.words[start + 1..][..count].iter_mut().zip(&mut previous.words);
-        for (offset, (word, earlier)) in words.enumerate() {
-            let own =
-                read(record, at.wrapping_add(offset.wrapping_sub(shared).wrapping_mul(self.word)), self.word)
-                    as u32;
-            earlier.0 =
-                select_unpredictable(offset < shared, earlier.0, select_unpredictable(offset < len, own, 0));
-            *word = *earlier;
+    }
+
+    /// A text without windows.
+    pub fn text(self) -> Text {
+        let origin = Origin::Marks { stride: self.stride() as u32, marks: Vec::new() };
+        Text { words: Vec::new(), tags: Vec::new(), spellings: Vec::new(), origin }
+    }
+
+    /// Reads what the next record depends on, which is enough to tell whether this one is wanted. Returns its length.
+    #[inline(always)]
+    pub fn skim(self, record: &[u8; ROOM + 8], skimmed: &mut Skimmed) -> usize {
+        let (shared, len, lens) = (usize::from(record[0] >> 4), usize::from(record[0] & 15), record[1]);
+        let mut at = HEADER;
+        for (place, number) in skimmed.mark[..self.marks()].iter_mut().enumerate() {
+            let width = usize::from(lens >> (4 * place) & 7);
+            let (folded, earlier) = (read(record, at, width), if lens & WHOLE == 0 { *number } else { 0 });
+            (*number, at) = (earlier.wrapping_add(folded >> 1 ^ (folded & 1).wrapping_neg()), at + width);
         }
-        at += (len - shared) * self.word;
-        if self.tag > 0 {
-            for (offset, tag) in text.tags[start + 1..][..count].iter_mut().enumerate() {
-                tag.0 = select_unpredictable(
-                    offset < len,
-                    read(record, at + offset * self.tag, self.tag) as u16,
-                    0,
-                );
-            }
-            at += len * self.tag;
+        for offset in shared..len {
+            let (word, tag, width) = self.codes.decode(eight(record, at));
+            (skimmed.words[offset], skimmed.tags[offset], at) = (word, tag, at + width);
         }
+        (skimmed.words[len], skimmed.tags[len]) = (WordId::NONE, TagId::NONE);
         if self.has_context {
-            text.words[start].0 = read(record, at, self.word) as u32;
-            if let Some(tag) = text.tags.get_mut(start) {
-                tag.0 = read(record, at + self.word, self.tag) as u16;
-            }
-            at += self.word + self.tag;
+            let (word, tag, width) = self.codes.decode(eight(record, at));
+            (skimmed.before, at) = ((word, tag), at + width);
+        }
+        skimmed.spellings = at;
+        if lens & SPELLED != 0 {
+            at += 2 + self.spelling * Mask(read(record, at, 2) as u16).slots();
+        }
+        at
+    }
+
+    /// Makes the record that was skimmed last the window `number` of a text, and returns its start. What lies after
+    /// that window is lost.
+    #[inline(always)]
+    pub fn take(self, record: &[u8; ROOM + 8], skimmed: &Skimmed, text: &mut Text, number: usize) -> u32 {
+        let (start, at) = (number * self.stride(), skimmed.spellings);
+        if let Origin::Marks { marks, .. } = &mut text.origin {
+            marks[number] = skimmed.mark;
+        }
+        text.words[start] = skimmed.before.0;
+        text.words[start + 1..][..PADDING].copy_from_slice(&skimmed.words);
+        if self.is_tagged {
+            text.tags[start] = skimmed.before.1;
+            text.tags[start + 1..][..PADDING].copy_from_slice(&skimmed.tags);
         }
         if self.spelling > 0 {
-            let spelled = Mask(read(record, at, 2) as u16);
-            at += 2;
-            for (offset, spelling) in text.spellings[start + 1..][..count].iter_mut().enumerate() {
-                spelling.0 =
-                    select_unpredictable(spelled.has(offset), read(record, at, self.spelling) as u32, 0);
-                at += self.spelling * usize::from(spelled.has(offset));
+            let spellings = &mut text.spellings[start + 1..][..PADDING];
+            spellings.fill(SpellingId::PLAIN);
+            if record[1] & SPELLED != 0 {
+                for (index, offset) in Mask(read(record, at, 2) as u16).offsets().enumerate() {
+                    spellings[offset].0 = read(record, at + 2 + index * self.spelling, self.spelling) as u32;
+                }
             }
         }
-        (start as u32, at)
-    }
-}
-
-/// Writes the windows of each slice of a shard, stream by stream.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Staging {
-    snapshot: Arc<Snapshot>,
-    scope: Scope,
-    /// The least word of each stream.
-    bounds: Vec<WordId>,
-    /// Each with its shard. A shard is one slice, unless a larger budget built it.
-    slices: Vec<(usize, Range<u64>)>,
-    windows: Windows,
-}
-
-mwu_runtime::register!(Staging);
-mwu_runtime::shares!(Staging { TEXT = 1 / 2, IDS = 1 / 4, OUTPUT = 1 / 16 });
-
-impl Staging {
-    pub fn run(job: &Job, snapshot: &Arc<Snapshot>, scope: &Scope, bounds: &[WordId]) -> Result<Windows> {
-        let most = (2 * job.workspace().share(Self::TEXT) as u64 / Text::size_of_two(snapshot, scope)).max(1);
-        let mut slices = Vec::new();
-        for (shard, Range { start, end }) in snapshot.shard_ranges().enumerate() {
-            let len = (end - start).div_ceil((end - start).div_ceil(most).max(1)).max(1);
-            slices
-                .extend((start..end).step_by(len as usize).map(|start| (shard, start..end.min(start + len))));
-        }
-        let sizes: Vec<u64> = slices.iter().map(|(_, slice)| slice.end - slice.start).collect();
-        let windows = Windows::new(job.workspace(), slices.len(), 0);
-        let staging =
-            Self { snapshot: snapshot.clone(), scope: scope.clone(), bounds: bounds.into(), slices, windows };
-        job.run(&staging, &sizes).map(|_| staging.windows)
-    }
-}
-
-impl Stage for Staging {
-    const STEP: &str = "Partitioning";
-    const UNIT: &str = "tokens";
-    type Report = ();
-
-    fn run(&self, task: usize, workspace: &Workspace) -> Result<()> {
-        let Self { snapshot, scope, bounds, slices, windows } = self;
-        let ((shard, slice), format) = (&slices[task], WindowFormat::new(snapshot, scope));
-        let first = snapshot.shard_ranges().nth(*shard).expect("a shard of the index").start;
-        let (ranks, suffixes) =
-            (Suffixes::ranks(snapshot, *shard, bounds)?, Suffixes::open(snapshot, *shard, first)?);
-        let text = Text::read(snapshot, scope, slice.clone(), None)?;
-        let mut output: Sender<_, _> = windows.sender(task, Self::OUTPUT, workspace)?;
-        let mut buffer = [0; ROOM + 8];
-        for ranks in ranks.windows(2) {
-            workspace.check()?;
-            let (stream, mut previous) = (output.add_receiver(), Previous::default());
-            suffixes.for_each(ranks[0]..ranks[1], slice, |starts| {
-                let mut windows = text
-                    .windows(starts)
-                    .map(|(window, _)| window)
-                    .filter(|window| window.word(0) > WordId::RARE);
-                windows.try_for_each(|window| {
-                    output
-                        .send_packed(stream, |record| format.put(window, &mut previous, &mut buffer, record))
-                })
-            })?;
-            output.close(stream)?;
-        }
-        output.finish()
+        start as u32
     }
 }

@@ -15,6 +15,16 @@ use crate::{Mask, Snapshot, SpellingId, TagId, WordId};
 /// The tokens that follow the last start of a window, so that fields can be read with loads of a fixed size.
 pub(super) const PADDING: usize = 16;
 
+/// The words from the start of a window on.
+pub(super) type Words = [WordId; PADDING];
+
+/// The word at `offset`, or [`WordId::NONE`] if a boundary comes between `from` and it.
+#[inline]
+pub(super) fn word_after(words: &Words, from: usize, offset: usize) -> WordId {
+    let is_reached = words[from..offset].iter().fold(true, |all, &gap| all & (gap != WordId::NONE));
+    WordId(words[offset].0 * u32::from(is_reached))
+}
+
 /// A window is asked for this many windows before it is read.
 pub(super) const AHEAD: usize = 24;
 
@@ -39,7 +49,7 @@ pub struct Text {
 }
 
 /// Room for `len` tokens with one before and the padding after, or nothing.
-pub(super) fn zeros<T: Clone + Default>(len: usize, is_held: bool) -> Vec<T> {
+fn zeros<T: Clone + Default>(len: usize, is_held: bool) -> Vec<T> {
     let len = if is_held { 1 + len + PADDING } else { 0 };
     let mut values = Vec::with_capacity(len);
     // Large pages cost more to come by, which only a text that is held for long repays.
@@ -178,11 +188,10 @@ impl<'a> Window<'a> {
         self.text.words[self.at..].first_chunk().expect("a text is padded")
     }
 
-    /// The word at `offset`, or [`WordId::NONE`] if a boundary comes between `from` and it.
+    /// All are [`TagId::NONE`] in a corpus without tags.
     #[inline]
-    pub(super) fn word_after(self, from: usize, offset: usize) -> WordId {
-        let is_reached = (from..offset).fold(true, |all, gap| all & (self.word(gap) != WordId::NONE));
-        WordId(self.word(offset).0 * u32::from(is_reached))
+    pub fn tags(self) -> &'a [TagId; PADDING] {
+        self.text.tags.get(self.at..).and_then(<[_]>::first_chunk).unwrap_or(&[TagId::NONE; PADDING])
     }
 
     #[inline]

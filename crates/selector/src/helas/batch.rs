@@ -4,6 +4,8 @@
 //! hashing an occurrence's class with its next word. It is tried only where the parts that were counted before it
 //! repeat, so masks are taken depth first and the last offset first.
 
+use std::hint::select_unpredictable;
+
 use mwu_index_core::ngrams::Groups;
 use mwu_index_core::{MAX_WINDOW, Mask, TagId, WordId};
 use mwu_runtime::Result;
@@ -24,6 +26,8 @@ struct Item {
     /// The later offsets at which it may still repeat.
     open: u16,
     is_first: bool,
+    /// Whether its prefix is known to have the same count.
+    is_as_prefix: bool,
 }
 
 /// The same for words and tags together.
@@ -34,6 +38,16 @@ struct Tagging {
     is_first: bool,
 }
 
+/// How the first occurrence of a class of words is tagged, as most others will be.
+#[derive(Clone, Copy, Default)]
+struct Usual {
+    /// Its class of taggings one level up, and its last tag.
+    key: u64,
+    count: u32,
+    /// The greatest count of the class's other taggings.
+    rival: u32,
+}
+
 /// The occurrences that repeat under one mask. The buffers only grow, and `len` says how much of them is used.
 #[derive(Default)]
 struct Level {
@@ -41,6 +55,8 @@ struct Level {
     /// One for each item, in a tagged corpus.
     taggings: Vec<Tagging>,
     len: usize,
+    /// No item has other offsets open.
+    open: u16,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -110,8 +126,10 @@ pub(super) struct BatchCounter<'a> {
     picked: Vec<u32>,
     pairs: Vec<u64>,
     places: Vec<u32>,
-    /// For each class of words, whether any of its taggings repeats.
-    is_alive: Vec<bool>,
+    /// For each class of words, in a tagged corpus.
+    usual: Vec<Usual>,
+    /// The items that are tagged otherwise.
+    unusual: Vec<u32>,
 }
 
 fn grow<T: Clone>(values: &mut Vec<T>, len: usize, value: T) {
@@ -128,7 +146,11 @@ impl<'a> BatchCounter<'a> {
     /// The most bytes held for each occurrence of a batch.
     pub fn occurrence_memory(rules: &Rules) -> usize {
         let tagging = if rules.snapshot.is_tagged() { size_of::<Tagging>() + size_of::<TagId>() } else { 0 };
-        size_of::<Note>() + 80 + rules.scope.window() * (size_of::<WordId>() + size_of::<Item>() + tagging)
+        let usual = if tagging > 0 { 4 * size_of::<Usual>() + size_of::<u32>() } else { 0 };
+        size_of::<Note>()
+            + 80
+            + usual
+            + rules.scope.window() * (size_of::<WordId>() + size_of::<Item>() + tagging)
     }
 
     pub fn new(rules: &'a Rules) -> Self {
@@ -145,7 +167,8 @@ impl<'a> BatchCounter<'a> {
             picked: Vec::new(),
             pairs: Vec::new(),
             places: Vec::new(),
-            is_alive: Vec::new(),
+            usual: Vec::new(),
+            unusual: Vec::new(),
         }
     }
 
@@ -156,7 +179,7 @@ impl<'a> BatchCounter<'a> {
         grow(&mut self.notes, total, Note::EMPTY);
         let mut root = std::mem::take(&mut self.levels[0]);
         grow(&mut root.items, total, Item::default());
-        root.len = 0;
+        (root.len, root.open) = (0, u16::MAX);
         for (class, count) in (0..).zip(groups.counts()) {
             let item = Item { class, count: count as u32, ..Item::default() };
             root.items[root.len..][..count].fill(item);
@@ -166,6 +189,9 @@ impl<'a> BatchCounter<'a> {
         self.positions.clear();
         let mut columns: Vec<_> =
             self.words[later.clone()].iter_mut().map(|words| &mut words[..total]).collect();
+        let tagged = if self.rules.snapshot.is_tagged() { later.end } else { 0 };
+        self.tags[..tagged].iter_mut().for_each(|tags| grow(tags, total, TagId::NONE));
+        let mut tags: Vec<_> = self.tags[..tagged].iter_mut().map(|tags| &mut tags[..total]).collect();
         self.positions.extend(groups.windows().zip(&mut root.items).enumerate().map(
             |(occurrence, (window, item))| {
                 let words = &window.words()[later.clone()];
@@ -175,6 +201,7 @@ impl<'a> BatchCounter<'a> {
                     open |= u32::from(word > WordId::RARE) << offset;
                     ends |= u32::from(word == WordId::NONE) << offset;
                 }
+                tags.iter_mut().zip(window.tags()).for_each(|(column, &tag)| column[occurrence] = tag);
                 // Only the offsets before the first boundary are open.
                 (item.occurrence, item.open) =
                     (occurrence as u32, ((open & ends.wrapping_sub(1) & !ends) << later.start) as u16);
@@ -182,15 +209,11 @@ impl<'a> BatchCounter<'a> {
             },
         ));
         if self.rules.snapshot.is_tagged() {
-            let tags = &mut self.tags[..later.end];
-            tags.iter_mut().for_each(|tags| grow(tags, total, TagId::NONE));
-            for (occurrence, window) in groups.windows().enumerate() {
-                tags.iter_mut().enumerate().for_each(|(offset, tags)| tags[occurrence] = window.tag(offset));
+            for (number, offset) in groups.mask.offsets().enumerate() {
+                let earlier =
+                    |taggings: &[Tagging], at: usize| if number == 0 { 0 } else { taggings[at].class };
+                self.split_taggings(&mut root, offset, total, earlier, |_, _| {});
             }
-            root.taggings.clear();
-            root.taggings.resize(total, Tagging::default());
-            groups.mask.offsets().for_each(|offset| self.split_taggings(&mut root, offset));
-            self.keep_tagged(&mut root, total, |_, _| {});
         }
         self.descend(&mut root, groups.mask, 1, groups, output)?;
         self.levels[0] = root;
@@ -208,7 +231,7 @@ impl<'a> BatchCounter<'a> {
         output: &mut Output,
     ) -> Result<()> {
         self.note(level, mask, groups, output)?;
-        let mut offsets = self.extensions[mask.index()];
+        let mut offsets = Mask(self.extensions[mask.index()].0 & level.open);
         while let Some(offset) = offsets.span().checked_sub(1) {
             offsets = offsets.without(offset);
             let mut next = std::mem::take(&mut self.levels[depth]);
@@ -239,55 +262,74 @@ impl<'a> BatchCounter<'a> {
         }
         self.classes.count(&pairs[..len], &mut self.places);
         grow(&mut next.items, len + 1, Item::default());
-        let (mut kept, least, kept_items) = (0, self.least, &mut next.items[..]);
+        let (mut kept, mut open, least, kept_items) = (0, 0, self.least, &mut next.items[..]);
         for (at, &place) in self.places.iter().enumerate() {
             let (number, (class, count, is_first)) = (picked[at], self.classes.class(place));
             let item = &mut items[number as usize];
-            kept_items[kept] = Item { class, count, is_first, ..*item };
+            kept_items[kept] = Item { class, count, is_first, is_as_prefix: count == item.count, ..*item };
             picked[kept] = number;
+            open |= item.open * u16::from(count >= least);
             item.open &= !(u16::from(count < least) << offset);
             kept += usize::from(count >= least);
         }
-        next.len = kept;
+        (next.len, next.open) = (kept, open);
         if self.rules.snapshot.is_tagged() {
-            next.taggings.clear();
-            next.taggings.extend(picked[..kept].iter().map(|&number| level.taggings[number as usize]));
             let (classes, parents) = (self.classes.places.len(), std::mem::take(&mut self.picked));
-            self.split_taggings(next, offset);
-            self.keep_tagged(next, classes, |at, is_dropped| {
+            let earlier = |_: &[Tagging], at: usize| level.taggings[parents[at] as usize].class;
+            self.split_taggings(next, offset, classes, earlier, |at, is_dropped| {
                 items[parents[at] as usize].open &= !(u16::from(is_dropped) << offset)
             });
             self.picked = parents;
         }
     }
 
-    /// Splits the classes of taggings by the classes of words, and by the tags at `offset`.
-    fn split_taggings(&mut self, level: &mut Level, offset: usize) {
-        grow(&mut self.pairs, level.len, 0);
-        for ((pair, item), tagging) in self.pairs.iter_mut().zip(&level.items).zip(&level.taggings) {
-            let tag = self.tags[offset][item.occurrence as usize];
-            *pair = u64::from(tagging.class) << 40 | u64::from(item.class) << 16 | u64::from(tag.0);
+    /// Gives each item of `level` its tagging: by its class of words, which is below `classes`, its `earlier` class
+    /// of taggings, and its tag at `offset`. Then drops the ngrams that repeat under no one tagging, and may tell
+    /// `dropped` of each place whether it was one of theirs.
+    #[inline]
+    fn split_taggings(
+        &mut self,
+        level: &mut Level,
+        offset: usize,
+        classes: usize,
+        earlier: impl Fn(&[Tagging], usize) -> u32,
+        mut dropped: impl FnMut(usize, bool),
+    ) {
+        grow(&mut self.usual, classes + 1, Usual::default());
+        grow(&mut self.unusual, level.len + 1, 0);
+        grow(&mut self.pairs, level.len + 1, 0);
+        grow(&mut level.taggings, level.len, Tagging::default());
+        let (items, taggings) = (&mut level.items[..level.len], &mut level.taggings[..level.len]);
+        let (usual, unusual, pairs) = (&mut self.usual[..], &mut self.unusual[..], &mut self.pairs[..]);
+        let (tags, mut len) = (&self.tags[offset][..], 0);
+        // Only the occurrences that are tagged unlike the first of their class need to be hashed.
+        for (at, &Item { occurrence, class, count, is_first, .. }) in items.iter().enumerate() {
+            let key = u64::from(earlier(taggings, at)) << 40 | u64::from(tags[occurrence as usize].0);
+            // The others write to a spare place, since a read would wait for their writes to their class's.
+            usual[select_unpredictable(is_first, class as usize, classes)] = Usual { key, count, rival: 0 };
+            let is_unusual = key != usual[class as usize].key;
+            taggings[at] = Tagging { class, count, is_first };
+            (unusual[len], pairs[len]) = (at as u32, key | u64::from(class) << 16);
+            len += usize::from(is_unusual);
         }
-        self.classes.count(&self.pairs[..level.len], &mut self.places);
-        for (tagging, &place) in level.taggings.iter_mut().zip(&self.places) {
+        if len == 0 {
+            return;
+        }
+        self.classes.count(&pairs[..len], &mut self.places);
+        for (&at, &place) in unusual.iter().zip(&self.places) {
             let (class, count, is_first) = self.classes.class(place);
-            *tagging = Tagging { class, count, is_first };
-        }
-    }
-
-    /// Drops the ngrams that repeat under no one tagging, and tells `dropped` of each place whether it was one of theirs.
-    fn keep_tagged(&mut self, level: &mut Level, classes: usize, mut dropped: impl FnMut(usize, bool)) {
-        self.is_alive.clear();
-        self.is_alive.resize(classes, false);
-        for (item, tagging) in level.items.iter().zip(&level.taggings) {
-            self.is_alive[item.class as usize] |= tagging.count >= self.least;
+            taggings[at as usize] = Tagging { class: classes as u32 + class, count, is_first };
+            let known = &mut usual[items[at as usize].class as usize];
+            (known.count, known.rival) = (known.count - 1, known.rival.max(count));
         }
         let mut kept = 0;
-        for at in 0..level.len {
-            (level.items[kept], level.taggings[kept]) = (level.items[at], level.taggings[at]);
-            let is_alive = self.is_alive[level.items[at].class as usize];
-            kept += usize::from(is_alive);
-            dropped(at, !is_alive);
+        for at in 0..items.len() {
+            let (item, mut tagging) = (items[at], taggings[at]);
+            let Usual { count, rival, .. } = usual[item.class as usize];
+            tagging.count = select_unpredictable(tagging.class == item.class, count, tagging.count);
+            (items[kept], taggings[kept]) = (item, tagging);
+            kept += usize::from(count.max(rival) >= self.least);
+            dropped(at, count.max(rival) < self.least);
         }
         level.len = kept;
     }
@@ -296,17 +338,33 @@ impl<'a> BatchCounter<'a> {
     fn note(&mut self, level: &Level, mask: Mask, groups: &Groups, output: &mut Output) -> Result<()> {
         let (role, least) = (self.rules.role(mask), self.least);
         // The vocabulary has the counts of single words.
-        let (has_count, is_scored) = (role != Role::Unused && mask.slots() > 1, role >= Role::Scored);
+        if role == Role::Unused || mask.slots() == 1 {
+            return Ok(());
+        }
         let (items, notes, positions) = (&level.items[..level.len], &mut self.notes[..], &self.positions[..]);
-        let Output { notes: writer, patterns } = output;
+        let (Output { notes: writer, pairs, patterns }, stands) = (output, role >= Role::Standing);
+        let common = pairs.least(mask, items.len() as u64).try_into().unwrap_or(u32::MAX);
+        if common as usize <= items.len() {
+            for item in items.iter().filter(|item| item.is_first & (item.count >= common)) {
+                pairs.add(
+                    groups.window(item.occurrence as usize).words(),
+                    mask,
+                    (item.count - least).into(),
+                )?;
+            }
+        }
         let entry = |stands_for, count: u32| Entry { mask, stands_for, excess: (count - least).into() };
-        let Some(patterns) = patterns.as_mut().filter(|_| role != Role::Unused) else {
-            for (index, item) in items.iter().enumerate().take(if has_count { items.len() } else { 0 }) {
+        let has_prefix = self.rules.counted_prefix(mask).is_some();
+        let is_needed = |item: &Item| {
+            if has_prefix { !item.is_as_prefix } else { (item.count > least) & (item.count < common) }
+        };
+        let Some(patterns) = patterns else {
+            for (index, item) in items.iter().enumerate() {
                 if let Some(later) = items.get(index + 12) {
                     prefetch(notes, later.occurrence as usize);
                 }
                 let at = item.occurrence as usize;
-                if notes[at].add(entry(item.is_first & is_scored, item.count)) {
+                if notes[at].add(entry(item.is_first & stands, item.count), is_needed(item)) {
                     writer.send(positions[at], &mut notes[at])?;
                 }
             }
@@ -316,8 +374,11 @@ impl<'a> BatchCounter<'a> {
         let (firsts, mut len) = (&mut self.places, 0);
         grow(firsts, items.len() + 1, 0);
         for (number, (item, tagging)) in (0..).zip(items.iter().zip(&level.taggings)) {
+            if let Some(later) = items.get(number as usize + 12) {
+                prefetch(notes, later.occurrence as usize);
+            }
             let (at, repeats) = (item.occurrence as usize, tagging.count >= least);
-            if notes[at].add(entry(false, if has_count & repeats { item.count } else { least })) {
+            if notes[at].add(entry(false, item.count), repeats & is_needed(item)) {
                 writer.send(positions[at], &mut notes[at])?;
             }
             firsts[len] = number;
@@ -326,7 +387,7 @@ impl<'a> BatchCounter<'a> {
         for &number in &firsts[..len] {
             let at = items[number as usize].occurrence as usize;
             patterns.want(groups.window(at).pattern(mask))?;
-            if is_scored && notes[at].add(entry(true, level.taggings[number as usize].count)) {
+            if stands && notes[at].add(entry(true, level.taggings[number as usize].count), true) {
                 writer.send(positions[at], &mut notes[at])?;
             }
         }

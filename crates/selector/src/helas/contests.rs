@@ -12,8 +12,9 @@ use mwu_runtime::Result;
 use super::ballot::{BallotWriter, Standing};
 use super::masks::{self, Role};
 use super::notes::{Entry, Loaded};
+use super::pairs::CommonPairs;
 use super::rules::{Alphas, Rules, Scores};
-use super::tag_scores::TagScores;
+use super::tag_scores::{AllTagScores, TagScores};
 use crate::measures::mutual_expectation;
 
 /// More positions than a window has.
@@ -68,8 +69,17 @@ pub(super) enum Walk<'a, 'b> {
     Deciding(Option<&'a TagScores>, &'a mut BallotWriter<'b>),
 }
 
+/// What the threads share.
+#[derive(Default)]
+pub(super) struct Tables {
+    pub pairs: CommonPairs,
+    /// If the corpus is tagged, and the budget holds them.
+    pub tags: Option<AllTagScores>,
+}
+
 pub(super) struct Contests<'a> {
     rules: &'a Rules,
+    tables: &'a Tables,
     text: &'a Text,
     /// The count of the word at each position.
     frequencies: &'a [u64],
@@ -89,10 +99,17 @@ pub(super) struct Contests<'a> {
 }
 
 impl<'a> Contests<'a> {
-    pub fn new(rules: &'a Rules, text: &'a Text, frequencies: &'a [u64], parts: &'a [Parts]) -> Self {
+    pub fn new(
+        rules: &'a Rules,
+        tables: &'a Tables,
+        text: &'a Text,
+        frequencies: &'a [u64],
+        parts: &'a [Parts],
+    ) -> Self {
         let masks = parts.len();
         Self {
             rules,
+            tables,
             text,
             frequencies,
             total: rules.snapshot.size(rules.scope.keep_punctuation),
@@ -165,10 +182,24 @@ impl<'a> Contests<'a> {
     }
 
     #[inline]
-    fn count(&self, ngram: At) -> u64 {
+    fn count(&mut self, ngram @ At(at, mask): At) -> u64 {
         let (place, stamp) = self.place(ngram);
-        let count = self.counts[place];
-        self.rules.scope.min_freq + std::hint::select_unpredictable(count.stamp == stamp, count.value, 0)
+        if self.counts[place].stamp != stamp {
+            self.counts[place] = Stamped { stamp, value: self.implied(at, mask, stamp) };
+        }
+        self.rules.scope.min_freq + self.counts[place].value
+    }
+
+    /// The count above the least of an ngram that has no entry.
+    #[inline]
+    fn implied(&self, at: u32, mut mask: Mask, stamp: u64) -> u64 {
+        while let Some(prefix) = self.rules.counted_prefix(mask) {
+            match self.counts[self.place(At(at, prefix)).0] {
+                count if count.stamp == stamp => return count.value,
+                _ => mask = prefix,
+            }
+        }
+        self.tables.pairs.excess(self.text.window(at), mask)
     }
 
     #[inline]
@@ -177,7 +208,8 @@ impl<'a> Contests<'a> {
         if self.scores[place].stamp == stamp {
             return self.scores[place].value;
         }
-        let pattern = || self.text.window(at).pattern(mask);
+        let text = self.text;
+        let pattern = || text.window(at).pattern(mask);
         let value = match walk {
             // All scores then tie, and nothing loses, so that no contest is skipped.
             Walk::Asking(tags, _) => {
@@ -185,10 +217,15 @@ impl<'a> Contests<'a> {
                 [0.0; 2]
             }
             Walk::Deciding(tags, _) => {
+                // It comes first, since it mostly waits for memory.
+                let tags = match (&self.tables.tags, tags) {
+                    (Some(all), _) => all.score(pattern()),
+                    (None, asked) => asked.map_or(0.0, |tags| tags.score(pattern(), mask, self.total)),
+                };
                 let parts = &self.parts[mask.index()].all;
                 let sum = parts.iter().map(|&At(after, mask)| self.count(At(at + after, mask))).sum();
                 let words = mutual_expectation(self.count(ngram), sum, parts.len(), self.total).ln();
-                [words, tags.map_or(0.0, |tags| tags.score(pattern(), mask, self.total))]
+                [words, tags]
             }
         };
         self.scores[place] = Stamped { stamp, value };

@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use mwu_index_core::Mask;
 use mwu_index_core::ngrams::{
     Groups, Ngram, Occurrences, Partitions, PatternWriter, TagKey, TagPattern, Visitor, WantedPatterns,
 };
+use mwu_index_core::{Mask, TagId};
 use mwu_runtime::{Result, Stage, Tally, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::batch::BatchCounter;
 use super::masks::Role;
 use super::notes::{Entry, Note, NoteWriter, Notes};
+use super::pairs::{FoundPairs, PairWriter};
 use super::rules::Rules;
 
 #[derive(Serialize, Deserialize)]
@@ -20,6 +21,7 @@ pub(super) struct Count {
     pub partitions: Partitions,
     pub rules: Arc<Rules>,
     pub notes: Notes,
+    pub pairs: FoundPairs,
     /// In a tagged corpus.
     pub patterns: Option<WantedPatterns>,
 }
@@ -28,7 +30,8 @@ mwu_runtime::register!(Count);
 mwu_runtime::shares!(Count {
     WALK = Partitions,
     BATCH = 1 / 4,
-    NOTES = 1 / 8,
+    NOTES = 1 / 10,
+    PAIRS = PairWriter,
     PATTERNS = PatternWriter,
     TAGGINGS = 1 / 32,
     UNPLACED = 1 / 32,
@@ -41,6 +44,13 @@ impl Stage for Count {
 
     fn run(&self, partition: usize, workspace: &Workspace) -> Result<()> {
         let patterns = self.patterns.as_ref().map(|wanted| PatternWriter::new(wanted, partition, workspace));
+        let mut patterns = patterns.transpose()?;
+        // Asking for every single tag spares a look at the occurrences of single words.
+        if let Some(patterns) = patterns.as_mut().filter(|_| partition == 0) {
+            let mut tags = (1..=u16::MAX).take(self.rules.snapshot.tagset()?.iter().len());
+            tags.try_for_each(|tag| patterns.want(TagPattern::of_tag(TagId(tag))))?;
+        }
+        let pairs = self.pairs.writer(partition, workspace)?;
         let notes = self.notes.writer(partition, workspace.share(Self::NOTES), workspace)?;
         let batch_size = workspace.share(Self::BATCH) / BatchCounter::occurrence_memory(&self.rules);
         let mut counter = Counter {
@@ -49,24 +59,26 @@ impl Stage for Count {
             batch_size: batch_size.min(BatchCounter::MOST),
             taggings: Tally::new(workspace, workspace.share(Self::TAGGINGS)),
             most_unplaced: workspace.share(Self::UNPLACED) / (4 * size_of::<(TagPattern, u64)>()),
-            output: Output { notes, patterns: patterns.transpose()? },
+            output: Output { notes, pairs, patterns },
         };
         self.partitions.walk(partition, workspace, &mut counter)?;
         counter.output.patterns.map(PatternWriter::finish).transpose()?;
+        counter.output.pairs.finish()?;
         counter.output.notes.finish()
     }
 }
 
 pub(super) struct Output {
     pub notes: NoteWriter,
+    pub pairs: PairWriter,
     pub patterns: Option<PatternWriter>,
 }
 
 impl Output {
     fn send(&mut self, position: u64, entry: Entry) -> Result<()> {
         let mut note = Note::EMPTY;
-        note.add(entry);
-        if note.is_empty() { Ok(()) } else { self.notes.send(position, &mut note) }
+        note.add(entry, true);
+        self.notes.send(position, &mut note)
     }
 
     /// Has the first occurrence of each of some taggings stand for it. They come with their counts above the least.
@@ -97,10 +109,11 @@ impl Visitor for Counter<'_> {
     /// Notes one ngram that is too common for a batch.
     fn visit(&mut self, ngram: &Ngram, occurrences: &Occurrences) -> Result<bool> {
         let (mask, role, least) = (ngram.mask, self.rules.role(ngram.mask), self.rules.scope.min_freq);
-        if role == Role::Unused {
+        // The vocabulary has the counts of single words.
+        if role == Role::Unused || mask.slots() == 1 {
             return Ok(true);
         }
-        let (mut is_repeated, mut stands_for) = (true, role >= Role::Scored);
+        let (mut is_repeated, mut stands_for) = (true, role >= Role::Standing);
         if self.output.patterns.is_some() {
             let (mut unplaced, is_scored) = (HashMap::new(), std::mem::take(&mut stands_for));
             is_repeated = false;
@@ -116,13 +129,15 @@ impl Visitor for Counter<'_> {
                 self.output.place(&mut unplaced, mask, occurrences)?;
             }
         }
-        if is_repeated && mask.slots() > 1 {
-            let excess = occurrences.count() - least;
-            occurrences.for_each(|window| {
-                self.output.send(
-                    window.position(),
-                    Entry { mask, stands_for: std::mem::take(&mut stands_for), excess },
-                )
+        let excess = occurrences.count() - least;
+        let is_common = is_repeated && self.output.pairs.takes(mask, occurrences.count());
+        if is_common {
+            self.output.pairs.add(&ngram.words, mask, excess)?;
+        }
+        if is_repeated && (stands_for || !is_common) {
+            occurrences.for_each(|window| match std::mem::take(&mut stands_for) {
+                false if is_common => Ok(()),
+                stands_for => self.output.send(window.position(), Entry { mask, stands_for, excess }),
             })?;
         }
         Ok(is_repeated)

@@ -8,11 +8,12 @@ use mwu_runtime::{Job, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::ballot::{Ballot, BallotWriter};
-use super::contests::{Contests, Parts, Walk};
+use super::contests::{Contests, Parts, Tables, Walk};
 use super::count::Count;
 use super::notes::Notes;
+use super::pairs::FoundPairs;
 use super::rules::Rules;
-use super::tag_scores::TagScores;
+use super::tag_scores::{AllTagScores, TagScores};
 
 /// What a position of a slice takes: its word, its tag, that word's count, and where its notes start.
 const POSITION_MEMORY: usize = 19;
@@ -26,25 +27,28 @@ pub(super) fn hold(job: &Job, rules: &Arc<Rules>) -> Result<Ballot> {
     let (positions, is_tagged, workspace) = (snapshot.positions(), snapshot.is_tagged(), job.workspace());
     let most =
         (workspace.share(Score::TEXT) / POSITION_MEMORY).min(workspace.share(Notes::BYTES) / USUAL_NOTES);
-    let (notes, wanted) = {
-        let (partitions, job) = Partitions::new(job, snapshot, scope.clone())?;
+    let (notes, pairs, wanted) = {
+        let (partitions, rest) = Partitions::new(job, snapshot, scope.clone())?;
         let (sizes, lens) = (partitions.sizes(), [if is_tagged { TAGGED_SLICE } else { 0 }, most as u64]);
-        let notes = Notes::new(&job, sizes.len(), positions, scope.window(), lens);
-        let patterns = is_tagged.then(|| WantedPatterns::new(&job, sizes.len()));
-        let count = Count { partitions, rules: rules.clone(), notes, patterns };
-        job.run(&count, &sizes)?;
-        (count.notes, count.patterns)
+        let notes = Notes::new(job, sizes.len(), positions, scope.window(), lens);
+        let pairs = FoundPairs::new(job, &sizes, snapshot.size(scope.keep_punctuation));
+        let patterns = is_tagged.then(|| WantedPatterns::new(job, sizes.len(), positions));
+        let count = Count { partitions, rules: rules.clone(), notes, pairs, patterns };
+        rest.run(&count, &sizes)?;
+        (count.notes, count.pairs, count.patterns)
     };
     let count_patterns =
         |wanted| PatternCounts::new(job, snapshot, wanted, scope.window(), scope.keep_punctuation);
     let (patterns, sizes) = (wanted.map(count_patterns).transpose()?, notes.sizes());
     let ballot = Ballot::new(job, sizes.len(), positions, is_tagged);
-    let held = |patterns: &PatternCounts| job.beside(TagScores::memory_of_all(patterns));
-    let beside = patterns.as_ref().and_then(held);
-    let tags = patterns.iter().find(|_| beside.is_some()).map(|patterns| TagScores::all(patterns, workspace));
-    let score = Score { rules: rules.clone(), notes, tags: tags.transpose()?, patterns, ballot };
-    // Slices were sized for whole tasks. With shared scores they may have half, and need no share for tags.
-    beside.as_ref().unwrap_or(job).run(&score, &sizes).map(|_| score.ballot)
+    job.begin("Gathering counts", None, "patterns");
+    let (pairs, job) = pairs.gather(job)?;
+    let tags = patterns.as_ref().map(|patterns| AllTagScores::new(&job, rules, patterns)).transpose()?;
+    let (tags, beside) = tags.flatten().unzip();
+    let score = Score { rules: rules.clone(), notes, patterns, tables: Tables { pairs, tags }, ballot };
+    // Slices were sized for whole tasks, whose shares leave room for the pairs. With shared scores too they may have
+    // half of the rest, and need no share for tags.
+    beside.as_ref().unwrap_or(&job).run(&score, &sizes).map(|_| score.ballot)
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,9 +56,9 @@ struct Score {
     rules: Arc<Rules>,
     notes: Notes,
     patterns: Option<PatternCounts>,
-    /// The scores of all those, if the budget holds them.
+    /// On a cluster they are empty.
     #[serde(skip)]
-    tags: Option<TagScores>,
+    tables: Tables,
     ballot: Ballot,
 }
 
@@ -78,13 +82,13 @@ impl Score {
         };
         while !offsets.is_empty() {
             let (mut first, mut own) = (offsets.start, None);
-            if let (Some(counts), None) = (&self.patterns, &self.tags) {
+            if let (Some(counts), None) = (&self.patterns, &self.tables.tags) {
                 let (empty, most) = TagScores::within(workspace.share(Self::TAGS));
                 let tags = own.insert(empty);
                 first = contests.walk(&notes, offsets.clone(), Walk::Asking(tags, most))?;
                 tags.look_up(counts, workspace)?;
             }
-            let deciding = Walk::Deciding(self.tags.as_ref().or(own.as_ref()), ballot);
+            let deciding = Walk::Deciding(own.as_ref(), ballot);
             offsets.end = contests.walk(&notes, first..offsets.end, deciding)?;
         }
         Ok(())
@@ -102,7 +106,7 @@ impl Stage for Score {
         let text = Text::read(snapshot, scope, reached.clone(), None)?;
         let frequencies = snapshot.frequencies_at(reached)?;
         let parts = Parts::of_all(&self.rules);
-        let mut contests = Contests::new(&self.rules, &text, &frequencies, &parts);
+        let mut contests = Contests::new(&self.rules, &self.tables, &text, &frequencies, &parts);
         let mut ballot = self.ballot.writer(slice, workspace)?;
         self.decide(
             slice,

@@ -25,6 +25,8 @@ pub(super) enum Role {
     Counted,
     /// It competes with a listed ngram.
     Scored,
+    /// It has a listed part too, and so one of its occurrences must stand for it.
+    Standing,
     /// It is listed if it is elected.
     Listed,
 }
@@ -42,6 +44,7 @@ pub(super) fn roles(window: usize, gaps: bool, lengths: &RangeInclusive<usize>) 
     let scored: Vec<Mask> = Mask::all(window).filter(is_scored).collect();
     let role = |mask: Mask| match () {
         () if is_listed(mask) => Role::Listed,
+        () if scored.contains(&mask) && listed.iter().any(|&part| is_part(part, mask)) => Role::Standing,
         () if scored.contains(&mask) => Role::Scored,
         () if scored.iter().any(|&whole| is_part(mask, whole)) => Role::Counted,
         () => Role::Unused,

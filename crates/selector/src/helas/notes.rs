@@ -1,8 +1,10 @@
 //! The counts that travel with an occurrence, from its partition to its place in the corpus.
 //!
 //! A note belongs to one position, which may have several. It has an entry for each repeated ngram that starts
-//! there, unless that ngram has the least count that there is: every part of a repeated ngram is repeated, so a
-//! missing entry can mean nothing else. One occurrence of each ngram stands for it, and its entry says so.
+//! there, unless its count is implied: every part of a repeated ngram is repeated, so a missing entry can stand for
+//! one likely count. That is the count of its [prefix](super::rules::Rules::counted_prefix), or else the one among the
+//! [common pairs](super::pairs), or else the least. One occurrence of each ngram that takes part in a contest stands
+//! for it, and its entry says so.
 //!
 //! A note is 24 bits of offset in its slice, 7 of length, one that is set if it stands for any ngram, and its
 //! entries. An entry is 10 bits of mask, one that says
@@ -62,14 +64,14 @@ impl Note {
         usize::from(self.0[0]) % ROOM
     }
 
-    /// Adds the entry if it says anything, without a branch. Returns whether the note must be sent before the next.
+    /// Adds the entry if it `is_needed`, without a branch. Returns whether the note must be sent before the next.
     #[inline(always)]
-    pub fn add(&mut self, Entry { mask, stands_for, excess }: Entry) -> bool {
+    pub fn add(&mut self, Entry { mask, stands_for, excess }: Entry, is_needed: bool) -> bool {
         let is_long = excess >= FIRST_LONG;
         let bytes = u64::from((excess | 1).ilog2() / 8 + 1) * u64::from(is_long);
         let code = std::hint::select_unpredictable(is_long, FIRST_LONG - 1 + bytes, excess);
         let entry = u64::from(mask.0 & !1 | u16::from(stands_for)) | code << 11 | excess << 16;
-        let (len, added) = (self.len(), (2 + bytes as u8) * u8::from(stands_for | (excess > 0)));
+        let (len, added) = (self.len(), (2 + bytes as u8) * u8::from(stands_for | is_needed));
         self.0[1 + len..][..LONGEST_ENTRY].copy_from_slice(&entry.to_le_bytes());
         self.0[0] = (self.0[0] + added) | (STANDS * u8::from(stands_for));
         1 + len + usize::from(added) + LONGEST_ENTRY > ROOM
@@ -266,7 +268,7 @@ mod tests {
         let counts = [0, 1, 25, 26, 255, 256, 1 << 24, (1 << 32) + 1, (1 << 48) - 1];
         let (mut writer, mut note) = (notes.writer(0, 1 << 20, job.workspace()).unwrap(), Note::EMPTY);
         for excess in counts {
-            if note.add(Entry { mask: Mask(0x7ff), stands_for: true, excess }) {
+            if note.add(Entry { mask: Mask(0x7ff), stands_for: true, excess }, true) {
                 writer.send(17, &mut note).unwrap();
             }
         }

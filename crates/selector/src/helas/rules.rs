@@ -29,6 +29,13 @@ impl Rules {
         self.roles[mask.index()]
     }
 
+    /// The mask without its last slot, if that is of several words and its counts are noted.
+    #[inline]
+    pub fn counted_prefix(&self, mask: Mask) -> Option<Mask> {
+        let prefix = mask.without(mask.span() - 1);
+        (prefix.0 > 1 && self.role(prefix) != Role::Unused).then_some(prefix)
+    }
+
     #[inline]
     pub fn all_alphas(&self) -> Alphas {
         Alphas::MAX >> (Alphas::BITS as usize - self.alphas.len())

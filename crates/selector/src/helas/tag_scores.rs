@@ -3,26 +3,114 @@
 //! Where the budget holds all patterns, the threads share them. Otherwise each task asks for those that a run of the
 //! corpus needs, and looks them up in one pass over the list.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hashbrown::HashMap;
 use mwu_index_core::Mask;
 use mwu_index_core::ngrams::{PatternCounts, TagPattern};
-use mwu_runtime::{Result, Workspace};
+use mwu_runtime::bytes::{Put, Take};
+use mwu_runtime::{ByHand, Exchange, Job, Result, Workspace};
 
-use super::masks;
+use super::lookup::Lookup;
+use super::masks::{self, Role};
+use super::rules::Rules;
 use crate::measures::mutual_expectation;
 
 /// The count of a pattern whose parts have been asked for too, until it is looked up.
 const ASKED: u64 = u64::MAX;
 
+/// The logarithm of a pattern's Mutual Expectation among `total` words.
+#[inline]
+fn score(pattern: TagPattern, mask: Mask, total: u64, count: impl Fn(TagPattern) -> u64) -> f64 {
+    let parts = masks::parts(mask).map(|kept| count(pattern.part(kept))).sum();
+    mutual_expectation(count(pattern), parts, mask.slots(), total).ln()
+}
+
+/// The bits of the score of every pattern that needs one.
+pub(super) enum AllTagScores {
+    /// With the bits for each tag.
+    Narrow(Lookup<1>, usize),
+    Wide(Lookup<3>),
+}
+
+impl AllTagScores {
+    /// The scores and the job that has the rest of the budget, if that holds them, and before them the counts of all
+    /// patterns.
+    pub fn new(job: &Job, rules: &Rules, counts: &PatternCounts) -> Result<Option<(Self, Job)>> {
+        let tags = rules.snapshot.tagset()?.iter().len();
+        Ok(match TagPattern::narrow_bits(tags, rules.scope.window()) {
+            Some(bits) => Self::table(job, rules, counts, |pattern| [pattern.narrow(bits)])?
+                .map(|(scores, job)| (Self::Narrow(scores, bits), job)),
+            None => Self::table(job, rules, counts, TagPattern::registers)?
+                .map(|(scores, job)| (Self::Wide(scores), job)),
+        })
+    }
+
+    fn table<const N: usize>(
+        job: &Job,
+        rules: &Rules,
+        counts: &PatternCounts,
+        key: impl Fn(TagPattern) -> [u64; N] + Sync,
+    ) -> Result<Option<(Lookup<N>, Job)>> {
+        let (workspace, total) = (job.workspace(), rules.snapshot.size(rules.scope.keep_punctuation));
+        let is_scored = |pattern: TagPattern| rules.role(pattern.mask()) >= Role::Scored;
+        if Lookup::<N>::memory(counts.len as usize) > job.unused_memory() / 4 * 3 || job.beside(0).is_none() {
+            return Ok(None);
+        }
+        let (mut known, mut scored) = (Lookup::new(counts.len as usize), 0);
+        // What is sent must not take the pool from the counts.
+        let workspace = &workspace.with_own_pool(job.unused_memory() / 8);
+        counts.for_each(workspace, |pattern, count| {
+            known.insert(key(pattern), count);
+            scored += usize::from(is_scored(pattern));
+            Ok(())
+        })?;
+        let Some(rest) = job.beside(Lookup::<N>::memory(scored)) else { return Ok(None) };
+        let (found, next) =
+            (Exchange::<([u64; N], f64), ByHand>::new(workspace, counts.ranges, 1), AtomicUsize::new(0));
+        job.on_each_worker(|| {
+            let ranges = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            ranges.take_while(|&range| range < counts.ranges).try_for_each(|range| {
+                let mut output = found.sender_within(range, workspace.memory / 32, workspace)?;
+                counts.for_each_in(range, workspace, |pattern, _| match is_scored(pattern) {
+                    true => output.send_packed(0, |record| {
+                        key(pattern).into_iter().for_each(|part| record.put_u64(part));
+                        record.put_f64(score(pattern, pattern.mask(), total, |part| known.get(key(part))));
+                    }),
+                    false => Ok(()),
+                })?;
+                output.finish()
+            })
+        })?;
+        drop(known);
+        let mut scores = Lookup::new(scored);
+        found.frames(0, |mut frame| {
+            while !frame.is_empty() {
+                scores.insert(std::array::from_fn(|_| frame.take_u64()), frame.take_u64());
+            }
+            Ok(())
+        })?;
+        Ok(Some((scores, rest)))
+    }
+
+    #[inline]
+    pub fn score(&self, pattern: TagPattern) -> f64 {
+        f64::from_bits(match self {
+            Self::Narrow(scores, bits) => scores.get([pattern.narrow(*bits)]),
+            Self::Wide(scores) => scores.get(pattern.registers()),
+        })
+    }
+}
+
 #[derive(Default)]
 struct Known {
     count: u64,
-    /// The bits of its score, or 0 until that is needed. All threads would store the same.
-    score: AtomicU64,
+    /// 0 until it is needed.
+    score: Cell<f64>,
 }
 
+/// The scores that one task has asked for.
 pub(super) struct TagScores(HashMap<TagPattern, Known>);
 
 /// The bytes for each place of a table.
@@ -33,19 +121,6 @@ impl TagScores {
     pub fn within(memory: usize) -> (Self, usize) {
         let places = 1 << (memory / PLACE).max(1).ilog2();
         (Self(HashMap::with_capacity(places / 8 * 7)), places / 4 * 3)
-    }
-
-    /// A table has a power of two of places, each with a byte more, and fills seven eighths of them.
-    pub fn memory_of_all(counts: &PatternCounts) -> usize {
-        (counts.len as usize * 8 / 7 + 1).next_power_of_two() * PLACE
-    }
-
-    pub fn all(counts: &PatternCounts, workspace: &Workspace) -> Result<Self> {
-        let mut known = HashMap::with_capacity(counts.len as usize);
-        counts.for_each(workspace, |pattern, count| {
-            _ = known.insert(pattern, Known { count, ..Known::default() })
-        })?;
-        Ok(Self(known))
     }
 
     pub fn len(&self) -> usize {
@@ -67,19 +142,16 @@ impl TagScores {
             if let Some(known) = self.0.get_mut(&pattern) {
                 known.count = count;
             }
+            Ok(())
         })
     }
 
-    /// The logarithm of a pattern's Mutual Expectation among `total` words.
     #[inline]
     pub fn score(&self, pattern: TagPattern, mask: Mask, total: u64) -> f64 {
-        let Known { count, score } = &self.0[&pattern];
-        if let bits @ 1.. = score.load(Ordering::Relaxed) {
-            return f64::from_bits(bits);
+        let known = &self.0[&pattern].score;
+        if known.get() == 0.0 {
+            known.set(score(pattern, mask, total, |part| self.0[&part].count));
         }
-        let parts = masks::parts(mask).map(|kept| self.0[&pattern.part(kept)].count).sum();
-        let found = mutual_expectation(*count, parts, mask.slots(), total).ln();
-        score.store(found.to_bits(), Ordering::Relaxed);
-        found
+        known.get()
     }
 }
