@@ -117,8 +117,9 @@ impl Partitions {
         self.partitions.iter().map(|partition| partition.size).collect()
     }
 
-    pub fn scope(&self) -> &Scope {
-        &self.scope
+    /// Whether the corpus was too large to be held.
+    pub fn is_staged(&self) -> bool {
+        self.staged.is_some()
     }
 
     /// Shows `visitor` each repeated ngram of one partition, in the order of [`Ngram`] unless it takes groups. It

@@ -184,14 +184,15 @@ impl<'a> Contests<'a> {
     #[inline]
     fn count(&mut self, ngram @ At(at, mask): At) -> u64 {
         let (place, stamp) = self.place(ngram);
-        if self.counts[place].stamp != stamp {
+        if self.rules.is_terse && self.counts[place].stamp != stamp {
             self.counts[place] = Stamped { stamp, value: self.implied(at, mask, stamp) };
         }
-        self.rules.scope.min_freq + self.counts[place].value
+        let count = self.counts[place];
+        self.rules.scope.min_freq + std::hint::select_unpredictable(count.stamp == stamp, count.value, 0)
     }
 
     /// The count above the least of an ngram that has no entry.
-    #[inline]
+    #[inline(never)]
     fn implied(&self, at: u32, mut mask: Mask, stamp: u64) -> u64 {
         while let Some(prefix) = self.rules.counted_prefix(mask) {
             match self.counts[self.place(At(at, prefix)).0] {

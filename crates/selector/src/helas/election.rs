@@ -27,15 +27,16 @@ pub(super) fn hold(job: &Job, rules: &Arc<Rules>) -> Result<Ballot> {
     let (positions, is_tagged, workspace) = (snapshot.positions(), snapshot.is_tagged(), job.workspace());
     let most =
         (workspace.share(Score::TEXT) / POSITION_MEMORY).min(workspace.share(Notes::BYTES) / USUAL_NOTES);
-    let (notes, pairs, wanted) = {
+    let (rules, notes, pairs, wanted) = {
         let (partitions, rest) = Partitions::new(job, snapshot, scope.clone())?;
         let (sizes, lens) = (partitions.sizes(), [if is_tagged { TAGGED_SLICE } else { 0 }, most as u64]);
         let notes = Notes::new(job, sizes.len(), positions, scope.window(), lens);
-        let pairs = FoundPairs::new(job, &sizes, snapshot.size(scope.keep_punctuation));
+        let rules = Arc::new(Rules { is_terse: partitions.is_staged(), ..Rules::clone(rules) });
+        let pairs = FoundPairs::new(job, &rules, &sizes);
         let patterns = is_tagged.then(|| WantedPatterns::new(job, sizes.len(), positions));
-        let count = Count { partitions, rules: rules.clone(), notes, pairs, patterns };
+        let count = Count { partitions, rules, notes, pairs, patterns };
         rest.run(&count, &sizes)?;
-        (count.notes, count.pairs, count.patterns)
+        (count.rules, count.notes, count.pairs, count.patterns)
     };
     let count_patterns =
         |wanted| PatternCounts::new(job, snapshot, wanted, scope.window(), scope.keep_punctuation);
@@ -43,9 +44,9 @@ pub(super) fn hold(job: &Job, rules: &Arc<Rules>) -> Result<Ballot> {
     let ballot = Ballot::new(job, sizes.len(), positions, is_tagged);
     job.begin("Gathering counts", None, "patterns");
     let (pairs, job) = pairs.gather(job)?;
-    let tags = patterns.as_ref().map(|patterns| AllTagScores::new(&job, rules, patterns)).transpose()?;
+    let tags = patterns.as_ref().map(|patterns| AllTagScores::new(&job, &rules, patterns)).transpose()?;
     let (tags, beside) = tags.flatten().unzip();
-    let score = Score { rules: rules.clone(), notes, patterns, tables: Tables { pairs, tags }, ballot };
+    let score = Score { rules, notes, patterns, tables: Tables { pairs, tags }, ballot };
     // Slices were sized for whole tasks, whose shares leave room for the pairs. With shared scores too they may have
     // half of the rest, and need no share for tags.
     beside.as_ref().unwrap_or(&job).run(&score, &sizes).map(|_| score.ballot)

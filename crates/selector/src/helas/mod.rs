@@ -66,7 +66,7 @@ fn rules(
         stretch_size: None,
     };
     let alphas = alphas.iter().map(|&alpha| if snapshot.is_tagged() { alpha } else { 1.0 }).collect();
-    Arc::new(Rules { snapshot: snapshot.clone(), alphas, scope, roles })
+    Arc::new(Rules { snapshot: snapshot.clone(), alphas, scope, roles, is_terse: false })
 }
 
 struct Elected {

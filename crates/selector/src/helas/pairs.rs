@@ -10,6 +10,7 @@ use mwu_runtime::{ByHand, Exchange, Job, Result, Sender, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::lookup::Lookup;
+use super::rules::Rules;
 
 /// A rarer pair costs less in notes than in a table.
 const LEAST_COUNT: u64 = 16;
@@ -51,8 +52,9 @@ pub(super) struct FoundPairs {
 
 impl FoundPairs {
     /// `sizes` are those of the partitions. A cluster shares no memory, and so has no common pairs.
-    pub fn new(job: &Job, sizes: &[u64], words: u64) -> Self {
-        let memory = job.idle_memory() / MEMORY_PARTS;
+    pub fn new(job: &Job, rules: &Rules, sizes: &[u64]) -> Self {
+        let memory = if rules.is_terse { job.idle_memory() / MEMORY_PARTS } else { 0 };
+        let words = rules.snapshot.size(rules.scope.keep_punctuation);
         let most = job.beside(memory).map_or(0, |_| memory / Lookup::<1>::memory(1000) * 1000) as u64;
         let total = u128::from(sizes.iter().sum::<u64>().max(1));
         Self {

@@ -14,13 +14,16 @@ pub(super) type Scores = [f64; 2];
 /// A bit for each α.
 pub(super) type Alphas = u32;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Rules {
     pub snapshot: Arc<Snapshot>,
     pub alphas: Vec<f64>,
     pub scope: Scope,
     /// For each of [`Mask::all`].
     pub roles: Vec<Role>,
+    /// Whether notes leave out the counts that a prefix or a common pair implies. Finding those again takes time, which
+    /// only a corpus that is too large to be held repays.
+    pub is_terse: bool,
 }
 
 impl Rules {
@@ -29,11 +32,11 @@ impl Rules {
         self.roles[mask.index()]
     }
 
-    /// The mask without its last slot, if that is of several words and its counts are noted.
+    /// The mask without its last slot, if its count can stand for a missing one.
     #[inline]
     pub fn counted_prefix(&self, mask: Mask) -> Option<Mask> {
         let prefix = mask.without(mask.span() - 1);
-        (prefix.0 > 1 && self.role(prefix) != Role::Unused).then_some(prefix)
+        (self.is_terse && prefix.0 > 1 && self.role(prefix) != Role::Unused).then_some(prefix)
     }
 
     #[inline]
