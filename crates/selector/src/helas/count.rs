@@ -29,7 +29,7 @@ pub(super) struct Count {
 mwu_runtime::register!(Count);
 mwu_runtime::shares!(Count {
     WALK = Partitions,
-    BATCH = 1 / 4,
+    BATCH = 1 / 5,
     NOTES = 1 / 10,
     PAIRS = PairWriter,
     PATTERNS = PatternWriter,
