@@ -32,7 +32,7 @@ fn each_language_is_tagged_and_lemmatised() {
         ("pt", "As turbinas do parque giram", "o/DET turbina/NOUN de/ADP parque/NOUN girar/VERB"),
         ("it", "I bambini della scuola parlano", "il/DET bambino/NOUN di/ADP scuola/NOUN parlare/VERB"),
         ("ru", "Мы читали новые книги", "мы/PRON читать/VERB новый/ADJ книга/NOUN"),
-        ("ja", "学校 に 行っ た", "学校/NOUN に/ADP 行く/VERB た/AUX"),
+        ("ja", "電話 を 使っ た", "電話/NOUN を/ADP 使う/VERB た/AUX"),
     ];
     assert_eq!(cases.map(|(language, ..)| language), Model::SHIPPED);
     for (language, sentence, expected) in cases {
