@@ -3,8 +3,8 @@
     cargo build --release && cargo build --release -p mwu-tagger --example speed
     python tools/tagger_speed.py RAW_FOLDER
 
-It needs `spacy` and `en_core_web_sm`. Our time is that of a whole process, which also loads the model and reads and
-splits the lines. spaCy's is only that of its tagger and lemmatiser, on sentences from all over the corpus.
+It needs `spacy` and `en_core_web_sm`. Our time is that of a whole process, which also loads the model and
+reads and splits the lines. spaCy's is only that of its tagger and lemmatiser, on a sample of the sentences.
 """
 
 import argparse
@@ -14,8 +14,9 @@ import time
 from pathlib import Path
 
 import spacy
-from measure import measure
 from spacy.tokens import Doc
+
+from measure import measure
 
 SPACY_SENTENCES = 4000
 
@@ -42,7 +43,7 @@ def main() -> None:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         units, tokens, count = (Path(folder, name) for name in ("units.txt", "tokens.txt", "count"))
-        # `annotate --words` writes the tokens of raw text. It wants a list, so it gets one that marks nothing.
+        # `annotate --words` writes the tokens of raw text. It wants a list, and this one marks nothing.
         units.write_text("no-such-word no-such-word\n")
         command = [args.binary, "annotate", args.corpus, "--units", units, "--words", "--quiet", "-o", tokens]
         subprocess.run(command, check=True)
