@@ -61,11 +61,20 @@ def long_tokens(_: Path, pieces: int) -> Iterator[str]:
     return (" ".join([*words[:5], "blue moon", *words[5:], ".\n"]) for _ in range(pieces))
 
 
+def raw(_: Path, pieces: int) -> Iterator[str]:
+    """English prose, so that it is tagged, with more word types than a tagger can keep."""
+    for piece in range(pieces):
+        yield "They saw a blue moon.\n\n"
+        for number in range(piece * 100_000, (piece + 1) * 100_000):
+            yield f"The {number:x}ers of the town were {number:x}ing with their friends when it was over.\n"
+
+
 CASES = {
     "repeated": Case("Brown, 20 times", "tagged", repeated, 20, 1, "either _ or", lambda n: 65 * n),
     "one-word": Case("50M copies of one word", "tokens", one_word, 50, 2, "a _ a", lambda n: n * MILLION - 2),
     "distinct": Case("20M distinct words", "tokens", distinct, 20, 1, "blue moon", lambda n: n),
     "one-line": Case("1 GB without a line break", "tokens", one_line, 1000, 10, "blue moon", lambda n: n),
+    "raw": Case("Raw text, 8M distinct words", "text", raw, 40, 2, "blue moon", lambda n: n),
     "long-tokens": Case("Tokens of 30 KB", "tokens", long_tokens, 200, 50, "blue moon", lambda n: n),
 }
 
@@ -85,7 +94,7 @@ def commands(case: Case, methods: list[str], folder: Path) -> dict[str, list[str
         },
         "extract --reference": ["extract", index, "--reference", index],
         "extract --lexicon": ["extract", index, "--lexicon", gold, "-o", units],
-        **({"sweep": ["sweep", index]} if case.format == "tagged" else {}),
+        **({"sweep": ["sweep", index]} if case.format != "tokens" else {}),
         "count": ["count", index, case.query, "-o", count],
         "concordance": ["concordance", index, case.query],
         "concordance --sort": ["concordance", index, "_", *sort, "--sample", "200000"],
@@ -95,6 +104,12 @@ def commands(case: Case, methods: list[str], folder: Path) -> dict[str, list[str
         "explain": ["explain", index, case.query],
         "report": ["report", index, "--top", "100", "--examples", "100", "-o", "-"],
         "annotate": ["annotate", corpus, *read, "--units", units, "--top", "1000"],
+        **(
+            {"annotate --lemmas": ["annotate", corpus, *read, "--units", gold, "--lemmas"]}
+            if case.format != "tokens"
+            else {}
+        ),
+        "tag": ["tag", corpus, *read, "--language", "en"],
         "evaluate": ["evaluate", units, "--gold", gold, "--index", index],
         "info": ["info", index, "--documents"],
         "build --append": ["build", more, *read, "-o", index, "--append"],

@@ -171,8 +171,17 @@ class Index:
     ) -> Path:
         """As `mwu_index.annotate`, matching as this corpus does. `units` default to those of `extract`."""
         info = self.info()
-        given: Any = {**self._resources, "keep_case": info["keep_case"], "lemmas": info["lemmas"], **options}
+        given: Any = {**self._reading(), "keep_case": info["keep_case"], "lemmas": info["lemmas"], **options}
         return lists.annotate(inputs, output, units=self.extract() if units is None else units, **given)
+
+    def tag(self, inputs: o.Corpus, output: o.Path, **options: Unpack[o.Tag]) -> Path:
+        """As `mwu_index.tag`, in the language of this corpus."""
+        given: Any = {**self._reading(), **options}
+        return lists.tag(inputs, output, **given)
+
+    def _reading(self) -> dict[str, Any]:
+        language = self.info().get("language")
+        return {**self._resources, "language": None if language == "und" else language}
 
     def info(self) -> dict[str, Any]:
         """Sizes, totals, and how the text was read."""

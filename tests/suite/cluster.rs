@@ -32,7 +32,7 @@ impl Cluster for Twice {
 /// Every task writes files, and those of the least tasks are too many for Wine.
 const ROOM: usize = if cfg!(windows) { 6 } else { 1 };
 
-fn on_cluster() -> Resources {
+pub fn on_cluster() -> Resources {
     Resources { cluster: Some(Arc::new(Twice)), task_memory: Some(100_000 * ROOM), ..Resources::default() }
 }
 

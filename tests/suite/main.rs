@@ -29,5 +29,6 @@ mod report;
 mod safety;
 mod store;
 mod sweep;
+mod tagging;
 mod text_rules;
 mod train;

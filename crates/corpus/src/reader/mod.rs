@@ -181,7 +181,7 @@ impl Reader {
             .iter()
             .filter_map(|input| if let Input::Path(root) = input { Some(root.clone()) } else { None })
             .collect();
-        let mut size = (roots.len() == inputs.len()).then_some(0);
+        let (mut size, mut weight) = ((roots.len() == inputs.len()).then_some(0), 0);
         if inputs.iter().any(|input| matches!(input, Input::Stdin)) {
             walker.repeats_stdin();
         }
@@ -189,6 +189,7 @@ impl Reader {
             walker.enter(root.clone());
             while let Some(entry) = walker.next()? {
                 if let Visit::File(found) = entry {
+                    weight += sample::weight(&found);
                     size = size.zip(found.size()).map(|(size, len)| size + len);
                 }
             }
@@ -213,14 +214,14 @@ impl Reader {
             consumed: 0,
             survey: Survey::default(),
         };
-        let plan = reader.plan(&mut inputs)?;
+        let plan = reader.plan(&mut inputs, weight)?;
         reader.detector.follow(plan, reader.own_model.clone());
         while size > Some(LARGE) && reader.open_next()?.is_some() {}
         reader.walker.restart();
         Ok(Self { inputs: inputs.into_iter(), survey: Survey::default(), ..reader })
     }
 
-    fn plan(&mut self, inputs: &mut [Input]) -> Result<Plan> {
+    fn plan(&mut self, inputs: &mut [Input], weight: u64) -> Result<Plan> {
         if let Some(precedent) = &self.precedent {
             return Ok(precedent.plan);
         }
@@ -228,7 +229,7 @@ impl Reader {
         if let Some(language) = self.options().language.or(of_model) {
             return Ok(Plan { language, adds_tags: true });
         }
-        let sample = self.sample(inputs)?;
+        let sample = self.sample(inputs, weight)?;
         let Verdict { language, second } = tell(&sample.text);
         self.second_language = second;
         Ok(Plan { language, adds_tags: sample.is_more_than_words })

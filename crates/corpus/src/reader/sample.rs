@@ -14,6 +14,7 @@ use super::{BLOCK, Reader};
 use crate::block::{Content, Origin};
 use crate::decompress::Bytes;
 use crate::formats::{Dialect, after_last_line, jsonl};
+use crate::source::Source;
 use crate::walk::{Found, Visit};
 use crate::{Batch, Batches, Block, Document, Error, Input, Language, Result, Sink, Token};
 
@@ -81,7 +82,8 @@ impl Read for Resumed {
     }
 }
 
-fn weight(found: &Found) -> u64 {
+/// How much of the corpus a file stands for.
+pub(super) fn weight(found: &Found) -> u64 {
     found.size().map_or(0, |len| len.max(LEAST_FILE))
 }
 
@@ -106,15 +108,14 @@ fn window(
 }
 
 impl Reader {
-    /// What it takes from a stream stays to be read again.
-    pub(super) fn sample(&mut self, inputs: &mut [Input]) -> Result<Sample> {
-        let (mut sample, mut total) = (Sample::default(), 0);
-        self.walk(inputs, |_, found| total += weight(&found))?;
-        let mut passed = 0;
+    /// `total` is the [`weight`] of all files. What it takes from a stream stays to be read again.
+    pub(super) fn sample(&mut self, inputs: &mut [Input], total: u64) -> Result<Sample> {
+        let (mut sample, mut passed) = (Sample::default(), 0);
         self.walk(inputs, |reader, found| {
             let start = passed;
             passed += weight(&found);
-            let Some(len) = found.size() else { return };
+            // A file may have appeared since they were weighed.
+            let Some(len) = found.size().filter(|_| total > 0) else { return };
             if total <= WHOLE {
                 return reader.sample_file(found, WHOLE * (passed - start) / total, &[], &mut sample);
             }
@@ -155,12 +156,12 @@ impl Reader {
         let Ok(bytes) = Input::Path(found.path.clone()).open() else { return };
         let name = os::portable_name(&found.path);
         let Ok(Some(source)) = self.source(name, bytes, found.is_named) else { return };
-        if offsets.is_empty() || !source.can_restart() || source.ended {
-            let len = if source.ended && !offsets.is_empty() { (WINDOW * offsets.len()) as u64 } else { len };
+        if offsets.is_empty() || !source.can_restart() {
             return self.sample_start(source, len, sample);
         }
         let Ok(dialect) = self.detector.dialect(&source.name, &source.text) else { return };
         sample.note(&dialect);
+        let before = sample.text.len();
         for text in
             offsets.iter().flat_map(|&offset| window(&found.path, offset, &dialect, source.encoding()))
         {
@@ -168,9 +169,13 @@ impl Reader {
             sample.add(&dialect, &text);
             sample.text.truncate(sample.text.floor_char_boundary(end));
         }
+        // No window holds a record as long as a book, but the source has read the first.
+        if sample.text.len() == before {
+            self.sample_start(source, len, sample);
+        }
     }
 
-    fn sample_start(&self, mut source: crate::source::Source, len: u64, sample: &mut Sample) {
+    fn sample_start(&self, mut source: Source, len: u64, sample: &mut Sample) {
         let Ok(dialect) = self.detector.dialect(&source.name, &source.text) else { return };
         sample.note(&dialect);
         let _ = source.fill(len as usize);
