@@ -91,12 +91,11 @@ fn raw_chinese_is_tagged_takes_a_dictionary_and_is_queried_as_written() {
     assert_eq!(sandbox.count("研究 多词单元/nz"), 1);
 
     let sandbox = Sandbox::new();
-    sandbox.write("c/1", text).write("c/2", "Green tea, please.").fails(
-        "build c -o i",
-        1,
-        &["c/2", "--language"],
-    );
-    sandbox.ok("build c -o i --language zh");
+    sandbox
+        .write("c/1", text)
+        .write("c/2", "Green tea, please.")
+        .write("c/3", "black tea\n")
+        .ok("build c -o i");
     assert_eq!(sandbox.count("green/eng tea"), 1);
 }
 

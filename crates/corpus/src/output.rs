@@ -153,9 +153,9 @@ impl<'a, S: Sink> Output<'a, S> {
     fn word(&mut self, token: Token) -> Result<()> {
         let Some(held) = &mut self.held else { return self.checked.token(token) };
         if held.sentence.is_too_full_for(token.form) {
-            held.pass_on(&mut self.checked)?;
+            held.pass_on(self.source, &mut self.checked)?;
         }
-        held.sentence.push(token);
+        held.sentence.push(token, self.source);
         Ok(())
     }
 
@@ -193,7 +193,7 @@ impl<'a, S: Sink> Output<'a, S> {
     #[inline]
     fn pass_on_held(&mut self) -> Result<()> {
         match &mut self.held {
-            Some(held) if held.sentence.len() > 0 => held.pass_on(&mut self.checked),
+            Some(held) if held.sentence.len() > 0 => held.pass_on(self.source, &mut self.checked),
             _ => Ok(()),
         }
     }
@@ -201,9 +201,9 @@ impl<'a, S: Sink> Output<'a, S> {
 
 impl Held {
     #[inline(never)]
-    fn pass_on(&mut self, checked: &mut Checked<impl Sink>) -> Result<()> {
+    fn pass_on(&mut self, source: &str, checked: &mut Checked<impl Sink>) -> Result<()> {
         let sentence = &mut self.sentence;
-        let mut tokens = (0..sentence.len()).map(|index| sentence.token(index));
+        let mut tokens = (0..sentence.len()).map(|index| sentence.token(index, source));
         let words =
             self.is_judged.then(|| tokens.clone().flat_map(|token| [token.form, " "]).collect::<String>());
         if words.is_some_and(|words| checked.leaves_out(&words)) {
@@ -211,7 +211,7 @@ impl Held {
             checked.sink.end_sentence();
         } else if let Some(tagger) = &mut self.tagger {
             let tagging = checked.block.origin.tagging.as_ref().expect("the tagger came from it");
-            sentence.tag(tagger, tagging, |token| checked.token(token))?;
+            sentence.tag(tagger, tagging, source, |token| checked.token(token))?;
         } else {
             tokens.try_for_each(|token| checked.token(token))?;
         }

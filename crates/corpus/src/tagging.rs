@@ -65,7 +65,8 @@ pub(crate) struct Tagging {
     pub lemmas: bool,
 }
 
-/// A token whose texts lie one after another in [`Sentence::texts`].
+/// A token whose texts lie one after another in [`Sentence::texts`]. Most forms are just their span of the source, and
+/// are not copied.
 struct HeldToken {
     /// Where its form, its lemma and its tag start, and where that ends.
     bounds: [u32; 4],
@@ -78,6 +79,8 @@ struct HeldToken {
 pub(crate) struct Sentence {
     texts: String,
     tokens: Vec<HeldToken>,
+    /// The bytes of the forms that were not copied.
+    bytes: usize,
     /// Empty, and kept only for its room.
     forms: Vec<&'static str>,
 }
@@ -96,12 +99,15 @@ impl Sentence {
     /// Whether what it holds must be passed on before a token with this form is added.
     #[inline]
     pub fn is_too_full_for(&self, form: &str) -> bool {
-        self.tokens.len() >= MAX_TOKENS || self.texts.len() + form.len() > MAX_BYTES
+        self.tokens.len() >= MAX_TOKENS || self.bytes + self.texts.len() + form.len() > MAX_BYTES
     }
 
     #[inline(always)]
-    pub fn push(&mut self, token: Token) {
-        let Token { form, lemma, tag, span, space_before } = token;
+    pub fn push(&mut self, token: Token, source: &str) {
+        let Token { mut form, lemma, tag, span, space_before } = token;
+        if source.as_bytes().get(span.range()).is_some_and(|written| std::ptr::eq(written, form.as_bytes())) {
+            self.bytes += std::mem::take(&mut form).len();
+        }
         let mut push = |text: &str| {
             if !text.is_empty() {
                 self.texts.push_str(text);
@@ -113,10 +119,22 @@ impl Sentence {
     }
 
     #[inline(always)]
-    pub fn token(&self, index: usize) -> Token<'_> {
+    pub fn token<'a>(&'a self, index: usize, source: &'a str) -> Token<'a> {
         let HeldToken { bounds, span, space_before } = self.tokens[index];
         let text = |part: usize| &self.texts[bounds[part] as usize..bounds[part + 1] as usize];
-        Token { form: text(0), lemma: text(1), tag: text(2), span, space_before }
+        Token {
+            form: self.form(&self.tokens[index], source),
+            lemma: text(1),
+            tag: text(2),
+            span,
+            space_before,
+        }
+    }
+
+    #[inline(always)]
+    fn form<'a>(&'a self, token: &HeldToken, source: &'a str) -> &'a str {
+        let copy = token.bounds[0] as usize..token.bounds[1] as usize;
+        if copy.is_empty() { &source[token.span.range()] } else { &self.texts[copy] }
     }
 
     /// Gives `each` the tokens, with what `tagging` adds to them.
@@ -125,18 +143,17 @@ impl Sentence {
         &mut self,
         tagger: &mut mwu_tagger::Tagger,
         tagging: &Tagging,
+        source: &str,
         mut each: impl FnMut(Token) -> Result<()>,
     ) -> Result<()> {
         let (mut forms, mut result) = (recycled(std::mem::take(&mut self.forms)), Ok(()));
-        forms.extend(
-            self.tokens.iter().map(|held| &self.texts[held.bounds[0] as usize..held.bounds[1] as usize]),
-        );
+        forms.extend(self.tokens.iter().map(|token| self.form(token, source)));
         tagger.tag(&forms, |index, tag, lemma| {
             let HeldToken { span, space_before, .. } = self.tokens[index];
             let token = Token {
                 form: forms[index],
-                lemma: if tagging.lemmas { lemma } else { self.token(index).lemma },
-                tag: if tagging.tags { tag } else { self.token(index).tag },
+                lemma: if tagging.lemmas { lemma } else { self.token(index, source).lemma },
+                tag: if tagging.tags { tag } else { self.token(index, source).tag },
                 span,
                 space_before,
             };
@@ -153,5 +170,6 @@ impl Sentence {
     pub fn clear(&mut self) {
         self.texts.clear();
         self.tokens.clear();
+        self.bytes = 0;
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Plan;
 use crate::block::Origin;
-use crate::{Error, Result};
+use crate::{Error, Folding, Result};
 
 /// The first input, or the index that is appended to. All other inputs must have tags if it has, and none if not.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -13,6 +13,8 @@ pub struct Precedent {
     /// What to call it in an error.
     pub name: String,
     pub plan: Plan,
+    /// How words are normalised, whatever the later inputs are.
+    pub folding: Folding,
     pub is_tagged: bool,
     /// Whether its tags are a tagger's, which cannot stand beside the tags that an input brings.
     pub got_tags: bool,
@@ -26,6 +28,7 @@ impl Precedent {
         Self {
             name: format!("{} ({})", origin.name, origin.describe()),
             plan,
+            folding: Folding::new(origin.is_raw(), plan.language),
             is_tagged: origin.is_tagged,
             got_tags: origin.gets_tags(),
             has_lemmas: origin.has_lemmas(),

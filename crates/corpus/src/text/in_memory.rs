@@ -45,6 +45,7 @@ pub fn split_prose(text: &str) -> Vec<String> {
 pub fn prose_sentences(text: &str, language: Option<Language>) -> Vec<Sentence> {
     static CHINESE: LazyLock<Arc<dyn Segmenter>> = LazyLock::new(|| Arc::new(Chinese::new()));
     let language = language.unwrap_or_else(|| match text {
+        _ if text.is_ascii() => Language::UNDETERMINED,
         _ if looks_chinese(text) => Language::CHINESE,
         _ if text.contains(mwu_values::script::is_kana) => Language::JAPANESE,
         _ => Language::UNDETERMINED,

@@ -34,6 +34,7 @@ pub(super) fn reader(
     let precedent = Precedent {
         name: format!("the index {}", old.root.display()),
         plan: Plan { language: reading.language, adds_tags: old.is_tagged() },
+        folding: old.folding(),
         is_tagged: old.is_tagged(),
         got_tags: reading.got_tags,
         has_lemmas: old.has_view(View::Lemmas),

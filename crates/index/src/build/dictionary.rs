@@ -112,6 +112,34 @@ impl Dictionary {
     }
 }
 
+/// The ids that a dictionary gave to a few texts of up to five bytes, as tags are. It finds one without a branch on
+/// its length, which cannot be predicted.
+pub(super) struct ShortIds(Box<[(u64, u32); 512]>);
+
+impl Default for ShortIds {
+    fn default() -> Self {
+        Self(Box::new([(0, 0); 512]))
+    }
+}
+
+impl ShortIds {
+    #[inline(always)]
+    pub fn id(&mut self, dictionary: &mut Dictionary, class: Class, text: &str) -> u32 {
+        let (bytes, len) = (text.as_bytes(), text.len());
+        if !(1..=5).contains(&len) {
+            return dictionary.id(class, text);
+        }
+        let byte = |at: usize| bytes[at.min(len - 1)];
+        let key =
+            u64::from_le_bytes([byte(0), byte(1), byte(2), byte(3), byte(4), len as u8, class as u8, 0]);
+        let known = &mut self.0[(key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 55) as usize];
+        if known.0 != key {
+            *known = (key, dictionary.id(class, text));
+        }
+        known.1
+    }
+}
+
 /// The entries of a dictionary that takes no more, in any order.
 pub(super) struct Entries {
     text: Vec<u8>,

@@ -6,7 +6,7 @@
 use mwu_corpus::{Document, Fingerprint, Token};
 use mwu_runtime::Result;
 
-use super::dictionary::{Dictionary, Entries, Sorted, write_strings};
+use super::dictionary::{Dictionary, Entries, ShortIds, Sorted, write_strings};
 use super::{Purpose, Recipe, Target, layer};
 use crate::View;
 use crate::store::documents;
@@ -108,6 +108,7 @@ pub(super) struct Draft {
     /// For each id of a form, the id of the lemma that is written alike, or 0 until a token has that lemma.
     own_lemmas: Vec<u32>,
     tags: Sequence,
+    short_tags: ShortIds,
     glued: Bitmap,
     spaced: Bitmap,
     documents: Documents,
@@ -188,7 +189,7 @@ impl Draft {
         }
         if recipe.settings.tagged {
             let tag = if token.tag.is_empty() { NO_TAG } else { token.tag };
-            self.tags.ids.push(self.tags.dictionary.id(class, tag));
+            self.tags.ids.push(self.short_tags.id(&mut self.tags.dictionary, class, tag));
         }
         match token.space_before {
             Some(true) => self.spaced.set(position),

@@ -79,6 +79,7 @@ pub(super) fn build(
     })?;
     Ok(Built {
         shards: all,
+        settings: recipe.settings,
         survey: reader.survey(),
         syncs: idle_syncs.into_inner().expect("no push panics"),
     })

@@ -13,10 +13,10 @@ mod replay;
 mod splits;
 mod vocabulary;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use mwu_corpus::{Folding, Format, Input, ReadOptions, Reader, Setup, Skipped, Survey};
+use mwu_corpus::{Input, ReadOptions, Reader, Setup, Skipped, Survey};
 use mwu_runtime::{Error, Job, Message, Opt, Resources, Result, disk, message};
 use serde::{Deserialize, Serialize};
 
@@ -77,16 +77,11 @@ impl Shards {
 /// What reading the whole corpus left.
 struct Built {
     shards: Shards,
+    /// With what the first input decided.
+    settings: Settings,
     survey: Survey,
     /// They wait for the last shards, which may still be on their way to the disk.
     syncs: Vec<Syncs>,
-}
-
-/// How a new index normalises its words, which its first input decides.
-fn folding(reader: &mut Reader) -> Result<Folding> {
-    reader.reserve()?;
-    let is_raw = reader.survey().kinds.iter().any(|format| matches!(format, Format::Text | Format::Jsonl));
-    Ok(Folding::new(is_raw, reader.language()))
 }
 
 pub(crate) fn build(
@@ -113,10 +108,6 @@ pub(crate) fn build(
         (Existing::Append, true) => Some(Snapshot { root: root.to_owned(), manifest: Manifest::read(root)? }),
         _ => None,
     };
-    let paths: Vec<PathBuf> = inputs
-        .iter()
-        .filter_map(|input| if let Input::Path(path) = input { Some(path.clone()) } else { None })
-        .collect();
     let mut reader = match &old {
         Some(old) => append::reader(old, inputs, options, resources)?,
         None => {
@@ -147,20 +138,10 @@ pub(crate) fn build(
     target.model.clone_from(&manifest.model);
     // On a cluster, the executors read, and each sets its own reader's memory aside.
     let reserved = if resources.cluster.is_some() { 0 } else { reader.reserve()? };
-    if manifest.shards.is_empty() {
-        manifest.settings.folding = match resources.cluster {
-            // A reader that has opened an input can no longer be split.
-            Some(_) => {
-                let read = ReadOptions { language: Some(reader.language()), ..read.clone() };
-                folding(&mut Reader::new(paths.into_iter().map(Input::Path).collect(), read, resources)?)?
-            }
-            None => folding(&mut reader)?,
-        };
-    }
     let for_work = Resources { memory: resources.memory.saturating_sub(reserved), ..resources.clone() };
     let job = Job::new(&for_work, disk::parent(root))?;
     let build = if resources.cluster.is_some() { splits::build } else { local::build };
-    let Built { shards: Shards { entries: shards, skipped }, survey, syncs } =
+    let Built { shards: Shards { entries: shards, skipped }, settings, survey, syncs } =
         build(&job, reader, resources, &target, &manifest.settings, purpose)?;
     if shards.iter().all(|shard| shard.totals.tokens == 0) {
         return Err(Error::input(format!(
@@ -168,7 +149,7 @@ pub(crate) fn build(
             names.join(", ")
         )));
     }
-    manifest.settings.tagged = shards[0].tags.is_some();
+    manifest.settings = settings;
     let old_shards = manifest.shards.len();
     manifest.shards.extend(shards);
     manifest.reading = Some(append::record(manifest.reading.take(), read, &survey));

@@ -56,8 +56,9 @@ impl Recipe {
     pub fn of_inputs(settings: &Settings, purpose: Purpose, precedent: Option<&Precedent>) -> Self {
         let tagged = precedent.is_some_and(|precedent| precedent.is_tagged);
         let has_lemmas = precedent.is_some_and(|precedent| precedent.has_lemmas);
+        let folding = precedent.map(|precedent| precedent.folding).unwrap_or_default();
         Self {
-            settings: Settings { tagged, ..settings.clone() },
+            settings: Settings { tagged, folding, ..settings.clone() },
             purpose,
             has_lemmas: settings.lemmas || (has_lemmas && purpose != Purpose::OneView),
             lemmas_are_normalised: false,

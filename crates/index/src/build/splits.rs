@@ -40,13 +40,18 @@ pub(super) fn build(
     let size = (reader.size().unwrap_or(0) / LEAST_SPLITS.max(4 * slots)).clamp(least, MAX_SPLIT);
     let splits = Exchange::new(job.workspace(), 1, 0);
     let sizes = write_splits(&mut reader, size, &splits, job.workspace())?;
-    let mut built = Built { shards: Shards::default(), survey: reader.survey(), syncs: Vec::new() };
+    let recipe = Recipe::of_inputs(settings, purpose, reader.precedent());
+    let mut built = Built {
+        shards: Shards::default(),
+        settings: recipe.settings.clone(),
+        survey: reader.survey(),
+        syncs: Vec::new(),
+    };
     let Some(precedent) = reader.precedent().cloned() else { return Ok(built) };
     // Executors read the index's copy of a model.
     let mut options = ReadOptions { model: None, ..reader.options().clone() };
     drop(reader);
     options.dictionary = options.dictionary.map(|path| std::path::absolute(&path).unwrap_or(path));
-    let recipe = Recipe::of_inputs(settings, purpose, Some(&precedent));
     let stage =
         BuildSplits { options, precedent, budget: resources.memory, target: target.clone(), recipe, splits };
     for (shards, survey) in job.run(&stage, &sizes)? {

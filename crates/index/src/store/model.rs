@@ -29,11 +29,6 @@ impl Snapshot {
         self.manifest.reading.as_ref().map_or(Language::UNDETERMINED, |reading| reading.language)
     }
 
-    /// Whether its tags are those that a model gave.
-    pub fn got_tags(&self) -> bool {
-        self.manifest.reading.as_ref().is_some_and(|reading| reading.got_tags)
-    }
-
     /// The model that it was built with, or else the one that ships for its language. Each call decodes a user's model anew.
     pub fn model(&self) -> Result<Option<Arc<Model>>> {
         Ok(self.own_model()?.or_else(|| Model::shipped(self.language().code())))
