@@ -62,7 +62,7 @@ def long_tokens(_: Path, pieces: int) -> Iterator[str]:
 
 
 def raw(_: Path, pieces: int) -> Iterator[str]:
-    """English prose, so that it is tagged, with more word types than a tagger can keep."""
+    """Prose to be tagged, with more word types than a tagger can keep."""
     for piece in range(pieces):
         yield "They saw a blue moon.\n\n"
         for number in range(piece * 100_000, (piece + 1) * 100_000):
@@ -85,7 +85,12 @@ def commands(case: Case, methods: list[str], folder: Path) -> dict[str, list[str
     corpus, index, units, count, gold, more = (str(folder / name) for name in names)
     Path(gold).write_text(f"{case.query}\n")
     Path(more).write_text("green/jj tea/nn\n" if case.format == "tagged" else "green tea\n")
+    treebank = folder / "treebank.conllu"
+    row = "1\tw{0}s\tw{0}\tNOUN\t_\t_\t_\t_\t_\t_\n\n"
+    treebank.write_text("".join(map(row.format, range(2000))))
     read, sort = ["--format", case.format], ["--sort", "left"]
+    english = ["--language", "en"]
+    read += english if case.format == "text" else []
     return {
         "build": ["build", corpus, *read, "-o", index],
         **{
@@ -109,7 +114,8 @@ def commands(case: Case, methods: list[str], folder: Path) -> dict[str, list[str
             if case.format != "tokens"
             else {}
         ),
-        "tag": ["tag", corpus, *read, "--language", "en"],
+        "tag": ["tag", corpus, "--format", case.format, *english],
+        "train": ["train", str(treebank), *english, "-o", str(folder / "model")],
         "evaluate": ["evaluate", units, "--gold", gold, "--index", index],
         "info": ["info", index, "--documents"],
         "build --append": ["build", more, *read, "-o", index, "--append"],

@@ -21,6 +21,16 @@ def test_pairs_give_what_their_files_give(harbour, tmp_path):
     assert "6,728 tokens" in " ".join(index.notes)
 
 
+def test_texts_are_tagged_and_words_only_in_a_named_language(tmp_path):
+    text = "The children gave up their games when the weather turned cold, and have been reading ever since. "
+    index = Index.build(Texts([text] * 3), tmp_path / "texts")
+    assert index.info()["language"] == "en" and index.count("give/VERB up", lemmas=True) == 3
+    assert "\tgave\tgive\tVERB\t" in index.tag(Texts("She gave up."), tmp_path / "a.conllu").read_text()
+    assert Index.build(Texts([text] * 3), tmp_path / "plain", no_tags=True).info()["tags"] == 0
+    assert Index.build([text.split()] * 3, tmp_path / "words").info()["tags"] == 0
+    assert Index.build([text.split()] * 3, tmp_path / "named", language="English").count("games/NOUN") == 3
+
+
 def test_a_word_may_hold_anything(tmp_path):
     words = ["#", "1/2", "New York", "a\tb\nc", "<s>", "_", "\ufeffx\0", "", "\n"]
     index = Index.build([words, [], words], tmp_path / "i")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from conftest import HARBOUR, ROOT, command, harbour_sentences
 
-from mwu_index import Index, InputError, UsageError
+from mwu_index import Index, InputError, Texts, UsageError
 from mwu_index.spark import Cluster, run_tasks
 
 sys.path.append(str(ROOT / "tools"))
@@ -43,6 +43,14 @@ def test_all_methods_equal_one_machine_on_brown_in_spite_of_faults(spark, brown,
     )
     assert sorted(path.name for path in tmp_path.iterdir()) == ["i", "marks", "units.tsv"]
     assert not list((tmp_path / "i").rglob(".*"))
+
+
+def test_raw_text_is_tagged_as_on_one_machine(spark, tmp_path):
+    texts = [" ".join(word for word, _ in pairs) for pairs in harbour_sentences()]
+    frame = spark.createDataFrame([(text,) for text in texts], "text string")
+    there, here = Index.build(frame, tmp_path / "there"), Index.build(Texts(texts), tmp_path / "here")
+    assert there.info()["language"] == "en" and list(there.tags()) == list(here.tags()) != []
+    assert there.count("be", lemmas=True) == here.count("be", lemmas=True) > here.count("be")
 
 
 def test_a_dataframe_column_is_a_corpus(spark, harbour, tmp_path, monkeypatch):
