@@ -144,7 +144,7 @@ class Index:
         return self._run(self._index.collocates, o.checked(options, o.Collocates), query)
 
     def explain(self, query: str, **options: Unpack[o.Explain]) -> Table:
-        """Why `helas` does or does not choose a sequence."""
+        """Why `helas` does or does not choose a sequence, or with `method="ranked"`, the factors of its score."""
         return self._run(self._index.explain, o.checked(options, o.Explain), query)
 
     def sweep(self, **options: Unpack[o.Sweep]) -> Table:

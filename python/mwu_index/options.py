@@ -63,6 +63,8 @@ class Counting(Resources, total=False):
 class Extract(Counting, total=False):
     method: Literal["ranked", "helas", "affinity"] | None
     gaps: bool
+    by_form: bool
+    terms: bool
     lexicon: UnitList | None
     reference: Path | None
     tagset: Path | None
@@ -115,7 +117,9 @@ class Collocates(Counting, total=False):
 
 
 class Explain(Counting, total=False):
-    method: Literal["helas"] | None
+    method: Literal["helas", "ranked"] | None
+    by_form: bool
+    terms: bool
     alpha: float | None
     top: int | None
 

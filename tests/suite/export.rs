@@ -23,7 +23,10 @@ fn tbx_has_an_entry_for_each_unit() {
     assert_eq!(document.root_element().attribute("type"), Some("TBX-Basic"));
     assert_eq!(texts(&document, "term"), ["set up", "Port Averly"]);
     assert_eq!(texts(&document, "termNote"), ["verb", "noun"]);
-    assert!(texts(&document, "note")[0].contains(&format!("freq: {}; score: ", sandbox.count("set up"))));
+    assert!(texts(&document, "note")[0].contains(&format!(
+        "freq: {}; score: ",
+        column(&sandbox.ok("extract i --lexicon seen.csv --only accepted --sort freq"), "freq")[0]
+    )));
     let ids: Vec<_> = named(&document, "termEntry").map(|entry| entry.attribute("id").unwrap()).collect();
     assert_eq!(ids, ["unit-1", "unit-2"]);
     assert!(named(&document, "langSet").all(|section| section.attribute((NS_XML_URI, "lang")) == Some("en")));

@@ -66,6 +66,7 @@ fn inputs(documents: &[Document]) -> Vec<Input> {
 fn options(view: View) -> BuildOptions {
     let mut options = BuildOptions::default();
     options.read.lemmas = view == View::Lemmas;
+    options.read.language = "en".parse().ok();
     options
 }
 

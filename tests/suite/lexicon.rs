@@ -80,7 +80,7 @@ fn every_decided_unit_that_occurs_has_a_row_and_no_other_row_is_lost() {
         let options = ExtractOptions { lexicon: Some(sandbox.path("l.tsv")), ..plain.clone() };
         let index = corpus.index(&Resources::default());
         let (before, rows) = (cells(&index, &plain), cells(&index, &options));
-        let last = options.columns().len() - 1;
+        let last = rows.first().map_or(0, |row| row.len() - 1);
 
         let marked = rows.iter().filter(|row| !row[last].is_empty());
         let marked: BTreeMap<_, _> = marked.map(|row| (row[0].clone(), row[last] == "accepted")).collect();

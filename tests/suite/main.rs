@@ -15,6 +15,7 @@ mod docs;
 mod evaluate;
 mod explain;
 mod export;
+mod expressions;
 mod flipped_bits;
 mod formats;
 mod input_cases;

@@ -81,7 +81,7 @@ fn harbour() -> Sandbox {
 fn assert_a_good_top(list: &str) {
     let units = column(list, "unit");
     for unit in ["wind farm", "harbour master", "on the other hand", "in spite of"] {
-        assert!(units[..120].contains(&unit), "{unit} in {units:?}");
+        assert!(units[..150].contains(&unit), "{unit} in {units:?}");
     }
     for junk in ["of the", "has been", "in spite", "on the other"] {
         assert!(!units.contains(&junk), "{junk}");

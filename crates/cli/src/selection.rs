@@ -25,6 +25,12 @@ pub struct SelectionArgs {
     /// Also list units with gaps, such as "either _ or"
     #[arg(long)]
     gaps: bool,
+    /// Give each form of an expression a row of its own [ranked]
+    #[arg(long)]
+    by_form: bool,
+    /// List the terms of a domain: noun phrases, also those seen once, ranked against general text. --min-length 1 adds single words [ranked]
+    #[arg(long)]
+    terms: bool,
     /// Treat punctuation as words, not as boundaries
     #[arg(long)]
     keep_punctuation: bool,
@@ -86,6 +92,8 @@ impl SelectionArgs {
             window: self.window,
             min_freq: self.min_freq,
             gaps: self.gaps,
+            by_form: self.by_form,
+            terms: self.terms,
             reference: self.reference.clone(),
             alpha: self.alpha,
             min_log_likelihood: self.min_log_likelihood,

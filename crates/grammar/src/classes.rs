@@ -52,6 +52,7 @@ classes! {
     LOC "Chinese localiser, beside `ADP`.",
     MEASURE "Classifier, beside `PART`.",
     PERSON "Personal name, beside `PROPN`.",
+    REFL "Reflexive pronoun, beside `PRON`.",
 }
 
 impl Classes {

@@ -13,16 +13,21 @@
 //! ```
 
 mod classes;
+mod family;
 mod function_words;
 mod glob;
 mod mapping;
 mod mapping_file;
 mod pattern;
+mod role;
 mod tagsets;
+pub mod verbal;
 
 pub use classes::Classes;
+pub use family::Family;
 pub use function_words::{FunctionWords, function_words};
 pub use pattern::{Matcher, Pattern};
+pub use role::{Role, TagDetail};
 pub use tagsets::WordClasses;
 
 /// The `name: value` lines of a built-in data file.

@@ -43,7 +43,7 @@ impl TagId {
 }
 
 /// A spelling's place in the index's list of spellings, which is sorted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SpellingId(pub u32);
 
 impl SpellingId {

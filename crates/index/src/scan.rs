@@ -133,17 +133,29 @@ impl Snapshot {
 
     /// How often the word at each of the positions `range` occurs in the corpus.
     pub fn frequencies_at(&self, range: Range<u64>) -> Result<Vec<u64>> {
-        let (mut counts, mut filled) = (vec![0; (range.end - range.start) as usize], 0);
+        self.values_at(range, |shard| self.scan_as(shard, |shard| self.frequencies_in(shard)))
+    }
+
+    /// The tag at each of the positions `range`. The corpus must be tagged.
+    pub fn tags_at(&self, range: Range<u64>) -> Result<Vec<TagId>> {
+        self.values_at(range, |shard| self.scan_tags(shard, true))
+    }
+
+    fn values_at<T: Copy + Default>(
+        &self,
+        range: Range<u64>,
+        scan: impl Fn(usize) -> Result<Scan<T>>,
+    ) -> Result<Vec<T>> {
+        let (mut values, mut filled) = (vec![T::default(); (range.end - range.start) as usize], 0);
         for (shard, own) in self.shards_within(range) {
-            let scan = Scan::new(self, shard, Layer::Words, |shard| self.frequencies_in(shard))?;
-            scan.copy(own.start, &mut counts[filled..][..own.len()])?;
+            scan(shard)?.copy(own.start, &mut values[filled..][..own.len()])?;
             filled += own.len();
         }
-        Ok(counts)
+        Ok(values)
     }
 
     /// Like `global_ids`, with punctuation as a boundary unless it is kept.
-    fn visible_ids(
+    pub(crate) fn visible_ids(
         &self,
         shard: usize,
         layer: Layer,
@@ -170,7 +182,21 @@ impl Snapshot {
         })
     }
 
-    pub(crate) fn scan_spellings(&self, shard: usize) -> Result<Scan<SpellingId>> {
+    /// The index-wide id for each of a shard's own ids of words. They ascend from that of a boundary.
+    pub fn words_in(&self, shard: usize) -> Result<Vec<WordId>> {
+        Ok(self.global_ids(shard, Layer::Words, 0)?.into_iter().map(WordId).collect())
+    }
+
+    /// Each word reads as its item among the `values` of its shard, which follow [`words_in`](Self::words_in).
+    pub fn scan_as<T: Copy + Default>(
+        &self,
+        shard: usize,
+        values: impl Fn(usize) -> Result<Vec<T>>,
+    ) -> Result<Scan<T>> {
+        Scan::new(self, shard, Layer::Words, values)
+    }
+
+    pub fn scan_spellings(&self, shard: usize) -> Result<Scan<SpellingId>> {
         Scan::new(self, shard, Layer::Spellings, |shard| {
             Ok(self.global_ids(shard, Layer::Spellings, 0)?.into_iter().map(SpellingId).collect())
         })

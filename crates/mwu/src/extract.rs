@@ -81,9 +81,9 @@ impl Index {
         let snapshot = self.core.snapshot();
         let recorded = snapshot.language();
         let language = match recorded {
-            Language::UNDETERMINED => {
-                mwu_selector::language(snapshot)?.or(snapshot.is_korean()?.then_some("ko"))
-            }
+            Language::UNDETERMINED => mwu_expression::language(snapshot)?
+                .map(|list| list.language)
+                .or(snapshot.is_korean()?.then_some("ko")),
             _ => Some(recorded.code()),
         };
         let spacing = snapshot.has_spacing().then(|| -> mwu_values::Spacing {

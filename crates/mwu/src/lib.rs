@@ -72,8 +72,9 @@ pub use mwu_runtime::{
 };
 pub use mwu_selector::measures::Contingency;
 pub use mwu_selector::{
-    AffinityOptions, Band, ExplainOptions, Explanation, ExtractOptions, HelasOptions, Kind, Method,
-    MethodChoices, MethodName, Only, RankedOptions, Rival, Sweep, SweepOptions, UnitRow,
+    AffinityOptions, Band, ExplainOptions, Explained, Explanation, ExtractOptions, Factor, HelasOptions,
+    Kind, Method, MethodChoices, MethodName, Only, RankExplanation, RankedOptions, Rival, Sweep,
+    SweepOptions, UnitRow,
 };
 pub use mwu_train::MODEL_CREDITS;
 pub use mwu_values::{Cells, RowSink, TableFormat, Terms, Tokens, Unit, Value, counted, printable, readable};

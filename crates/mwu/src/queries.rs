@@ -107,6 +107,24 @@ impl Index {
         mwu_selector::explain(&self.core, query, options, each)
     }
 
+    /// Gives each factor of a unit's score under [`Method::Ranked`](crate::Method::Ranked), or says why it has no row.
+    /// It takes about as long as an extraction.
+    ///
+    /// ```
+    /// # let corpus = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/harbour");
+    /// # let index = mwu::Index::temporary([corpus], std::env::temp_dir(), &Default::default(), &Default::default())?;
+    /// let explanation = index.explain_rank(&index.query("wind farm", false)?, &Default::default())?;
+    /// assert!(explanation.rank.is_some());
+    /// # Ok::<(), mwu::Error>(())
+    /// ```
+    pub fn explain_rank(
+        &self,
+        query: &Query,
+        options: &crate::RankedOptions,
+    ) -> Result<crate::RankExplanation> {
+        mwu_selector::explain_rank(&self.core, query, options)
+    }
+
     /// Compares the lists of `helas` at several values of α, for about the cost of one extraction. The corpus must
     /// be tagged.
     ///

@@ -137,9 +137,19 @@ impl Index {
     fn explain(&self, query: &str, given: Keywords) -> PyResult<Table> {
         let options = options::explain(&given)?;
         self.table_for_query(query, given, |index, query, table| {
-            table.header(&Explanation::COLUMNS)?;
             // Rows are the same whichever client asked for them.
-            index.explain(query, &options, |verdict| verdict.write(mwu_cli::as_flag, table)).map(drop)
+            match &options {
+                mwu::Explained::Election(options) => {
+                    table.header(&Explanation::COLUMNS)?;
+                    index.explain(query, options, |verdict| verdict.write(mwu_cli::as_flag, table)).map(drop)
+                }
+                mwu::Explained::Rank(options) => {
+                    table.header(
+                        &mwu::RankExplanation::columns().iter().map(String::as_str).collect::<Vec<_>>(),
+                    )?;
+                    index.explain_rank(query, options)?.write(mwu_cli::as_flag, table)
+                }
+            }
         })
     }
 

@@ -4,7 +4,7 @@ use std::num::NonZeroU16;
 
 use mwu::{
     AnnotateOptions, BuildOptions, CollocateOptions, ConcordanceOptions, EvaluateOptions, Existing,
-    ExplainOptions, ExtractOptions, MatchOptions, MethodChoices, MethodName, ReadOptions, ReportOptions,
+    Explained, ExtractOptions, MatchOptions, MethodChoices, MethodName, ReadOptions, ReportOptions,
     Resources, SweepOptions,
 };
 use pyo3::prelude::*;
@@ -67,6 +67,8 @@ pub fn extract(given: &Keywords) -> PyResult<ExtractOptions> {
         window: given.one("window", whole)?,
         min_freq: given.one("min_freq", whole)?,
         gaps: given.switch("gaps")?,
+        by_form: given.switch("by_form")?,
+        terms: given.switch("terms")?,
         reference: given.absolute_path("reference")?,
         alpha: given.one("alpha", real)?,
         min_log_likelihood: given.one("min_log_likelihood", real)?,
@@ -136,16 +138,19 @@ pub fn collocates(given: &Keywords) -> PyResult<CollocateOptions> {
     })
 }
 
-pub fn explain(given: &Keywords) -> PyResult<ExplainOptions> {
-    let default = ExplainOptions::default();
-    let is_other = given.one("method", choice)?.is_some_and(|method: MethodName| method != MethodName::Helas);
-    refuse_if(is_other, "only method=\"helas\" is explained; the columns of a ranked list explain its rows")?;
-    Ok(ExplainOptions {
-        alpha: given.one("alpha", real)?.unwrap_or(default.alpha),
-        window: given.one("window", whole)?.unwrap_or(default.window),
-        min_freq: given.one("min_freq", whole)?.unwrap_or(default.min_freq),
-        top: given.one("top", whole)?,
-    })
+pub fn explain(given: &Keywords) -> PyResult<Explained> {
+    let (by_form, terms) = (given.switch("by_form")?, given.switch("terms")?);
+    let usual = if by_form || terms { MethodName::Ranked } else { MethodName::Helas };
+    let choices = MethodChoices {
+        method: given.one("method", choice)?.unwrap_or(usual),
+        alpha: given.one("alpha", real)?,
+        window: given.one("window", whole)?,
+        min_freq: given.one("min_freq", whole)?,
+        by_form,
+        terms,
+        ..MethodChoices::default()
+    };
+    choices.explained(given.one("top", whole)?).map_err(raise)
 }
 
 pub fn evaluate(given: &Keywords, has_index: bool) -> PyResult<EvaluateOptions> {

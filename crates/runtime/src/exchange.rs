@@ -153,6 +153,11 @@ impl<R, C: Codec<R>> Exchange<R, C> {
         })
     }
 
+    /// As [`receive`](Self::receive), for records too few to need a look at whether the job should stop.
+    pub fn for_each(&self, receiver: usize, mut each: impl FnMut(R) -> Result<()>) -> Result<()> {
+        (0..self.senders).try_for_each(|sender| self.receive_from(sender, receiver, &mut each))
+    }
+
     /// Calls `each` with every record from one sender to `receiver`, in the order of sending.
     #[inline]
     pub fn receive_from(

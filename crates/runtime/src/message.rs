@@ -25,6 +25,8 @@ pub enum Opt {
     Force,
     Format,
     Gaps,
+    ByForm,
+    Terms,
     GoldEncoding,
     Index,
     Joiner,
@@ -85,6 +87,8 @@ impl Opt {
                 | Escape
                 | Force
                 | Gaps
+                | ByForm
+                | Terms
                 | KeepCase
                 | KeepPunctuation
                 | Lemmas

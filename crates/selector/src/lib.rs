@@ -16,7 +16,7 @@ mod ranked;
 mod reference;
 mod row_writer;
 mod rows;
-mod syntax;
+mod shapes;
 
 use std::sync::Arc;
 
@@ -26,10 +26,13 @@ use mwu_values::Value;
 
 pub use helas::explain::{ExplainOptions, Explanation, Rival, explain};
 pub use helas::sweep::{Band, Sweep, SweepOptions, sweep};
-pub use method::{AffinityOptions, HelasOptions, Method, MethodChoices, MethodName, RankedOptions};
+pub use method::{
+    AffinityOptions, Explained, HelasOptions, Method, MethodChoices, MethodName, RankedOptions,
+};
 pub use options::{ExtractOptions, Only};
+pub use ranked::explain::{Factor, RankExplanation, explain_rank};
 pub use rows::{Rows, UnitRow};
-pub use syntax::{Kind, language};
+pub use shapes::Kind;
 
 use crate::lexicon::Review;
 use crate::listing::Listing;
@@ -38,7 +41,12 @@ use crate::listing::Listing;
 pub fn extract(index: &Index, options: &ExtractOptions) -> Result<Rows> {
     options.validate()?;
     let (snapshot, resources) = (index.snapshot(), index.resources());
-    let classes = syntax::word_classes(snapshot, options.tagset.as_deref())?;
+    let classes = mwu_expression::word_classes(snapshot, options.tagset.as_deref())?;
+    let mut options = options.clone();
+    if let Method::Ranked(own) = &mut options.method {
+        own.by_form |= !ranked::can_merge(snapshot, &classes);
+    }
+    let options = &options;
     let listing = Arc::new(Listing::new(snapshot, &classes, options)?);
     // It stays open, so that no rebuild removes its files.
     let reference = options.method.reference().map(|path| reference::open(path, index)).transpose()?;
@@ -53,9 +61,10 @@ pub fn extract(index: &Index, options: &ExtractOptions) -> Result<Rows> {
         Method::Ranked(own) => {
             let inputs = ranked::Inputs {
                 listing: listing.clone(),
-                classes: &classes,
+
                 lexicon,
                 reference: reference.as_ref(),
+                explains: false,
             };
             ranked::extract(&job, inputs, own, options, &mut notes)?
         }
@@ -65,7 +74,7 @@ pub fn extract(index: &Index, options: &ExtractOptions) -> Result<Rows> {
         }
     };
     if let Some(review) = review {
-        sorted = review.apply(&job, &listing, &classes, reference.as_ref(), options, sorted).map(
+        sorted = review.apply(&job, &listing, reference.as_ref(), options, sorted).map(
             |(rows, added_notes)| {
                 notes.extend(added_notes);
                 rows

@@ -3,21 +3,24 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use mwu_expression::{Knowledge, Roles};
 use mwu_grammar::{Matcher, Pattern, WordClasses};
 use mwu_index_core::{Snapshot, TagId, WordId};
 use mwu_runtime::{Error, Opt, Result, message};
 use serde::{Deserialize, Serialize};
 
 use crate::ExtractOptions;
-use crate::syntax::{Kind, Knowledge, Roles, Shapes};
+use crate::shapes::{Kind, Shapes};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Listing {
     pub snapshot: Arc<Snapshot>,
     /// The cell to sort by before the score, counted from the one after `tags`, among those that the method writes.
     pub sort_cell: Option<usize>,
-    pattern: Option<Matcher>,
-    kinds: Option<(Vec<Kind>, Roles)>,
+    pub roles: Roles,
+    /// With the number of tags that it was bound to.
+    pattern: Option<(Matcher, usize)>,
+    kinds: Vec<Kind>,
     pub lengths: RangeInclusive<usize>,
 }
 
@@ -26,32 +29,61 @@ impl Listing {
         let tagset = snapshot.tagset()?;
         let tags: Vec<&str> = tagset.iter().map(|(_, name)| name).collect();
         let pattern = options.pattern.as_deref().map(|text| Pattern::parse(text)?.bind(&tags, classes));
-        let roles = (!options.kinds.is_empty()).then(|| Roles::new(snapshot, classes)).transpose()?;
-        if roles.as_ref().is_some_and(|roles| roles.knowledge != Knowledge::Tags)
-            && options.kinds != [Kind::Frame]
-        {
-            return Err(Error::usage(match snapshot.is_tagged() {
-                true => message!(
-                    "{} needs word classes, and the corpus's tags are unknown; give {}",
-                    Opt::Kind,
-                    Opt::Tagset
-                ),
-                false => message!("{} needs a tagged corpus; tag it, or leave the option out", Opt::Kind),
-            }));
-        }
-        Ok(Self {
+        let roles = Roles::new(snapshot, classes)?;
+        let needs_classes =
+            roles.knowledge != Knowledge::Tags && options.kinds.iter().any(|&kind| kind != Kind::Frame);
+        let listing = Self {
             snapshot: snapshot.clone(),
             sort_cell: options
                 .sort_column()?
                 .map(|column| options.columns()[2..column].iter().filter(|&&name| name != "lexicon").count()),
-            pattern: pattern.transpose()?,
-            kinds: roles.map(|roles| (options.kinds.clone(), roles)),
+            roles,
+            pattern: pattern.transpose()?.map(|matcher| (matcher, tags.len())),
+            kinds: options.kinds.clone(),
             lengths: options.min_length.unwrap_or(0)..=options.max_length.unwrap_or(usize::MAX),
+        };
+        if needs_classes { Err(listing.lacks_classes(Opt::Kind)) } else { Ok(listing) }
+    }
+
+    /// The refusal of an option that needs word classes.
+    pub fn lacks_classes(&self, option: Opt) -> Error {
+        Error::usage(match self.snapshot.is_tagged() {
+            true => message!(
+                "{} needs word classes, and the corpus's tags are unknown; give {}",
+                option,
+                Opt::Tagset
+            ),
+            false => message!(
+                "{} needs a tagged corpus; name its language with {}, tag it, or leave the option out",
+                option,
+                Opt::Language
+            ),
         })
     }
 
+    /// `particle` is the place of a word that the unit's occurrences show to be a verb particle.
+    pub fn admits(
+        &self,
+        words: &[WordId],
+        tags: &[TagId],
+        kind: Option<Kind>,
+        particle: Option<usize>,
+    ) -> bool {
+        let length = words.iter().filter(|&&word| word != WordId::NONE).count();
+        let fits = |(pattern, count): &(Matcher, usize)| {
+            let is_particle = |at: usize| particle == Some(at) || self.roles.is_untagged_particle(words[at]);
+            let place = |(at, tag): (usize, &TagId)| {
+                Some(usize::from(tag.0).checked_sub(1)? + count * usize::from(is_particle(at)))
+            };
+            pattern.matches(tags.iter().enumerate().map(place))
+        };
+        self.lengths.contains(&length)
+            && self.pattern.as_ref().is_none_or(fits)
+            && (self.kinds.is_empty() || kind.is_some_and(|kind| self.kinds.contains(&kind)))
+    }
+
     pub fn filter(&self) -> Filter<'_> {
-        Filter { listing: self, shapes: Shapes::new() }
+        Filter { listing: self, shapes: Shapes::new(self.roles.family) }
     }
 }
 
@@ -61,13 +93,10 @@ pub(crate) struct Filter<'a> {
 }
 
 impl Filter<'_> {
+    /// For a unit of which only the words and the tags are known.
     pub fn passes(&mut self, words: &[WordId], tags: &[TagId]) -> bool {
-        let length = words.iter().filter(|&&word| word != WordId::NONE).count();
-        let place = |tag: &TagId| usize::from(tag.0).checked_sub(1);
-        let mut kind = |roles: &Roles| self.shapes.kind(roles, words, tags);
-        self.listing.lengths.contains(&length)
-            && self.listing.pattern.as_ref().is_none_or(|pattern| pattern.matches(tags.iter().map(place)))
-            && (self.listing.kinds.as_ref())
-                .is_none_or(|(wanted, roles)| kind(roles).is_some_and(|kind| wanted.contains(&kind)))
+        let Listing { roles, kinds, .. } = self.listing;
+        let kind = (!kinds.is_empty()).then(|| self.shapes.kind(roles, words, tags)).flatten();
+        self.listing.admits(words, tags, kind, None)
     }
 }

@@ -26,7 +26,7 @@ pub fn part_beats_whole(log_part: f64, log_whole: f64) -> bool {
 ///
 /// Every measure is finite for any four counts. Overlapping occurrences, as in `ha ha ha`, can give counts
 /// that no table has; a cell that would be negative is then 0.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Contingency {
     pub both: u64,
     pub first: u64,

@@ -35,6 +35,11 @@ pub struct RankedOptions {
     pub min_freq: u64,
     /// Also list frames, such as `either _ or`.
     pub gaps: bool,
+    /// Give each form of an expression a row of its own, as an index without lemmas does.
+    pub by_form: bool,
+    /// List only noun phrases, and put those first whose words are commoner here than in general text.
+    /// [`RankedOptions::terms`] has the other defaults that go with it.
+    pub terms: bool,
     /// The index of a general corpus. Units that are commoner here than there come first.
     pub reference: Option<PathBuf>,
 }
@@ -44,7 +49,14 @@ const MAX_RANKED: usize = MAX_WINDOW - 1;
 
 impl Default for RankedOptions {
     fn default() -> Self {
-        Self { window: MAX_RANKED, min_freq: 2, gaps: false, reference: None }
+        Self { window: MAX_RANKED, min_freq: 2, gaps: false, by_form: false, terms: false, reference: None }
+    }
+}
+
+impl RankedOptions {
+    /// The defaults for a list of terms, most of which a corpus has only once.
+    pub fn terms() -> Self {
+        Self { window: 6, min_freq: 1, terms: true, ..Self::default() }
     }
 }
 
@@ -111,6 +123,10 @@ impl Method {
         )
     }
 
+    pub(crate) fn lists_terms(&self) -> bool {
+        matches!(self, Self::Ranked(RankedOptions { terms: true, .. }))
+    }
+
     pub(crate) fn reference(&self) -> Option<&PathBuf> {
         if let Self::Ranked(options) = self { options.reference.as_ref() } else { None }
     }
@@ -161,6 +177,8 @@ pub struct MethodChoices {
     pub window: Option<usize>,
     pub min_freq: Option<u64>,
     pub gaps: bool,
+    pub by_form: bool,
+    pub terms: bool,
     pub reference: Option<PathBuf>,
     pub alpha: Option<f64>,
     pub min_log_likelihood: Option<f64>,
@@ -168,7 +186,32 @@ pub struct MethodChoices {
     pub stopwords: Option<PathBuf>,
 }
 
+/// What is to be explained.
+#[derive(Clone, Debug)]
+pub enum Explained {
+    /// A score of [`Method::Ranked`].
+    Rank(RankedOptions),
+    /// An election of [`Method::Helas`].
+    Election(crate::ExplainOptions),
+}
+
 impl MethodChoices {
+    /// As [`resolve`](Self::resolve), for an explanation. `top` limits the taggings of an election.
+    pub fn explained(self, top: Option<u64>) -> Result<Explained> {
+        let method = self.resolve()?;
+        method.validate()?;
+        match method {
+            Method::Ranked(options) => Ok(Explained::Rank(options)),
+            Method::Helas(HelasOptions { alpha, window, min_freq, .. }) => {
+                Ok(Explained::Election(crate::ExplainOptions { alpha, window, min_freq, top }))
+            }
+            Method::Affinity(_) => Err(Error::usage(message!(
+                "affinity is not explained; use {}",
+                Opt::Method.set_to(MethodName::Ranked)
+            ))),
+        }
+    }
+
     /// Fills in the method's defaults, and refuses an option of another method.
     pub fn resolve(self) -> Result<Method> {
         use MethodName::{Affinity, Helas, Ranked};
@@ -177,13 +220,17 @@ impl MethodChoices {
             window,
             min_freq,
             gaps,
+            by_form,
+            terms,
             reference,
             alpha,
             min_log_likelihood,
             min_t_score,
             stopwords,
         } = self;
-        let owners: [(_, _, &[MethodName]); 6] = [
+        let owners: [(_, _, &[MethodName]); 8] = [
+            (Opt::Terms, terms, &[Ranked]),
+            (Opt::ByForm, by_form, &[Ranked]),
             (Opt::Alpha, alpha.is_some(), &[Helas]),
             (Opt::Gaps, gaps, &[Ranked, Helas]),
             (Opt::MinLogLikelihood, min_log_likelihood.is_some(), &[Affinity]),
@@ -203,11 +250,13 @@ impl MethodChoices {
         }
         Ok(match method {
             Ranked => {
-                let usual = RankedOptions::default();
+                let usual = if terms { RankedOptions::terms() } else { RankedOptions::default() };
                 Method::Ranked(RankedOptions {
                     window: window.unwrap_or(usual.window),
                     min_freq: min_freq.unwrap_or(usual.min_freq),
                     gaps,
+                    by_form,
+                    terms,
                     reference,
                 })
             }

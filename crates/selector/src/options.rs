@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Kind, Method, affinity, helas, ranked};
 
 /// The columns that hold no number.
-const TEXT_COLUMNS: [&str; 6] = ["unit", "tags", "kind", "spelling", "fillers", "lexicon"];
+const TEXT_COLUMNS: [&str; 8] =
+    ["unit", "tags", "kind", "spelling", "fillers", "forms", "category", "lexicon"];
 
 /// The rows to keep, by what a lexicon says of them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::EnumString, strum::VariantNames)]
@@ -106,7 +107,9 @@ impl ExtractOptions {
     }
 
     fn validate_combinations(&self) -> Result<()> {
-        let too_short = self.max_length.filter(|&most| most < self.min_length.unwrap_or(2).max(2));
+        let too_short = self.max_length.filter(|&most| {
+            most < self.min_length.unwrap_or(2).max(if self.method.lists_terms() { 1 } else { 2 })
+        });
         let problem =
             if self.list_encoding.is_some() && self.method.stopwords().is_none() && self.lexicon.is_none() {
                 message!(
@@ -120,6 +123,17 @@ impl ExtractOptions {
                 message!("{} needs {}", Opt::Only, Opt::Lexicon)
             } else if self.kinds.contains(&Kind::Frame) && !self.method.lists_gaps() {
                 message!("{} needs {}", Opt::Kind.set_to(Kind::Frame.name()), Opt::Gaps)
+            } else if self.method.lists_terms() && self.method.lists_gaps() {
+                message!("a term has no gaps; leave out {} or {}", Opt::Gaps, Opt::Terms)
+            } else if self.kinds.contains(&Kind::Word)
+                && !(self.method.lists_terms() && self.min_length == Some(1))
+            {
+                message!(
+                    "{} needs {} and {}",
+                    Opt::Kind.set_to(Kind::Word.name()),
+                    Opt::Terms,
+                    Opt::MinLength.set_to(1)
+                )
             } else if let Some(most) = too_short {
                 message!("{} must be at least 2 and at least {}, not {most}", Opt::MaxLength, Opt::MinLength)
             } else {

@@ -1,9 +1,12 @@
 use clap::Args;
-use mwu::{ExplainOptions, Explanation, Result, RowSink, TableFormat, Unit, Value, counted, readable};
+use mwu::{
+    ExplainOptions, Explained, Explanation, MethodChoices, MethodName, RankExplanation, Result, RowSink,
+    TableFormat, Unit, Value, counted, readable,
+};
 
 use super::Context;
 use super::concordance::QueryArgs;
-use crate::args::OutputArgs;
+use crate::args::{OutputArgs, one_of};
 use crate::as_flag;
 
 /// The taggings that a terminal shows unless more are asked for.
@@ -11,28 +14,35 @@ const PREVIEW: u64 = 4;
 
 #[derive(Args)]
 #[command(
-    after_help = "It explains `extract --method helas --gaps` with the same flags, and no other method.
-A query without tags is explained for each of its taggings.
+    after_help = "It explains `extract --gaps` with the same method and flags. For helas, a query without tags is explained for
+each of its taggings. For ranked, it takes as long as an extraction.
 
 Examples:
+  mwu-index explain corpus.mwu 'give up' --method ranked
   mwu-index explain corpus.mwu 'in spite'
   mwu-index explain corpus.mwu 'either/CC _ or/CC' --alpha 0.8"
 )]
 pub struct ExplainArgs {
     #[command(flatten)]
     query: QueryArgs,
-    /// The only method that it explains; the columns of a ranked list explain its rows
-    #[arg(long, value_parser = ["helas"], ignore_case = true)]
-    method: Option<String>,
-    /// Weight of words against tags, from 0 to 1
-    #[arg(long, value_name = "A", allow_negative_numbers = true, default_value_t = ExplainOptions::default().alpha)]
-    alpha: f64,
-    /// Most words that a unit spans: 3, 5, 7, 9 or 11
-    #[arg(long, value_name = "W", default_value_t = ExplainOptions::default().window)]
-    window: usize,
-    /// Least number of occurrences
-    #[arg(long, value_name = "N", default_value_t = ExplainOptions::default().min_freq)]
-    min_freq: u64,
+    /// ranked gives the factors of a score, and helas the outcome of its election [default: helas; with --terms or --by-form, ranked]
+    #[arg(long, ignore_case = true, value_parser = one_of::<MethodName>())]
+    method: Option<MethodName>,
+    /// Weight of words against tags, from 0 to 1 [helas; default: 0.5]
+    #[arg(long, value_name = "A", allow_negative_numbers = true)]
+    alpha: Option<f64>,
+    /// Most words that a unit spans [default: that of the method]
+    #[arg(long, value_name = "W")]
+    window: Option<usize>,
+    /// Least number of occurrences [default: that of the method]
+    #[arg(long, value_name = "N")]
+    min_freq: Option<u64>,
+    /// Explain the row of this form alone [ranked]
+    #[arg(long)]
+    by_form: bool,
+    /// Explain its row in a list of terms [ranked]
+    #[arg(long)]
+    terms: bool,
     /// Only the N commonest taggings
     #[arg(long, value_name = "N")]
     top: Option<u64>,
@@ -41,13 +51,29 @@ pub struct ExplainArgs {
 }
 
 pub(super) fn run(args: &ExplainArgs, context: &Context) -> Result<()> {
-    let ExplainArgs { alpha, window, min_freq, .. } = *args;
+    let ExplainArgs { alpha, window, min_freq, by_form, terms, .. } = *args;
     let mut output = context.table(&args.output, [&args.query.index])?;
     let is_preview = args.output.is_preview() && args.top.is_none();
-    let options = ExplainOptions { alpha, window, min_freq, top: args.top.or(is_preview.then_some(PREVIEW)) };
-    options.validate()?;
+    let method = args.method.unwrap_or(if by_form || terms { MethodName::Ranked } else { MethodName::Helas });
+    let choices =
+        MethodChoices { method, alpha, window, min_freq, by_form, terms, ..MethodChoices::default() };
+    let explained = choices.explained(args.top.or(is_preview.then_some(PREVIEW)))?;
     let (index, query) = args.query.open(context)?;
     let is_table = output.format() == TableFormat::Table;
+    let options = match explained {
+        Explained::Election(options) => options,
+        Explained::Rank(options) => {
+            let explanation = index.explain_rank(&query, &options)?;
+            if is_table {
+                factors(&explanation).iter().try_for_each(|line| output.line(line))?;
+            } else {
+                output.header(&RankExplanation::columns().iter().map(String::as_str).collect::<Vec<_>>())?;
+                explanation.write(as_flag, &mut output)?;
+            }
+            return output.finish();
+        }
+    };
+    let ExplainOptions { alpha, window, min_freq, .. } = options;
     if is_table {
         output
             .line(&format!("By --method helas --alpha {alpha} --window {window} --min-freq {min_freq}:"))?;
@@ -59,6 +85,9 @@ pub(super) fn run(args: &ExplainArgs, context: &Context) -> Result<()> {
         false => verdict.write(as_flag, &mut output),
     })?;
     output.finish()?;
+    if is_preview && args.method.is_none() {
+        context.terminal.note("For its place in the default list, use --method ranked.");
+    }
     if is_preview && taggings > PREVIEW {
         let all = counted(taggings, "tagging");
         context
@@ -66,6 +95,21 @@ pub(super) fn run(args: &ExplainArgs, context: &Context) -> Result<()> {
             .note(format!("The commonest {PREVIEW} of {all}. For more, use --top N, -o FILE or a pipe."));
     }
     Ok(())
+}
+
+/// The lines that tell a person about a score.
+fn factors(explanation: &RankExplanation) -> Vec<String> {
+    let RankExplanation { unit, freq, rank, score, factors, reason } = explanation;
+    let (unit, number) = (readable(Value::Text(unit)), |number| readable(Value::Number(number)));
+    let outcome = rank
+        .map_or_else(|| format!("has no row: {}", reason.spelled(as_flag)), |rank| format!("is row {rank}"));
+    let mut lines = vec![format!("\"{unit}\", with {}, {outcome}.", counted(*freq, "occurrence"))];
+    lines.extend(score.map(|score| format!("Its score, {}, is the product of:", number(score))));
+    let named = RankExplanation::FACTORS.iter().zip(factors);
+    lines.extend(named.map(|((name, meaning), factor)| {
+        format!("  {:>8}  {name} {}: {meaning}", number(factor.value), number(factor.measure))
+    }));
+    lines
 }
 
 /// The lines that tell a person about one row.

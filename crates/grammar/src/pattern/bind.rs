@@ -7,7 +7,8 @@ use crate::glob::{Glob, normalised};
 use crate::{Classes, WordClasses};
 
 pub(super) struct Tags<'a> {
-    tags: &'a [&'a str],
+    /// Every tag, and then every tag again, on a particle.
+    tags: Vec<&'a str>,
     /// `None` if the tagset is unknown.
     classes: Option<Vec<Classes>>,
 }
@@ -21,7 +22,18 @@ impl<'a> Tags<'a> {
                 Opt::Pattern
             )));
         }
-        Ok(Self { tags, classes: classes.name().map(|_| tags.iter().map(|tag| classes.of(tag)).collect()) })
+        let plain = tags.iter().map(|tag| classes.of(tag));
+        let on_particle =
+            |classes: Classes| match classes.intersects(Classes::ADP | Classes::ADV | Classes::PART) {
+                true => classes | Classes::PRT,
+                false => classes,
+            };
+        let classes = classes.name().map(|_| plain.clone().chain(plain.map(on_particle)).collect());
+        Ok(Self { tags: tags.repeat(2), classes })
+    }
+
+    pub fn len(&self) -> usize {
+        self.tags.len()
     }
 
     /// A verdict for each tag, and a last one for a gap.

@@ -46,10 +46,11 @@ impl Pattern {
         parse::parse(text).map(Self)
     }
 
-    /// Ties the pattern to the tags of a corpus, where the empty tag is that of untagged tokens.
+    /// Ties the pattern to the tags of a corpus, where the empty tag is that of untagged tokens. The number of tags
+    /// plus the index of one stands for that tag on a word that is known to be a verb particle.
     pub fn bind(&self, tags: &[&str], classes: &WordClasses) -> Result<Matcher> {
         let corpus = bind::Tags::new(tags, classes)?;
-        Matcher::new(&self.0, tags.len(), &|test| corpus.passing(test))
+        Matcher::new(&self.0, corpus.len(), &|test| corpus.passing(test))
     }
 }
 

@@ -9,6 +9,7 @@
 mod codes;
 mod histogram;
 mod links;
+mod merger;
 mod ngram;
 mod occurrences;
 mod partitions;
@@ -28,11 +29,12 @@ mod trie;
 mod unloaded;
 
 pub use links::{Link, Links, Loaded, NodeId};
+pub use merger::Merger;
 pub use ngram::{Ngram, TagKey, TagPattern};
 pub use occurrences::{Groups, Occurrences};
 pub use partitions::Partitions;
 pub use patterns::{PatternCounts, PatternWriter, WantedPatterns};
-pub use places::Place;
+pub use places::{Place, ShardPlaces};
 pub use refine::Visitor;
 pub use scope::Scope;
 pub use table::{Chunk, Node, Table, TableParts, TableWriter};

@@ -160,7 +160,7 @@ fn load(job: &Job, snapshot: &Snapshot, scope: &Scope, bounds: &[WordId]) -> Res
         loop {
             let shard = next.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
             let Some(slot) = ranks.get(shard) else { return Ok(()) };
-            let found = Suffixes::ranks(snapshot, shard, bounds)?;
+            let found = Suffixes::ranks(snapshot, shard, scope, bounds)?;
             slot.get_or_init(|| found);
         }
     })?;

@@ -24,6 +24,33 @@ struct Block {
 /// The blocks in a run, which mostly starts nothing. The runs of a large text stay in the cache.
 const RUN: usize = 8;
 
+/// What a reader of one shard needs to tell the [`Place`] of its words.
+pub struct ShardPlaces {
+    earlier_words: u64,
+    earlier_documents: u64,
+    starts: Vec<u32>,
+}
+
+impl ShardPlaces {
+    pub fn new(snapshot: &Snapshot, shard: usize, keep_punctuation: bool) -> Result<Self> {
+        let (mut earlier_words, mut earlier_documents) = (0, 0);
+        for entry in &snapshot.manifest.shards[..shard] {
+            earlier_words += if keep_punctuation { entry.totals.tokens } else { entry.totals.words };
+            earlier_documents += entry.totals.documents + u64::from(entry.leaves_document_empty);
+        }
+        Ok(Self { earlier_words, earlier_documents, starts: snapshot.document_starts(shard)? })
+    }
+
+    /// The place of the word at `position`, before which the shard has `words` others.
+    pub fn get(&self, position: usize, words: u64, stretch_size: u64) -> Place {
+        let started = self.starts.partition_point(|&start| start as usize <= position) as u64;
+        Place {
+            stretch: (self.earlier_words + words) / stretch_size,
+            document: self.earlier_documents + started,
+        }
+    }
+}
+
 pub(super) struct Places {
     blocks: Vec<Block>,
     /// The place of all the positions of each run, if they share one.
@@ -41,22 +68,23 @@ impl Places {
     ) -> Result<Self> {
         let mut blocks = vec![Block::default(); words.len().div_ceil(64)];
         let (mut earlier_words, mut document) = (0, 0);
-        for (shard, positions) in snapshot.shard_ranges().enumerate() {
-            let entry = &snapshot.manifest.shards[shard];
-            if positions.end <= range.start {
-                earlier_words += if keep_punctuation { entry.totals.tokens } else { entry.totals.words };
-                document += entry.totals.documents + u64::from(entry.leaves_document_empty);
-            } else if positions.start < range.end {
-                let skipped = range.start.saturating_sub(positions.start) as usize;
-                earlier_words += snapshot.words_among(shard, skipped, keep_punctuation)?;
-                for start in snapshot.document_starts(shard)? {
-                    match (positions.start + u64::from(start)).checked_sub(range.start) {
-                        None => document += 1,
-                        Some(at) if at < words.len() as u64 => {
-                            blocks[at as usize / 64].starts.document |= 1 << (at % 64)
-                        }
-                        Some(_) => {}
+        let shards = snapshot.shard_ranges().enumerate();
+        let within =
+            shards.filter(|(_, positions)| range.start < positions.end && positions.start < range.end);
+        for (shard, positions) in within {
+            let own = ShardPlaces::new(snapshot, shard, keep_punctuation)?;
+            if let Some(skipped) = range.start.checked_sub(positions.start) {
+                earlier_words =
+                    own.earlier_words + snapshot.words_among(shard, skipped as usize, keep_punctuation)?;
+                document = own.earlier_documents;
+            }
+            for start in own.starts {
+                match (positions.start + u64::from(start)).checked_sub(range.start) {
+                    None => document += 1,
+                    Some(at) if at < words.len() as u64 => {
+                        blocks[at as usize / 64].starts.document |= 1 << (at % 64)
                     }
+                    Some(_) => {}
                 }
             }
         }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Merger;
 use crate::Mask;
 
 /// Which ngrams to visit.
@@ -15,6 +16,9 @@ pub struct Scope {
     /// If given, a window has its context: one word more than the longest mask, the word before, its spellings,
     /// and its place among stretches of this many words. Otherwise it has its position.
     pub stretch_size: Option<u64>,
+    /// If given, the words of ngrams and windows are heads, and a window also knows its own forms. The least number of
+    /// occurrences must then be at most 2.
+    pub merger: Option<Merger>,
 }
 
 impl Scope {

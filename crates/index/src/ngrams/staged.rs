@@ -20,7 +20,8 @@ pub(super) const ROOM: usize = 256;
 /// Among the lengths of a mark: that its numbers are whole, as the first of each sender are, and no differences.
 const WHOLE: u8 = 1 << 7;
 
-/// Likewise: that some token is not written just as its word.
+/// Likewise: that some token is not written just as its word, or is not its own head. A mask of the former and their
+/// spellings then follow, and where words are merged, a mask of the latter and their forms.
 const SPELLED: u8 = 1 << 3;
 const HEADER: usize = 2;
 
@@ -34,6 +35,8 @@ pub(super) struct WindowFormat<'a> {
     is_tagged: bool,
     /// The bytes of a spelling, or 0 if the windows have none.
     spelling: usize,
+    /// Likewise, of a form.
+    form: usize,
     window: usize,
     has_context: bool,
     /// The greatest word after which nothing is looked at. Only a gap reaches over a rare word.
@@ -77,6 +80,22 @@ fn read(record: &[u8; ROOM + 8], at: usize, width: usize) -> u64 {
     eight(record, at) & !(u64::MAX << (8 * width))
 }
 
+#[inline(always)]
+fn write_marked(record: &mut Vec<u8>, marked: Mask, width: usize, id: impl Fn(usize) -> u32) {
+    write(record, (marked.0.into(), 2 * width.min(1)));
+    marked.offsets().for_each(|offset| write(record, (id(offset).into(), width)));
+}
+
+/// Calls `each` with the offsets and the ids that [`write_marked`] wrote from `at` on, and returns where they end.
+#[inline(always)]
+fn read_marked(record: &[u8; ROOM + 8], at: usize, width: usize, mut each: impl FnMut(usize, u32)) -> usize {
+    let (marked, start) = (Mask(read(record, at, 2 * width.min(1)) as u16), at + 2 * width.min(1));
+    for (index, offset) in marked.offsets().enumerate() {
+        each(offset, read(record, start + index * width, width) as u32);
+    }
+    start + width * marked.slots()
+}
+
 impl<'a> WindowFormat<'a> {
     pub fn new(snapshot: &Snapshot, scope: &Scope, common: &'a CommonTokens) -> Self {
         let has_gaps = scope.masks.iter().any(|mask| !mask.is_contiguous());
@@ -87,6 +106,7 @@ impl<'a> WindowFormat<'a> {
             mean_size: common.mean_size,
             is_tagged: snapshot.is_tagged(),
             spelling: width_of(spellings.into()),
+            form: scope.merger.as_ref().map_or(0, |_| width_of(snapshot.word_limit().into())),
             window: scope.window(),
             has_context: scope.has_context(),
             last_word: if has_gaps { WordId::NONE } else { WordId::RARE },
@@ -100,7 +120,7 @@ impl<'a> WindowFormat<'a> {
 
     /// The bytes that a window takes in a [`Text`].
     pub fn loaded_size(self) -> usize {
-        let token = 4 + 2 * usize::from(self.is_tagged) + 4 * self.spelling.min(1);
+        let token = 4 + 2 * usize::from(self.is_tagged) + 4 * self.spelling.min(1) + 4 * self.form.min(1);
         self.stride() * token + size_of::<[u64; 2]>()
     }
 
@@ -112,7 +132,7 @@ impl<'a> WindowFormat<'a> {
     /// The mean bytes of records whose first `shared` tokens are those of the one before, or a little more.
     pub fn usual_size(self, shared: usize) -> usize {
         let tokens = 0.8 * (self.window - shared) as f64 + f64::from(u8::from(self.has_context));
-        HEADER + 3 + self.spelling + (tokens * self.mean_size).ceil() as usize
+        HEADER + 3 + self.spelling + 2 * self.form + (tokens * self.mean_size).ceil() as usize
     }
 
     /// The gaps of `mask`, unless what fills them is looked at.
@@ -123,6 +143,13 @@ impl<'a> WindowFormat<'a> {
     /// How many numbers a mark has.
     fn marks(self) -> usize {
         1 + usize::from(self.has_context)
+    }
+
+    /// The offsets whose `id` is not 0. There are none if such ids have no `width`.
+    #[inline(always)]
+    fn marked(self, width: usize, id: impl Fn(usize) -> u32) -> Mask {
+        let offsets = 0..if width > 0 { self.window } else { 0 };
+        Mask(offsets.rev().fold(0, |all, offset| 2 * all + u16::from(id(offset) != 0)))
     }
 
     /// Appends a record, with a rare word at each `unseen` offset.
@@ -160,17 +187,15 @@ impl<'a> WindowFormat<'a> {
             let (word, tag) = window.previous();
             write(record, self.codes.encode(self.codes.token(word, tag)));
         }
-        if self.spelling > 0 {
-            let spellings = window.all_spellings();
-            let is_spelled = |offset: usize| u16::from(spellings[offset % PADDING] != SpellingId::PLAIN);
-            let spelled =
-                Mask((0..self.window).rev().fold(0, |all, offset| 2 * all + is_spelled(offset))).before(len);
-            if spelled != Mask(0) {
+        if self.spelling + self.form > 0 {
+            let spelling = |offset: usize| window.all_spellings()[offset % PADDING].0;
+            let form = |offset: usize| window.all_forms()[offset % PADDING].0;
+            let (spelled, merged) =
+                (self.marked(self.spelling, spelling).before(len), self.marked(self.form, form).before(len));
+            if spelled != Mask(0) || merged != Mask(0) {
                 lens |= SPELLED;
-                write(record, (spelled.0.into(), 2));
-                spelled
-                    .offsets()
-                    .for_each(|offset| write(record, (spellings[offset].0.into(), self.spelling)));
+                write_marked(record, spelled, self.spelling, spelling);
+                write_marked(record, merged, self.form, form);
             }
         }
         record[start..][..HEADER].copy_from_slice(&[(shared << 4 | len) as u8, lens]);
@@ -186,6 +211,7 @@ impl<'a> WindowFormat<'a> {
         grow(&mut text.words, len);
         grow(&mut text.tags, len * usize::from(self.is_tagged));
         grow(&mut text.spellings, len * self.spelling.min(1));
+        grow(&mut text.forms, len * self.form.min(1));
         if let Origin::Marks { marks, .. } = &mut text.origin {
             grow(marks, windows);
         }
@@ -194,7 +220,7 @@ impl<'a> WindowFormat<'a> {
     /// A text without windows.
     pub fn text(self) -> Text {
         let origin = Origin::Marks { stride: self.stride() as u32, marks: Vec::new() };
-        Text { words: Vec::new(), tags: Vec::new(), spellings: Vec::new(), origin }
+        Text { words: Vec::new(), tags: Vec::new(), spellings: Vec::new(), forms: Vec::new(), origin }
     }
 
     /// Reads what the next record depends on, which is enough to tell whether this one is wanted. Returns its length.
@@ -218,7 +244,8 @@ impl<'a> WindowFormat<'a> {
         }
         skimmed.spellings = at;
         if lens & SPELLED != 0 {
-            at += 2 + self.spelling * Mask(read(record, at, 2) as u16).slots();
+            at = read_marked(record, at, self.spelling, |_, _| {});
+            at = read_marked(record, at, self.form, |_, _| {});
         }
         at
     }
@@ -238,13 +265,16 @@ impl<'a> WindowFormat<'a> {
             text.tags[start + 1..][..PADDING].copy_from_slice(&skimmed.tags);
         }
         if self.spelling > 0 {
-            let spellings = &mut text.spellings[start + 1..][..PADDING];
-            spellings.fill(SpellingId::PLAIN);
-            if record[1] & SPELLED != 0 {
-                for (index, offset) in Mask(read(record, at, 2) as u16).offsets().enumerate() {
-                    spellings[offset].0 = read(record, at + 2 + index * self.spelling, self.spelling) as u32;
-                }
-            }
+            text.spellings[start + 1..][..PADDING].fill(SpellingId::PLAIN);
+        }
+        if self.form > 0 {
+            text.forms[start + 1..][..PADDING].fill(WordId::NONE);
+        }
+        if record[1] & SPELLED != 0 {
+            let at = read_marked(record, at, self.spelling, |offset, id| {
+                text.spellings[start + 1 + offset].0 = id
+            });
+            read_marked(record, at, self.form, |offset, id| text.forms[start + 1 + offset].0 = id);
         }
         start as u32
     }

@@ -67,20 +67,21 @@ impl Stage for Staging {
         let Self { snapshot, scope, streams, common, slices, windows } = self;
         let ((shard, slice), format) = (&slices[task], WindowFormat::new(snapshot, scope, common));
         let first = snapshot.shard_ranges().nth(*shard).expect("a shard of the index").start;
-        let ranks = Suffixes::ranks(snapshot, *shard, &streams.bounds())?;
+        let ranks = Suffixes::ranks(snapshot, *shard, scope, &streams.bounds())?;
         let suffixes = Suffixes::open(snapshot, *shard, first)?;
         let text = Text::read(snapshot, scope, slice.clone(), None)?;
         let mut output: Sender<_, _> = windows.sender(task, Self::OUTPUT, workspace)?;
 
-        for (stream, ranks) in streams.all().iter().zip(ranks.windows(2)) {
+        for (number, stream) in streams.all().iter().enumerate() {
             workspace.check()?;
             let (branches, first) = (streams.seconds(stream.branches), stream.receivers().start);
             stream.receivers().for_each(|_| _ = output.add_receiver());
             let (mut branch, mut lens, mut previous) = (0, vec![0; branches.len()], Previous::default());
             let mut seconds = branches[0].clone();
-            suffixes.for_each(ranks[0]..ranks[1], slice, |starts| {
+            let mut send = |starts: &[u32]| {
                 for (window, _) in text.windows(starts).filter(|(window, _)| window.word(0) > WordId::RARE) {
-                    // Second words ascend, but for those at the end of a shard. Any branch may have those that are none.
+                    // Second words ascend, but for merged ones and those at the end of a shard. Any branch may have those
+                    // that are none.
                     let second = window.word(1);
                     if !seconds.contains(&second.0) & (second > WordId::RARE) {
                         output.close(first + branch)?;
@@ -93,7 +94,8 @@ impl Stage for Staging {
                     })?;
                 }
                 Ok(())
-            })?;
+            };
+            ranks.of(number).try_for_each(|ranks| suffixes.for_each(ranks, slice, &mut send))?;
             output.close(first + branch)?;
             if let Some(receiver) = stream.receiver_of_lens() {
                 output.add_receiver();

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use super::Scope;
 use super::staged::Windows;
-use crate::store::shard::Layer;
 use crate::{Snapshot, WordId};
 
 /// A range of first words. It has at most as many windows as are best loaded at once, or else one word.
@@ -48,7 +47,7 @@ impl Streams {
     pub fn new(snapshot: &Snapshot, scope: &Scope, target: u64, unbranched: u64) -> Result<Self> {
         let least = if scope.keep_punctuation { WordId::NONE } else { snapshot.first_word()? };
         let mut streams = Vec::<Stream>::new();
-        snapshot.for_each_frequency(|word, count| match streams.last_mut() {
+        let mut add = |word: WordId, count| match streams.last_mut() {
             _ if word < least => {}
             Some(Stream { words, len, .. }) if *len + count <= target => {
                 (words.end, *len) = (word.0 + 1, *len + count)
@@ -56,8 +55,14 @@ impl Streams {
             _ => {
                 streams.push(Stream { words: word.0..word.0 + 1, len: count, branches: 1, first_receiver: 0 })
             }
-        })?;
-        debug_assert!(streams.last().is_none_or(|last| last.words.end == snapshot.id_limit(Layer::Words)));
+        };
+        match &scope.merger {
+            Some(merger) => merger.totals.for_each(0, |(head, count)| {
+                add(head, count);
+                Ok(())
+            })?,
+            None => snapshot.for_each_frequency(add)?,
+        }
         let (most, mut next) = (streams.len(), 0);
         for stream in &mut streams {
             if stream.len > unbranched.max(target) {

@@ -4,14 +4,25 @@ use std::ops::Range;
 
 use mwu_runtime::Result;
 
-use super::Text;
-
+use super::{Scope, Text};
 use crate::store::file::StoreFile;
 use crate::store::shard::{Layer, layer};
 use crate::{Snapshot, WordId};
 
 /// Enough starts at a time that loading their windows ahead pays.
 const BATCH: usize = 1024;
+
+/// Ranges of a shard's suffix array, in the order of their streams. A stream has several only where a word is merged
+/// with one of another stream.
+#[derive(Clone)]
+pub(super) struct Ranks(Vec<(usize, Range<u32>)>);
+
+impl Ranks {
+    pub fn of(&self, stream: usize) -> impl ExactSizeIterator<Item = Range<u32>> {
+        let [start, end] = [stream, stream + 1].map(|stream| self.0.partition_point(|run| run.0 < stream));
+        self.0[start..end].iter().map(|(_, ranks)| ranks.clone())
+    }
+}
 
 /// The suffix array of one shard.
 pub(super) struct Suffixes {
@@ -25,14 +36,24 @@ impl Suffixes {
         Ok(Self { file: snapshot.open_layer(shard, Layer::Words)?, first })
     }
 
-    /// For each of `bounds`, which ascend, the number of suffixes that start with a lesser word; and then the number
-    /// of all.
-    pub fn ranks(snapshot: &Snapshot, shard: usize, bounds: &[WordId]) -> Result<Vec<u32>> {
-        let (ids, file) =
-            (snapshot.global_ids(shard, Layer::Words, 0)?, snapshot.open_layer(shard, Layer::Words)?);
-        let (starts, own) =
-            (file.column(layer::STARTS), |bound: &WordId| ids.partition_point(|&id| id < bound.0));
-        bounds.iter().map(own).chain([ids.len()]).map(|id| Ok(starts.get(id)? as u32)).collect()
+    /// Which suffixes belong to which stream. `bounds` are the least words of the streams.
+    pub fn ranks(snapshot: &Snapshot, shard: usize, scope: &Scope, bounds: &[WordId]) -> Result<Ranks> {
+        let mut ids = snapshot.global_ids(shard, Layer::Words, 0)?;
+        scope.merger.iter().try_for_each(|merger| merger.merge(snapshot, shard, &mut ids))?;
+        let file = snapshot.open_layer(shard, Layer::Words)?;
+        let (starts, mut runs, mut start) = (file.column(layer::STARTS), Vec::new(), 0);
+        while let Some(&id) = ids.get(start) {
+            let after = bounds.partition_point(|bound| bound.0 <= id);
+            let words = after.checked_sub(1).map_or(0, |at| bounds[at].0)
+                ..bounds.get(after).map_or(u32::MAX, |bound| bound.0);
+            let end = start + 1 + ids[start + 1..].iter().take_while(|id| words.contains(id)).count();
+            if let Some(stream) = after.checked_sub(1) {
+                runs.push((stream, starts.get(start)? as u32..starts.get(end)? as u32));
+            }
+            start = end;
+        }
+        runs.sort_by_key(|&(stream, _)| stream);
+        Ok(Ranks(runs))
     }
 
     /// Calls `each` with the starts of the suffixes `ranks`, a batch at a time. They count from the start of
@@ -58,8 +79,8 @@ impl Suffixes {
 /// The whole corpus in memory, which the threads share. Its windows are never copied.
 pub(super) struct Resident {
     pub text: Text,
-    /// Shard by shard, the [`Suffixes::ranks`] of the streams.
-    pub ranks: Vec<Vec<u32>>,
+    /// Those of each shard.
+    pub ranks: Vec<Ranks>,
 }
 
 impl Resident {
@@ -73,9 +94,10 @@ impl Resident {
     ) -> Result<()> {
         let all = 0..snapshot.positions();
         for ((shard, positions), ranks) in snapshot.shard_ranges().enumerate().zip(&self.ranks) {
-            if ranks[stream] < ranks[stream + 1] {
+            let mut ranks = ranks.of(stream);
+            if ranks.len() > 0 {
                 let suffixes = Suffixes::open(snapshot, shard, positions.start)?;
-                suffixes.for_each(ranks[stream]..ranks[stream + 1], &all, &mut each)?;
+                ranks.try_for_each(|ranks| suffixes.for_each(ranks, &all, &mut each))?;
             }
         }
         Ok(())

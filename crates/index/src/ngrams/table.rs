@@ -59,10 +59,11 @@ impl Node<'_> {
         ngram.mask.starting_at(from).offsets().for_each(|offset| record.put_u32(ngram.words[offset].0));
         record.put_var(pattern.into());
         record.put_var(count);
-        record.push(0);
+        record.extend([0; 2]);
         let start = record.len();
         payload(record);
-        record[start - 1] = u8::try_from(record.len() - start).expect("a payload is short");
+        let len = u16::try_from(record.len() - start).expect("a payload is short");
+        record[start - 2..start].copy_from_slice(&len.to_le_bytes());
     }
 
     /// `ngram` holds the previous ngram, and becomes this one.
@@ -82,7 +83,8 @@ impl Node<'_> {
             .offsets()
             .for_each(|offset| ngram.words[offset] = WordId(record.take_u32()));
         ngram.mask = mask;
-        let (pattern, count, len) = (record.take_var() as usize, record.take_var(), record.take_u8());
+        let (pattern, count, len) =
+            (record.take_var() as usize, record.take_var(), u16::from_le_bytes(record.take_array()));
         let payload = record.split_off(..len.into()).expect("a whole record");
         Node { index, ngram, tags: &patterns[pattern], count, payload }
     }

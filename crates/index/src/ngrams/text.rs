@@ -45,6 +45,8 @@ pub struct Text {
     pub(super) tags: Vec<TagId>,
     /// Empty unless the scope has contexts, and some token is not written as its word.
     pub(super) spellings: Vec<SpellingId>,
+    /// Empty unless the scope merges words. A head has [`WordId::NONE`].
+    pub(super) forms: Vec<WordId>,
     pub(super) origin: Origin,
 }
 
@@ -67,6 +69,7 @@ struct Piece<'a> {
     words: &'a mut [WordId],
     tags: &'a mut [TagId],
     spellings: &'a mut [SpellingId],
+    forms: &'a mut [WordId],
 }
 
 impl Text {
@@ -76,7 +79,12 @@ impl Text {
 
     /// The bytes that a run of the corpus takes for each 2 positions.
     pub(super) fn size_of_two(snapshot: &Snapshot, scope: &Scope) -> u64 {
-        let parts = [(8, true), (4, snapshot.is_tagged()), (8, Self::has_spellings(snapshot, scope))];
+        let parts = [
+            (8, true),
+            (4, snapshot.is_tagged()),
+            (8, Self::has_spellings(snapshot, scope)),
+            (8, scope.merger.is_some()),
+        ];
         parts.iter().map(|&(bytes, is_held)| bytes * u64::from(is_held)).sum::<u64>()
             + u64::from(scope.has_context())
     }
@@ -89,16 +97,25 @@ impl Text {
             words: zeros(len, true),
             tags: zeros(len, snapshot.is_tagged()),
             spellings: zeros(len, Self::has_spellings(snapshot, scope)),
+            forms: zeros(len, scope.merger.is_some()),
             origin: Origin::Positions(range.start),
         };
-        let mut rest = (&mut text.words[..], &mut text.tags[..], &mut text.spellings[..]);
+        let mut rest =
+            (&mut text.words[..], &mut text.tags[..], &mut text.spellings[..], &mut text.forms[..]);
         let mut cut = |shard, positions: Range<usize>| {
             fn front<'a, T>(rest: &mut &'a mut [T], len: usize) -> &'a mut [T] {
                 rest.split_off_mut(..len).unwrap_or_default()
             }
             let (start, len) = (positions.start, positions.len());
             let (words, tags) = (front(&mut rest.0, len), front(&mut rest.1, len));
-            Piece { shard, start, words, tags, spellings: front(&mut rest.2, len) }
+            Piece {
+                shard,
+                start,
+                words,
+                tags,
+                spellings: front(&mut rest.2, len),
+                forms: front(&mut rest.3, len),
+            }
         };
         // Nothing stands before the first token of the corpus.
         cut(0, 0..usize::from(range.start == 0));
@@ -133,6 +150,9 @@ impl Text {
         if !self.spellings.is_empty() {
             prefetch(&self.spellings, at + 2);
         }
+        if !self.forms.is_empty() {
+            prefetch(&self.forms, at + 2);
+        }
         if let Origin::Marks { stride, marks } = &self.origin {
             prefetch(marks, (at as u32 / stride) as usize);
         }
@@ -163,8 +183,17 @@ impl Piece<'_> {
         ) -> Result<()> {
             if values.is_empty() { Ok(()) } else { scan()?.copy(start, values) }
         }
-        let Self { shard, start, words, tags, spellings } = self;
-        copy(|| snapshot.scan_words(shard, scope.min_freq, scope.keep_punctuation), start, words)?;
+        let Self { shard, start, words, tags, spellings, forms } = self;
+        if let Some(merger) = &scope.merger {
+            copy(
+                || merger.scan_heads(snapshot, shard, scope.min_freq, scope.keep_punctuation),
+                start,
+                words,
+            )?;
+            copy(|| merger.scan_forms(snapshot, shard), start, forms)?;
+        } else {
+            copy(|| snapshot.scan_words(shard, scope.min_freq, scope.keep_punctuation), start, words)?;
+        }
         copy(|| snapshot.scan_tags(shard, scope.keep_punctuation), start, tags)?;
         copy(|| snapshot.scan_spellings(shard), start, spellings)
     }
@@ -218,6 +247,23 @@ impl<'a> Window<'a> {
         let mask = if spellings.is_empty() { Mask(0) } else { mask };
         let spelled = mask.offsets().map(move |offset| (offset, spellings[offset]));
         spelled.filter(|&(_, spelling)| spelling != SpellingId::PLAIN)
+    }
+
+    /// The word itself, where [`word`](Self::word) gives its head.
+    #[inline]
+    pub fn form(self, offset: usize) -> WordId {
+        self.text
+            .forms
+            .get(self.at + offset)
+            .copied()
+            .filter(|&form| form != WordId::NONE)
+            .unwrap_or(self.word(offset))
+    }
+
+    /// The scope must merge words.
+    #[inline]
+    pub(super) fn all_forms(self) -> &'a [WordId; PADDING] {
+        self.text.forms[self.at..].first_chunk().expect("a text is padded")
     }
 
     /// The text must have spellings.

@@ -38,7 +38,8 @@ impl Snapshot {
             || self.manifest.shards.iter().all(|shard| shard.others.contains_key(&view.layer()))
     }
 
-    pub(crate) fn with_view(&self, view: View) -> Result<Self> {
+    /// The same corpus, with that layer for its words.
+    pub fn with_view(&self, view: View) -> Result<Self> {
         let (root, mut manifest) = (self.root.clone(), self.manifest.clone());
         if !self.has_view(view) {
             let (path, name) = (root.display(), view.layer().name());

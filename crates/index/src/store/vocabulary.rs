@@ -80,6 +80,40 @@ pub(crate) fn entry_text(file: &StoreFile, strings: &Strings, index: usize) -> R
     Ok(entry)
 }
 
+/// Reads the vocabulary of words in order.
+struct Entries<'a> {
+    snapshot: &'a Snapshot,
+    id: u32,
+    /// The part that was read last, with its ids.
+    part: Option<(Range<u32>, StoreFile)>,
+    /// The entry of `id`, or nothing until that is read.
+    entry: Vec<u8>,
+}
+
+impl<'a> Entries<'a> {
+    fn new(snapshot: &'a Snapshot, id: u32) -> Self {
+        Self { snapshot, id, part: None, entry: Vec::new() }
+    }
+
+    fn advance(&mut self) {
+        self.id += 1;
+        self.entry.clear();
+    }
+
+    fn current(&mut self) -> Result<Option<(WordId, &[u8])>> {
+        if self.part.as_ref().is_none_or(|(ids, _)| !ids.contains(&self.id)) {
+            let mut parts =
+                self.snapshot.parts(Layer::Words).map(|(first, part)| (first..first + part.entries, part));
+            let Some((ids, part)) = parts.find(|(ids, _)| ids.contains(&self.id)) else { return Ok(None) };
+            self.part = Some((ids, self.snapshot.open(&part.file, Access::Read)?));
+        }
+        if let Some((ids, file)) = self.part.as_ref().filter(|_| self.entry.is_empty()) {
+            self.entry.extend_from_slice(&Strings::of(file).get((self.id - ids.start) as usize)?);
+        }
+        Ok(Some((WordId(self.id), &self.entry)))
+    }
+}
+
 impl Snapshot {
     /// The parts of a vocabulary, each with the id of its first entry.
     fn parts(&self, layer: Layer) -> impl Iterator<Item = (u32, &PartEntry)> {
@@ -145,6 +179,33 @@ impl Snapshot {
             }
         }
         Ok(())
+    }
+
+    /// One more than the greatest id of a word.
+    pub fn word_limit(&self) -> u32 {
+        self.id_limit(Layer::Words)
+    }
+
+    /// For each of `words`, the id that the same text has in `other`, or [`WordId::NONE`].
+    pub fn ids_in(&self, other: &Self, words: Range<u32>) -> Result<Vec<WordId>> {
+        let (mut ids, mut theirs) = (Vec::with_capacity(words.len()), None);
+        let mut ours = Entries::new(self, words.start);
+        for _ in words {
+            let (_, entry) =
+                ours.current()?.ok_or_else(|| Error::damaged(&self.root, "a word is missing"))?;
+            let theirs = match &mut theirs {
+                Some(theirs) => theirs,
+                none => none.insert(Entries::new(other, other.rank(&String::from_utf8_lossy(entry))?.0.0)),
+            };
+            while theirs.current()?.is_some_and(|(_, their)| their < entry) {
+                theirs.advance();
+            }
+            ids.push(
+                theirs.current()?.filter(|&(_, their)| their == entry).map_or(WordId::NONE, |(id, _)| id),
+            );
+            ours.advance();
+        }
+        Ok(ids)
     }
 
     /// The words that start with an ASCII digit.

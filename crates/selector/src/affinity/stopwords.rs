@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use mwu_corpus::{Encoding, Input, Lines};
+use mwu_expression::{function_words, language};
 use mwu_grammar::WordClasses;
 use mwu_index_core::{Snapshot, TagId, WordId};
 use mwu_runtime::Result;
 use serde::{Deserialize, Serialize};
-
-use crate::syntax::function_words;
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Stopwords {
@@ -27,7 +26,8 @@ impl Stopwords {
             let of_tags = classes.by_index().iter().map(|classes| classes.is_closed());
             return Ok(Self::Closed([false].into_iter().chain(of_tags).collect()));
         }
-        Ok(Self::Listed(function_words(snapshot)?.into_iter().flatten().map(|(word, _)| word).collect()))
+        let listed = language(snapshot)?.map(|list| function_words(snapshot, &list)).transpose()?;
+        Ok(Self::Listed(listed.into_iter().flatten().map(|(word, _)| word).collect()))
     }
 
     pub fn read(snapshot: &Snapshot, path: &Path, encoding: Encoding) -> Result<Self> {

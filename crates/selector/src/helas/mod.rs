@@ -64,6 +64,7 @@ fn rules(
         min_freq: options.min_freq,
         keep_punctuation,
         stretch_size: None,
+        merger: None,
     };
     let alphas = alphas.iter().map(|&alpha| if snapshot.is_tagged() { alpha } else { 1.0 }).collect();
     Arc::new(Rules { snapshot: snapshot.clone(), alphas, scope, roles, is_terse: false })

@@ -1,6 +1,6 @@
 //! The rows of decided units that a method did not list. What only the method could say is left empty.
 
-use mwu_grammar::WordClasses;
+use mwu_expression::Knowledge;
 use mwu_index_core::{Index, Query, TagId, Tagset, WordId};
 use mwu_lists::Decision;
 use mwu_runtime::bytes::{Put, descending};
@@ -16,7 +16,7 @@ use crate::ranked::keyness;
 use crate::reference;
 use crate::row_writer::sort_key;
 use crate::rows::Sorted;
-use crate::syntax::{Kind, Knowledge, Roles, Shapes};
+use crate::shapes::{Kind, Shapes};
 use crate::{ExtractOptions, Value};
 
 /// The most words in the queries that are counted at once.
@@ -54,7 +54,7 @@ pub(super) struct Adder<'a> {
     index: Index,
     reference: Option<Index>,
     tagset: Tagset,
-    roles: Roles,
+
     shapes: Shapes,
     pending: Vec<Added>,
     pending_words: usize,
@@ -69,7 +69,7 @@ impl<'a> Adder<'a> {
     pub fn new(
         job: &Job,
         listing: &'a Listing,
-        classes: &WordClasses,
+
         lexicon: &'a Lexicon,
         reference: Option<&Index>,
         options: &ExtractOptions,
@@ -86,8 +86,7 @@ impl<'a> Adder<'a> {
             reference: reference
                 .map(|index| Index::for_counts(index.snapshot().clone(), workspace.share(Self::REFERENCE))),
             tagset: snapshot.tagset()?,
-            roles: Roles::new(snapshot, classes)?,
-            shapes: Shapes::new(),
+            shapes: Shapes::new(listing.roles.family),
             pending: Vec::new(),
             pending_words: 0,
             sorter: Sorter::new(workspace, workspace.share(Self::ROWS)),
@@ -107,8 +106,8 @@ impl<'a> Adder<'a> {
             self.filtered += u64::from(decision == Decision::Accepted);
             return Ok(());
         }
-        let kind = (self.shapes.kind(&self.roles, &words, &census.tags))
-            .filter(|&kind| kind == Kind::Frame || self.roles.knowledge == Knowledge::Tags);
+        let kind = (self.shapes.kind(&self.listing.roles, &words, &census.tags))
+            .filter(|&kind| kind == Kind::Frame || self.listing.roles.knowledge == Knowledge::Tags);
         self.pending_words += words.len() * words.len() + 8;
         self.pending.push(Added { form, census, decision, kind });
         if self.pending_words >= WORDS_AT_ONCE { self.flush() } else { Ok(()) }

@@ -14,7 +14,6 @@ mod marks;
 use std::path::Path;
 use std::sync::Arc;
 
-use mwu_grammar::WordClasses;
 use mwu_index_core::Index;
 use mwu_lists::{Decision, ListReader};
 use mwu_runtime::{Error, Exchange, Job, Message, Opt, Result, message};
@@ -107,7 +106,7 @@ impl Review {
         &self,
         job: &Job,
         listing: &Arc<Listing>,
-        classes: &WordClasses,
+
         reference: Option<&Index>,
         options: &ExtractOptions,
         rows: Vec<Sorted>,
@@ -147,7 +146,7 @@ impl Review {
             );
         }
         if count > 0 {
-            let mut adder = Adder::new(job, listing, classes, &self.lexicon, reference, options)?;
+            let mut adder = Adder::new(job, listing, &self.lexicon, reference, options)?;
             census::take(job, &listing.snapshot, unlisted, |form, census| adder.push(form, census))?;
             let (added, filtered) = adder.finish()?;
             rows.push(added);

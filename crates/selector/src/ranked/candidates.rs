@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use mwu_grammar::verbal::Category;
 use mwu_index_core::ngrams::{
     Chunk, Links, Loaded, Ngram, Node, Occurrences, Partitions, Scope, Table, TableParts, TableWriter,
     Visitor,
@@ -15,16 +16,30 @@ use mwu_runtime::{ByHand, Exchange, Job, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::evidence::Evidence;
+use super::forms::{Form, Words};
+use super::lexemes::Lexemes;
 use super::observer::Observer;
+use super::score::Factors;
+use super::verbal::{self, Verbal};
 use super::{RankedPlan, score};
 use crate::measures::Contingency;
 
 /// One gap, in a span of up to five words. Every prefix and suffix of one is another, or contiguous.
 const FRAMES: [u16; 7] = [0b101, 0b1001, 0b1011, 0b1101, 0b10111, 0b11011, 0b11101];
 
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Candidate {
+    /// Its words as they are cited.
     pub ngram: Ngram,
+    /// The heads of its words, unless it is verbal.
+    pub heads: Words,
     pub tags: Tags,
+    pub freq: u64,
+    /// The commonest, or none if it has only the cited one.
+    pub forms: Vec<Form>,
+    pub category: Option<Category>,
+    /// The place of a word that its occurrences show to be a verb particle.
+    pub particle: Option<usize>,
     pub evidence: Evidence,
     /// Its two parts at the split where they are least associated.
     pub split: Contingency,
@@ -33,9 +48,19 @@ pub(super) struct Candidate {
 }
 
 impl Candidate {
-    pub fn score(&self) -> f64 {
-        let Evidence { prior, stretches, nesting, free, .. } = self.evidence;
-        score::score(prior.into(), self.split.npmi(), stretches, nesting.into(), free.into())
+    pub fn factors(&self, plan: &RankedPlan) -> Factors {
+        let Evidence { prior, stretches, nesting, free, varied, is_phrasal, .. } = self.evidence;
+        Factors {
+            shape: prior.into(),
+            npmi: if self.ngram.mask.slots() == 1 { 1.0 } else { self.split.npmi() },
+            is_phrasal,
+            // The terms of a domain gather where their subject is treated.
+            spread: if plan.terms { self.freq } else { stretches },
+            is_single: self.ngram.mask.slots() == 1,
+            nesting: nesting.into(),
+            free: free.into(),
+            varied: varied.into(),
+        }
     }
 }
 
@@ -67,6 +92,10 @@ pub(super) struct Candidates {
     pub plan: Arc<RankedPlan>,
     table: Arc<Table>,
     suffixes: Exchange<SuffixCount, ByHand>,
+    /// Its partitions are chunks that follow those of the table.
+    verbal: Option<Verbal>,
+    /// Every head in order, with the frequency of its forms.
+    totals: Option<Exchange<(WordId, u64)>>,
     pub len: u64,
 }
 
@@ -77,13 +106,21 @@ impl Candidates {
         let frames =
             FRAMES.map(Mask).into_iter().filter(|mask| plan.counts_frames && mask.span() <= plan.window);
         let all = (1..=plan.window).map(Mask::contiguous).chain(frames);
-        let masks: Vec<Mask> = all.filter(|mask| mask.slots() <= *plan.lengths.end()).collect();
+        let longest = *plan.lengths.end().max(if plan.looks_past_pairs() { &3 } else { &0 });
+        let masks: Vec<Mask> = all.filter(|mask| mask.slots() <= longest).collect();
         let suffixes = |mask: Mask| {
             let splits = mask.offsets().skip(1).filter(|_| masks.contains(&mask));
             splits.map(|offset| mask.starting_at(offset)).collect()
         };
         let parts: Vec<Vec<Mask>> = Mask::all(plan.window).map(suffixes).collect();
+        let partitions = verbal::partitions(job, &plan);
+        let lexemes = plan.merges.then(|| Lexemes::find(job, &plan, partitions)).transpose()?;
+        let merger = lexemes.as_ref().map(|lexemes| lexemes.merger.clone());
+        let totals = merger.as_ref().map(|merger| merger.totals.clone());
+        let lexemes = lexemes.filter(|_| plan.listing.roles.family.splits_verbs() && !plan.terms);
+        let verbal = lexemes.map(|lexemes| Verbal::find(job, &plan, lexemes, partitions)).transpose()?;
         let scope = Scope {
+            merger,
             masks,
             // A higher one would hide neighbours, and so change scores.
             min_freq: plan.min_freq.min(2),
@@ -97,19 +134,43 @@ impl Candidates {
             let table = TableParts::new(workspace, sizes.len());
             (table.clone(), job.run(&Count { partitions, plan: plan.clone(), table }, &sizes)?)
         };
-        let len = counted.iter().map(|counted| counted.candidates).sum();
+        let len = counted
+            .iter()
+            .map(|counted| counted.candidates)
+            .chain(verbal.iter().flat_map(|verbal| verbal.sizes.clone()))
+            .sum();
         let table = Arc::new(Table::new(table, counted.into_iter().map(|counted| counted.chunks).collect()));
         let send = |links| SendSuffixes {
             links,
             suffixes: Exchange::new(workspace, table.chunks(), table.chunks()),
         };
         let suffixes = table.join(job, &parts, send)?.suffixes;
-        Ok(Self { plan, table, suffixes, len })
+        Ok(Self { plan, table, suffixes, verbal, totals, len })
+    }
+
+    /// How often each of `heads`, which ascend, occurs in any form.
+    pub fn frequencies(&self, heads: &[WordId]) -> Result<Vec<u64>> {
+        let mut counts = Vec::with_capacity(heads.len());
+        match &self.totals {
+            Some(totals) => totals.for_each(0, |(head, count)| {
+                counts.extend((heads.get(counts.len()) == Some(&head)).then_some(count));
+                Ok(())
+            })?,
+            None => self.plan.listing.snapshot.look_up(heads, |_, count| {
+                counts.push(count);
+                Ok(())
+            })?,
+        }
+        Ok(counts)
     }
 
     /// The sizes of the chunks.
     pub fn sizes(&self) -> Vec<u64> {
-        self.table.sizes()
+        self.table
+            .sizes()
+            .into_iter()
+            .chain(self.verbal.iter().flat_map(|verbal| verbal.sizes.clone()))
+            .collect()
     }
 
     /// Calls `each` with every candidate of one chunk.
@@ -119,6 +180,9 @@ impl Candidates {
         workspace: &Workspace,
         mut each: impl FnMut(Candidate) -> Result<()>,
     ) -> Result<()> {
+        if let Some((verbal, partition)) = self.verbal.as_ref().zip(chunk.checked_sub(self.table.chunks())) {
+            return verbal.for_each(partition, workspace, workspace.share(Self::SUFFIXES), each);
+        }
         // Each candidate has a place for the count of each of its suffixes.
         let (mut places, mut len) = (Vec::with_capacity(self.table.len(chunk)), 0);
         self.table.for_each(chunk, |node| {
@@ -137,6 +201,12 @@ impl Candidates {
                 return Ok(());
             }
             let evidence = Evidence::take(ngram.mask, &mut payload);
+            let (heads, mut ngram) = (ngram.words, *ngram);
+            let mut forms = Vec::new();
+            if self.plan.merges {
+                forms = Form::take_all(&ngram.words, &mut payload);
+                ngram.words = forms.pop().map_or(ngram.words, |cited| cited.words);
+            }
             let suffixes = &suffixes[places[index as usize] as usize..][..ngram.mask.slots() - 1];
             let (mut split, mut ends) = (Contingency { both: count, first: 0, second: 0, total }, [0; 2]);
             for &second in suffixes {
@@ -147,7 +217,18 @@ impl Candidates {
                     (split.first, split.second) = (first, second);
                 }
             }
-            each(Candidate { ngram: *ngram, tags: *tags, evidence, split, ends })
+            each(Candidate {
+                ngram,
+                heads,
+                tags: *tags,
+                freq: count,
+                forms,
+                category: None,
+                particle: None,
+                evidence,
+                split,
+                ends,
+            })
         })
     }
 }
@@ -199,11 +280,11 @@ impl Visitor for Counter<'_> {
     #[inline]
     fn visit(&mut self, ngram: &Ngram, occurrences: &Occurrences) -> Result<bool> {
         let (count, splits) = (occurrences.count(), ngram.mask.slots() - 1);
-        if count < self.plan.min_freq {
+        if count < self.plan.min_freq || (count == 1 && !self.observer.may_start_unit(ngram, occurrences)?) {
             return Ok(false);
         }
         self.prefixes[splits] = count;
-        match if ngram.mask.slots() >= 2.max(*self.plan.lengths.start()) {
+        match if ngram.mask.slots() >= *self.plan.lengths.start() {
             self.observer.observe(ngram, occurrences)?
         } else {
             None
@@ -212,6 +293,9 @@ impl Visitor for Counter<'_> {
                 self.candidates += u64::from(!evidence.needs_decision);
                 self.table.push(ngram, &tags, count, |payload| {
                     evidence.put(ngram.mask, payload);
+                    if self.plan.merges {
+                        Form::put_all(self.observer.forms(), &ngram.words, payload);
+                    }
                     self.prefixes[..splits].iter().for_each(|&count| payload.put_var(count));
                 })?;
             }

@@ -3,7 +3,9 @@
 use mwu_index_core::{MAX_WINDOW, Mask, SpellingId, WordId};
 use mwu_runtime::bytes::{Put, Take};
 
-use crate::syntax::Kind;
+use serde::{Deserialize, Serialize};
+
+use crate::Kind;
 
 /// The most words in a gap.
 pub(super) const MAX_GAP: usize = 2;
@@ -11,14 +13,14 @@ pub(super) const MAX_GAP: usize = 2;
 pub(super) const FILLERS: usize = 3;
 
 /// Words that fill a gap, and how often. A count of 0 is no filler.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Filler {
     pub words: [WordId; MAX_GAP],
     pub count: u64,
 }
 
 /// One end of an ngram.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Side {
     /// Occurrences with a boundary there.
     pub bounded: u64,
@@ -28,7 +30,7 @@ pub(super) struct Side {
     pub respelled: u64,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Evidence {
     pub prior: f32,
     pub kind: Option<Kind>,
@@ -38,6 +40,10 @@ pub(super) struct Evidence {
     pub is_unlikely: bool,
     pub nesting: f32,
     pub free: f32,
+    /// The share of a verbal expression's occurrences whose noun has another number, article or modifier than usual.
+    pub varied: f32,
+    /// Whether it is a verb with only particles and prepositions.
+    pub is_phrasal: bool,
     pub stretches: u64,
     pub documents: u64,
     pub sides: [Side; 2],
@@ -55,7 +61,7 @@ impl Evidence {
     pub fn put(&self, mask: Mask, record: &mut Vec<u8>) {
         [self.prior, self.nesting, self.free].iter().for_each(|number| record.put_u32(number.to_bits()));
         record.extend([self.kind.map_or(u8::MAX, |kind| kind as u8), self.needs_decision.into()]);
-        record.push(self.is_unlikely.into());
+        record.extend([self.is_unlikely, self.is_phrasal].map(u8::from));
         let sides = self.sides.map(|side| [side.bounded, side.neighbours, side.respelled]);
         [self.stretches, self.documents]
             .iter()
@@ -71,7 +77,7 @@ impl Evidence {
     pub fn take(mask: Mask, record: &mut &[u8]) -> Self {
         let [prior, nesting, free] = std::array::from_fn(|_| f32::from_bits(record.take_u32()));
         let kind = <Kind as strum::VariantArray>::VARIANTS.get(usize::from(record.take_u8())).copied();
-        let [needs_decision, is_unlikely] = record.take_array().map(|byte| byte == 1);
+        let [needs_decision, is_unlikely, is_phrasal] = record.take_array().map(|byte| byte == 1);
         let (stretches, documents) = (record.take_var(), record.take_var());
         let sides = std::array::from_fn(|_| {
             let [bounded, neighbours, respelled] = std::array::from_fn(|_| record.take_var());
@@ -82,6 +88,7 @@ impl Evidence {
             kind,
             needs_decision,
             is_unlikely,
+            is_phrasal,
             nesting,
             free,
             stretches,

@@ -6,6 +6,7 @@
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
+use mwu_grammar::Role;
 use mwu_runtime::bytes::{Put, Take};
 use mwu_runtime::{Exchange, Job, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
@@ -17,7 +18,6 @@ use super::regression::{Belief, dot, fit};
 use crate::batches::Batches;
 use crate::lexicon::{Examples, Key, Lexicon};
 use crate::listed::{Listed, Texts};
-use crate::syntax::Role;
 
 /// The most examples of each kind: accepted, rejected and other.
 const MOST: [usize; 3] = [8_000, 4_000, 24_000];
@@ -36,18 +36,18 @@ type Features = [f32; FEATURES];
 
 /// Each varies by about one among the candidates of a corpus. The counts of kin are left at zero.
 fn features(candidate: &Candidate, key: &Key, plan: &RankedPlan) -> Features {
-    let Candidate { ngram, tags, evidence, split, ends } = candidate;
+    let Candidate { ngram, tags, freq, evidence, split, ends, .. } = candidate;
     let log = |count: u64| (count as f64).ln();
-    let share = |count: u64| 3.0 * count as f64 / split.both as f64;
+    let share = |count: u64| 3.0 * count as f64 / *freq as f64;
     let [left, right] = evidence.sides;
     let measured: [f64; MEASURED] = [
         1.0,
-        (candidate.score() + 0.05).ln(),
+        (candidate.factors(plan).score() + 0.05).ln(),
         0.0,
         0.0,
         4.0 * f64::from(evidence.prior),
         5.0 * split.npmi(),
-        1.5 * log(split.both),
+        1.5 * log(*freq),
         1.5 * log(evidence.stretches),
         3.0 * f64::from(evidence.nesting),
         3.0 * f64::from(evidence.free),
@@ -66,7 +66,8 @@ fn features(candidate: &Candidate, key: &Key, plan: &RankedPlan) -> Features {
     let mut features = [0.0; FEATURES];
     features[..MEASURED].copy_from_slice(&measured.map(|feature| feature as f32));
     for (end, offset) in [0, ngram.mask.span() - 1].into_iter().enumerate() {
-        features[MEASURED + 2 * plan.roles.of(ngram.words[offset], tags[offset]) as usize + end] = 2.0;
+        features[MEASURED + 2 * plan.listing.roles.of(ngram.words[offset], tags[offset]) as usize + end] =
+            2.0;
     }
     features
 }

@@ -13,8 +13,9 @@ use super::candidates::{Candidate, Candidates};
 use super::learner::{Model, key_of};
 use super::score;
 use super::tag_strength::TagStrength;
+use super::terms::General;
 use crate::batches::Batches;
-use crate::listed::{Listed, Texts};
+use crate::listed::{ELLIPSIS, Listed, Texts};
 use crate::row_writer::RowSorter;
 use crate::rows::Sorted;
 use crate::{Only, RankedOptions, Value, reference};
@@ -36,7 +37,11 @@ pub(crate) fn columns(options: &RankedOptions) -> Vec<&'static str> {
         "t_score",
         "log_dice",
     ];
-    always.into_iter().chain(options.gaps.then_some("fillers")).collect()
+    always
+        .into_iter()
+        .chain(options.gaps.then_some("fillers"))
+        .chain(["forms", "category"].into_iter().filter(|_| !options.by_form))
+        .collect()
 }
 
 /// A candidate on its way to a row. What is `None` has no column.
@@ -44,8 +49,9 @@ pub(super) struct Scored {
     pub candidate: Candidate,
     score: f64,
     has_fillers: bool,
+    has_forms: bool,
     /// Whether the list without a lexicon has it.
-    is_in_plain_list: bool,
+    pub is_in_plain_list: bool,
     decision: Decision,
     /// Its frequency there, and its keyness.
     reference: Option<(u64, f64)>,
@@ -57,9 +63,30 @@ impl Scored {
             candidate,
             score,
             has_fillers: false,
+            has_forms: false,
             is_in_plain_list: false,
             decision: Decision::Undecided,
             reference: None,
+        }
+    }
+
+    /// The commonest forms with their counts.
+    pub fn forms(&self) -> impl Iterator<Item = (&[WordId], u64)> {
+        let Candidate { forms, freq, .. } = &self.candidate;
+        forms
+            .iter()
+            .map(|form| (form.words(), form.count))
+            .chain(forms.is_empty().then(|| (self.words(), *freq)))
+    }
+
+    /// Such as `gave up (12), give … up (3)`.
+    fn write_forms(&self, texts: &Texts, text: &mut String) {
+        text.clear();
+        let mut unit = Unit::default();
+        for (words, count) in self.forms() {
+            unit.set(words.iter().map(|&word| texts.word(word)));
+            let comma = if text.is_empty() { "" } else { ", " };
+            write!(text, "{comma}{unit} ({count})").expect("a string takes anything");
         }
     }
 
@@ -94,7 +121,11 @@ impl Listed for Scored {
     }
 
     fn other_words(&self) -> impl Iterator<Item = WordId> {
-        self.candidate.evidence.fillers.iter().flat_map(|filler| filler.words)
+        let fillers = self.candidate.evidence.fillers.iter().take_while(|filler| filler.count > 0);
+        fillers
+            .flat_map(|filler| filler.words)
+            .chain(self.candidate.forms.iter().flat_map(|form| form.words()).copied())
+            .chain(self.candidate.heads.into_iter().take(self.words().len()))
     }
 
     fn spellings(&self) -> &[SpellingId] {
@@ -102,21 +133,26 @@ impl Listed for Scored {
     }
 
     fn cells(&self, texts: &Texts, mut put: impl FnMut(Value)) {
-        let (Candidate { evidence, split, .. }, mut text) = (&self.candidate, String::new());
+        let (Candidate { freq, category, evidence, split, .. }, mut text) = (&self.candidate, String::new());
         let spelling = Unit::from_words(
             self.words().iter().zip(self.spellings()).map(|(&word, &id)| texts.spelling(word, id)),
         );
-        put(Value::Count(split.both));
+        put(Value::Count(*freq));
         put(Value::Number(self.score));
         put(evidence.kind.map_or(Value::Empty, |kind| Value::Text(kind.name())));
         put(Value::Unit(spelling.as_ref()));
         put(Value::Count(evidence.documents));
         for measure in [split.npmi(), split.log_likelihood(), split.t_score(), split.log_dice()] {
-            put(Value::Number(measure));
+            put(if self.words().len() > 1 { Value::Number(measure) } else { Value::Empty });
         }
         if self.has_fillers {
             self.write_fillers(texts, &mut text);
             put(text_or_empty(&text));
+        }
+        if self.has_forms {
+            self.write_forms(texts, &mut text);
+            put(Value::Text(&text));
+            put(category.map_or(Value::Empty, |category| Value::Text(category.name())));
         }
         if let Some((freq, keyness)) = self.reference {
             put(Value::Count(freq));
@@ -149,19 +185,21 @@ impl List {
         unit.decision != Decision::Undecided || (is_wanted_new && (unit.is_in_plain_list || is_raised))
     }
 
-    /// Multiplies each score by the logarithm of the unit's keyness.
+    /// Multiplies each score by the logarithm of the unit's keyness. That of a term has it already, word by word.
     fn compare(&self, reference: &Index, units: &mut [&mut Scored], texts: &Texts) -> Result<()> {
         let (plan, snapshot) = (&self.candidates.plan, reference.snapshot());
-        let words = units.iter().map(|unit| unit.words().iter().map(|&word| texts.word(word)));
-        let counts = reference::count(reference, words.map(|words| (words, plan.keep_punctuation)))?;
-        for (unit, count) in units.iter_mut().zip(counts) {
-            let keyness = score::keyness(
-                unit.candidate.split.both,
-                plan.words(),
-                count,
-                snapshot.size(plan.keep_punctuation),
-            );
-            (unit.reference, unit.score) = (Some((count, keyness)), unit.score * keyness.log2());
+        // The two corpora are compared by the forms that have no split.
+        let is_whole = |&(words, _): &(&[WordId], u64)| !words.contains(&ELLIPSIS);
+        let forms = units.iter().flat_map(|unit| unit.forms().filter(is_whole));
+        let words =
+            forms.map(|(words, _)| (words.iter().map(|&word| texts.word(word)), plan.keep_punctuation));
+        let mut counts = reference::count(reference, words)?.into_iter();
+        for unit in units {
+            let both = unit.forms().filter(is_whole).zip(&mut counts);
+            let (freq, count) = both.fold((0, 0), |sums, ((_, here), there)| (sums.0 + here, sums.1 + there));
+            let keyness = score::keyness(freq, plan.words(), count, snapshot.size(plan.keep_punctuation));
+            unit.reference = Some((count, keyness));
+            unit.score *= if plan.terms { 1.0 } else { keyness.log2() };
         }
         Ok(())
     }
@@ -176,43 +214,73 @@ impl Stage for List {
     type Report = Sorted;
 
     fn run(&self, chunk: usize, workspace: &Workspace) -> Result<Sorted> {
+        let mut rows = RowSorter::new(&self.candidates.plan.listing, workspace)?;
+        self.for_each(chunk, workspace, |unit, texts| rows.push(unit, texts))?;
+        rows.finish()
+    }
+}
+
+impl List {
+    /// Calls `each` with the listed units of one chunk, or where a unit is explained, with all its candidates.
+    pub(super) fn for_each(
+        &self,
+        chunk: usize,
+        workspace: &Workspace,
+        mut each: impl FnMut(&Scored, &Texts) -> Result<()>,
+    ) -> Result<()> {
         let plan = &self.candidates.plan;
         let share = workspace.share(Self::REFERENCE);
         let reference = self.reference.clone().map(|snapshot| Index::for_counts(snapshot, share));
-        let mut rows = RowSorter::new(&plan.listing, workspace)?;
+        let general = plan.terms.then(|| General::new(&self.candidates, reference.as_ref())).transpose()?;
         let mut write = |units: &mut [Scored], texts: &Texts| {
             for units in units.chunks_mut(workspace.share(Self::QUERIES).div_ceil(QUERY_MEMORY)) {
                 if let Some(model) = &self.model {
                     units.iter_mut().for_each(|unit| self.apply_model(model, unit, texts));
                 }
-                let mut units: Vec<_> = units.iter_mut().filter(|unit| self.is_listed(unit)).collect();
+                let mut units: Vec<_> =
+                    units.iter_mut().filter(|unit| plan.explains || self.is_listed(unit)).collect();
+                if let Some(general) = &general {
+                    let weights =
+                        general.weigh(&self.candidates, units.iter().map(|unit| &unit.candidate), texts)?;
+                    units.iter_mut().zip(weights).for_each(|(unit, weight)| unit.score *= weight);
+                }
                 if let Some(reference) = &reference {
                     workspace.check()?;
                     self.compare(reference, &mut units, texts)?;
                     let is_key = |unit: &Scored| unit.reference.is_some_and(|(_, keyness)| keyness > 1.0);
-                    units.retain(|unit| is_key(unit) || unit.decision != Decision::Undecided);
+                    units.retain(|unit| plan.terms || is_key(unit) || unit.decision != Decision::Undecided);
                 }
-                units.iter().try_for_each(|unit| rows.push(&**unit, texts))?;
+                units.iter().try_for_each(|unit| each(unit, texts))?;
             }
             Ok(())
         };
-        let mut filter = plan.listing.filter();
+
         let mut batches = Batches::new(&plan.listing.snapshot, workspace.share(Self::BATCHES));
         self.candidates.for_each(chunk, workspace, |mut candidate| {
             let prior = candidate.evidence.prior;
             if let Some(strength) = &self.tag_strength {
                 candidate.evidence.prior *= strength.of(&candidate) as f32;
             }
-            let score = candidate.score();
+            let score = candidate.factors(plan).score();
             // The model learned from priors without the strength of their tags.
             candidate.evidence.prior = prior;
-            let is_in_plain_list = candidate.evidence.is_plain() && !score::is_hopeless(score);
-            let unit = Scored { has_fillers: plan.gaps, is_in_plain_list, ..Scored::new(candidate, score) };
-            let is_wanted =
-                (self.model.is_some() || is_in_plain_list) && filter.passes(unit.words(), unit.tags());
+            let is_in_plain_list =
+                candidate.evidence.is_plain() && (plan.terms || !score::is_hopeless(score));
+            let unit = Scored {
+                has_fillers: plan.gaps,
+                has_forms: plan.merges,
+                is_in_plain_list,
+                ..Scored::new(candidate, score)
+            };
+            let is_wanted = (self.model.is_some() || plan.explains || is_in_plain_list)
+                && plan.listing.admits(
+                    unit.words(),
+                    unit.tags(),
+                    unit.candidate.evidence.kind,
+                    unit.candidate.particle,
+                );
             if is_wanted { batches.push(unit, &mut write) } else { Ok(()) }
         })?;
-        batches.flush(&mut write)?;
-        rows.finish()
+        batches.flush(&mut write)
     }
 }

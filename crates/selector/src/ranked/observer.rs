@@ -1,30 +1,36 @@
 //! Looks at the occurrences of an ngram, and gathers the evidence for it unless it cannot be a unit.
 
+use mwu_expression::Roles;
+use mwu_grammar::{Classes, Family, Role};
 use mwu_index_core::ngrams::{Ngram, Occurrences, TagKey, Window};
 use mwu_index_core::{MAX_WINDOW, Mask, SpellingId, TagId, Tags, WordId};
 use mwu_runtime::{Result, Tally, Workspace};
 
 use super::evidence::{Evidence, FILLERS, Filler, MAX_GAP};
+use super::forms::{Form, Words};
+use super::inflections::{Inflections, form_of};
+use super::score::NEARLY_ALL;
 use super::spread::Spread;
 use super::{RankedPlan, score};
-use crate::syntax::{Kind, Role, Roles, Shapes};
+use crate::shapes::{Kind, Shapes};
 
 /// A frame needs at least this many different fillers.
 const LEAST_FILLERS: u64 = 3;
 
-/// A locution is a fragment if this share of it goes on alike: `in spite` once stands without `of`.
-const NEARLY_ALL: f64 = 0.95;
-
 const RECENT_ROLES: usize = 1 << 12;
 
-/// The role of a word, from `recent` if it is there.
-#[inline]
-fn role_of(recent: &mut [(WordId, TagId, Role)], roles: &Roles, word: WordId, tag: TagId) -> Role {
-    let known = &mut recent[(word.0 as usize + 257 * usize::from(tag.0)) % RECENT_ROLES];
-    if (known.0, known.1) != (word, tag) {
-        *known = (word, tag, roles.of(word, tag));
+/// The roles of recent words with their tags, by a hash of both.
+pub(super) struct RecentRoles(Vec<(WordId, TagId, Role)>);
+
+impl RecentRoles {
+    #[inline]
+    pub fn of(&mut self, roles: &Roles, word: WordId, tag: TagId) -> Role {
+        let known = &mut self.0[(word.0 as usize + 257 * usize::from(tag.0)) % RECENT_ROLES];
+        if (known.0, known.1) != (word, tag) {
+            *known = (word, tag, roles.of(word, tag));
+        }
+        known.2
     }
-    known.2
 }
 
 /// Counts the words on one side of an ngram, with their tags.
@@ -63,8 +69,8 @@ impl Neighbours {
 pub(super) struct Observer<'a> {
     plan: &'a RankedPlan,
     shapes: Shapes,
-    /// The roles of recent words with their tags, by a hash of both.
-    roles: Vec<(WordId, TagId, Role)>,
+    roles: RecentRoles,
+    inflections: Inflections<'a>,
     taggings: Tally<{ size_of::<TagKey>() }>,
     neighbours: [Neighbours; 2],
     spellings: Tally<{ 4 * MAX_WINDOW }>,
@@ -79,14 +85,16 @@ mwu_runtime::shares!(Observer<'_> {
     SPELLINGS = 1 / 24,
     GAPS = 1 / 24,
     SPREAD = Spread,
+    INFLECTIONS = Inflections,
 });
 
 impl<'a> Observer<'a> {
     pub fn new(plan: &'a RankedPlan, workspace: &Workspace) -> Self {
         Self {
             plan,
-            shapes: Shapes::new(),
-            roles: vec![(WordId::NONE, TagId::NONE, Role::Other); RECENT_ROLES],
+            shapes: Shapes::new(plan.listing.roles.family),
+            roles: RecentRoles(vec![(WordId::NONE, TagId::NONE, Role::End); RECENT_ROLES]),
+            inflections: Inflections::new(plan, workspace),
             taggings: Tally::new(workspace, workspace.share(Self::TAGGINGS)),
             neighbours: [Self::LEFT, Self::RIGHT]
                 .map(|side| Neighbours(Tally::new(workspace, workspace.share(side)))),
@@ -96,34 +104,107 @@ impl<'a> Observer<'a> {
         }
     }
 
-    /// The commonest tags of an ngram of two words or more, and the evidence for it.
+    /// Whether an ngram that occurs once may be a part of a listed unit. Few are, where only terms are listed.
+    pub fn may_start_unit(&mut self, ngram: &Ngram, occurrences: &Occurrences) -> Result<bool> {
+        let mut may = true;
+        if self.plan.terms && !self.plan.has_lexicon {
+            occurrences.for_each(|window| {
+                let mut roles = ngram
+                    .mask
+                    .offsets()
+                    .map(|at| self.roles.of(&self.plan.listing.roles, window.word(at), window.tag(at)));
+                may = roles.all(|role| {
+                    (role <= Role::Num && role != Role::R) || matches!(role, Role::P | Role::Art | Role::And)
+                });
+                Ok(())
+            })?;
+        }
+        Ok(may)
+    }
+
+    /// Those of the ngram that was observed last, and then its citation.
+    pub fn forms(&self) -> &[Form] {
+        &self.inflections.forms
+    }
+
+    /// The commonest tags of an ngram, and the evidence for it.
     #[inline]
     pub fn observe(&mut self, ngram: &Ngram, occurrences: &Occurrences) -> Result<Option<(Tags, Evidence)>> {
-        let (mut tags, mut most) = (Tags::default(), 0);
+        let (plan, grammar, span) = (self.plan, &self.plan.listing.roles, ngram.mask.span());
+        let (mut tags, mut most, mut may_be_verbal) = (Tags::default(), 0, false);
         occurrences.for_each_tagging(&mut self.taggings, 1, |tagging, count| {
+            let tagging = tagging.tags();
+            may_be_verbal |= self.inflections.may_be_verbal(ngram.mask, &tagging);
             if count > most {
-                (tags, most) = (tagging.tags(), count);
+                (tags, most) = (tagging, count);
             }
             Ok(())
         })?;
+        // Verbal expressions are found across gaps, by stages of their own.
+        if may_be_verbal && self.inflections.is_mostly_verbal(span, occurrences, &mut self.roles, |_| true)? {
+            return Ok(None);
+        }
         let mut roles = [Role::Other; MAX_WINDOW];
         for (role, offset) in roles.iter_mut().zip(ngram.mask.offsets()) {
-            *role = role_of(&mut self.roles, &self.plan.roles, ngram.words[offset], tags[offset]);
+            *role = self.roles.of(grammar, ngram.words[offset], tags[offset]);
         }
-        let roles = &roles[..ngram.mask.slots()];
+        let roles = &mut roles[..ngram.mask.slots()];
+        if plan.merges && grammar.family == Family::English && roles[0] == Role::V {
+            roles[0] = Role::Ing;
+        }
+        let roles = &*roles;
         let Some((weight, kind)) = self.shape(ngram.mask, roles, occurrences)? else {
             return Ok(None);
         };
-        let mut evidence = Evidence { kind, is_unlikely: weight == score::UNLIKELY, ..Evidence::default() };
-        self.scan(ngram.mask, roles, occurrences, &mut evidence)?;
+        let is_phrase = matches!(kind, Some(Kind::Compound | Kind::Name | Kind::Word));
+        if plan.terms && !is_phrase {
+            return Ok(None);
+        }
+        let mut cited = None;
+        if plan.merges {
+            if kind == Some(Kind::Verbal) && grammar.family.splits_verbs() {
+                return Ok(None);
+            }
+
+            let form = self.inflections.find(ngram, if is_phrase { roles } else { &[] }, occurrences)?;
+            let is_typed = |window: Window| {
+                (0..span).all(|at| window.form(at) == form[at] || plan.slot(form[at]).is_some())
+            };
+            if may_be_verbal
+                && self.inflections.is_mostly_verbal(span, occurrences, &mut self.roles, is_typed)?
+            {
+                return Ok(None);
+            }
+            cited = (self.inflections.forms.len() > 2).then_some(form);
+        }
+        let mut weight = weight;
+        if plan.terms {
+            // `du` is counted as `de`, but holds an article.
+            let mut roles = roles.to_vec();
+            let has_article =
+                |word: &WordId| grammar.listed(*word).is_some_and(|listed| listed.contains(Classes::ART));
+            roles.extend(
+                self.inflections
+                    .forms
+                    .last()
+                    .filter(|cited| cited.words().iter().any(has_article))
+                    .map(|_| Role::Art),
+            );
+            weight *= score::term_weight(grammar.family, &roles);
+        }
+        let is_phrasal = kind == Some(Kind::Verbal) && score::is_phrasal(roles);
+        let mut evidence =
+            Evidence { kind, is_phrasal, is_unlikely: weight == score::UNLIKELY, ..Evidence::default() };
+        self.scan(ngram.mask, roles, cited, occurrences, &mut evidence)?;
         // Both run, since each empties tallies.
-        let stands_alone = self.measure_nesting(roles, occurrences.count(), &mut evidence)?;
+        let stands_alone = self.measure_nesting(roles, occurrences.count(), &mut evidence)?
+            && !self.always_governs_alike(ngram.mask, roles, occurrences)?;
         let is_open = ngram.mask.is_contiguous() || self.find_fillers(occurrences.count(), &mut evidence)?;
-        let noun_share = self.plan.roles.noun_share.filter(|_| ngram.mask.is_contiguous());
+        let noun_share = self.plan.listing.roles.noun_share.filter(|_| ngram.mask.is_contiguous());
         evidence.prior = score::prior(weight, roles, noun_share) as f32;
         evidence.needs_decision =
             !(stands_alone && is_open && (self.plan.gaps || ngram.mask.is_contiguous()));
-        if evidence.needs_decision && !self.plan.has_lexicon {
+        if evidence.needs_decision && !self.plan.keeps_fragments() {
             return Ok(None);
         }
         occurrences.for_each(|window| self.spread.add(window.place()))?;
@@ -144,8 +225,17 @@ impl<'a> Observer<'a> {
             return Ok((occurrences.count() >= LEAST_FILLERS || self.plan.has_lexicon)
                 .then_some((weight, Some(Kind::Frame))));
         }
+        if let &[role] = roles {
+            return Ok(score::word_weight(role).map(|weight| (weight, Some(Kind::Word))));
+        }
         if let Some(shape) = self.shapes.of(roles) {
-            return Ok(Some((shape.weight, shape.kind.filter(|_| self.plan.roles.noun_share.is_some()))));
+            return Ok(Some((
+                shape.weight,
+                shape.kind.filter(|_| self.plan.listing.roles.noun_share.is_some()),
+            )));
+        }
+        if self.plan.terms {
+            return Ok(None);
         }
         let mut alone = 0;
         occurrences.for_each(|window| {
@@ -164,15 +254,17 @@ impl<'a> Observer<'a> {
         Ok(Some((weight, None)))
     }
 
-    /// One pass over the occurrences, which also fills the tallies of neighbours and fillers.
+    /// One pass over the occurrences, which also fills the tallies of neighbours and fillers. If there are several
+    /// forms, the spelling is that of the `cited` one.
     fn scan(
         &mut self,
         mask: Mask,
         roles: &[Role],
+        cited: Option<Words>,
         occurrences: &Occurrences,
         evidence: &mut Evidence,
     ) -> Result<()> {
-        let (span, grammar) = (mask.span(), &self.plan.roles);
+        let (span, grammar) = (mask.span(), &self.plan.listing.roles);
         let gap = Mask(!mask.0).before(span);
         let ends_in_noun = mask.is_contiguous() && roles[roles.len() - 1].is_noun();
         let takes_modifier = ends_in_noun && roles[0].is_content();
@@ -184,7 +276,9 @@ impl<'a> Observer<'a> {
                 side.bounded += u64::from(word == WordId::NONE);
                 neighbours.add(word, tag, &mut side.neighbours)?;
             }
-            let [left, right] = around.map(|(_, tag)| grammar.is_noun(tag));
+            let [left, right] = around.map(|(_, tag)| grammar.of_tag(tag).is_noun());
+            let right =
+                right || (grammar.family == Family::Romance && grammar.of_tag(around[1].1) == Role::A);
             free += u64::from(!(takes_modifier && left || ends_in_noun && right));
 
             let (mut key, mut is_plain) = ([0; 4 * MAX_WINDOW], true);
@@ -194,10 +288,10 @@ impl<'a> Observer<'a> {
                 sides[1].respelled += u64::from(offset == span - 1);
                 is_plain = false;
             }
-            if is_plain {
-                plain += 1
-            } else {
-                self.spellings.add(key)?
+            match cited {
+                Some(cited) if form_of(window, mask) != cited => {}
+                _ if is_plain => plain += 1,
+                _ => self.spellings.add(key)?,
             }
 
             if gap != Mask(0) {
@@ -228,24 +322,45 @@ impl<'a> Observer<'a> {
             is_preposition(roles[0]) || matches!(roles[0], Role::R | Role::Q),
             is_preposition(roles[roles.len() - 1]),
         );
-        let (mut nesting, mut is_fragment) = (0.0, false);
+        let (mut nesting, mut is_fragment, mut after_verbs) = (0.0, false, 0);
         for (end, (side, neighbours)) in evidence.sides.iter_mut().zip(&mut self.neighbours).enumerate() {
             neighbours.drain(|word, tag, count| {
                 side.neighbours += 1;
+                after_verbs +=
+                    if end == 0 && self.plan.listing.roles.of_tag(tag).is_verb() { count } else { 0 };
                 let share = score::nesting(count, freq);
                 if share <= nesting && share < NEARLY_ALL {
                     return;
                 }
                 // `the` before a noun phrase or after a preposition makes no longer unit, but `of` after
                 // `in spite` does.
-                let role = role_of(&mut self.roles, &self.plan.roles, word, tag);
+                let role = self.roles.of(&self.plan.listing.roles, word, tag);
                 let continues = opens && !(closes && end == 1);
                 nesting = nesting.max(if role.is_content() || continues { share } else { share / 2.0 });
                 is_fragment |= (share == 1.0 && role.compounds()) || (share >= NEARLY_ALL && continues);
+                // As `up with` is of `put up with`.
+                is_fragment |= share >= NEARLY_ALL && closes && end == 0 && role.is_verb();
             })?;
         }
         evidence.nesting = nesting as f32;
-        Ok(!is_fragment)
+        // `rid of` follows only the forms of `get`, unlike `fond of`, which follows auxiliaries.
+        is_fragment |= self.plan.merges && roles == [Role::A, Role::P] && after_verbs == freq;
+        Ok(!is_fragment || roles.len() == 1)
+    }
+
+    /// Whether it is a pair that ends in a preposition after which the same two words always stand, as `out of` may before `the question`.
+    fn always_governs_alike(&self, mask: Mask, roles: &[Role], occurrences: &Occurrences) -> Result<bool> {
+        let (span, mut first) = (mask.span(), None);
+        let mut is_alike = span == 2 && roles[1..] == [Role::P] && self.plan.looks_past_pairs();
+        if is_alike && occurrences.count() > 1 {
+            occurrences.for_each(|window| {
+                let next = [window.word(span), window.word(span + 1)];
+                is_alike &=
+                    next.iter().all(|&word| word > WordId::RARE) && next == *first.get_or_insert(next);
+                Ok(())
+            })?;
+        }
+        Ok(is_alike && first.is_some())
     }
 
     /// Returns false if the gap has too few fillers for a frame.

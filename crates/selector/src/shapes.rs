@@ -2,11 +2,10 @@
 
 use std::sync::LazyLock;
 
-use mwu_grammar::{Matcher, Pattern, WordClasses};
+use mwu_expression::Roles;
+use mwu_grammar::{Family, Matcher, Pattern, Role, WordClasses};
 use mwu_index_core::{TagId, WordId};
 use serde::{Deserialize, Serialize};
-
-use super::{Role, Roles};
 
 /// What a unit does in a sentence.
 #[derive(
@@ -33,6 +32,8 @@ pub enum Kind {
     Determiner,
     /// A unit with a gap.
     Frame,
+    /// A single word, in a list of terms.
+    Word,
 }
 
 impl Kind {
@@ -47,8 +48,18 @@ pub(crate) struct Shape {
     pub kind: Option<Kind>,
 }
 
-static TABLE: LazyLock<Vec<(Shape, Matcher)>> = LazyLock::new(|| {
-    let lines = include_str!("../../data/shapes.txt").lines();
+/// One line of the table.
+struct Line {
+    /// In the order of [`Family`].
+    weights: [Option<f64>; FAMILIES],
+    kind: Option<Kind>,
+    pattern: Matcher,
+}
+
+const FAMILIES: usize = Family::Chinese as usize + 1;
+
+static TABLE: LazyLock<Vec<Line>> = LazyLock::new(|| {
+    let lines = include_str!("../data/shapes.txt").lines();
     let (mut pieces, mut table) = (Vec::new(), Vec::new());
     let no_classes = WordClasses::detect(&[], None).expect("no file is read");
     for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
@@ -57,21 +68,27 @@ static TABLE: LazyLock<Vec<(Shape, Matcher)>> = LazyLock::new(|| {
             continue;
         }
         let fields: Vec<&str> = line.split_whitespace().collect();
-        let text = pieces.iter().fold(fields[2..].join(" "), |text, (name, piece)| text.replace(name, piece));
+        let text = pieces
+            .iter()
+            .fold(fields[FAMILIES + 1..].join(" "), |text, (name, piece)| text.replace(name, piece));
         // A slash keeps a role apart from the word class of the same name.
         let text = text.chars().fold(String::new(), |mut text, c| {
             text.extend(c.is_ascii_uppercase().then_some('/').into_iter().chain([c]));
             text
         });
         let matcher = Pattern::parse(&text).and_then(|pattern| pattern.bind(Role::NAMES, &no_classes));
-        let shape = Shape { weight: fields[0].parse().expect("a weight"), kind: fields[1].parse().ok() };
-        table.push((shape, matcher.expect("a pattern over roles")));
+        table.push(Line {
+            weights: std::array::from_fn(|family| fields[family].parse().ok()),
+            kind: fields[FAMILIES].parse().ok(),
+            pattern: matcher.expect("a pattern over roles"),
+        });
     }
     table
 });
 
 /// Looks shapes up, and remembers the answers to recent sequences.
 pub(crate) struct Shapes {
+    family: Family,
     /// The roles, five bits each, with their shape.
     recent: Vec<(u64, Option<Shape>)>,
 }
@@ -79,17 +96,19 @@ pub(crate) struct Shapes {
 impl Shapes {
     const PLACE_BITS: u32 = 11;
 
-    pub fn new() -> Self {
-        Self { recent: vec![(0, None); 1 << Self::PLACE_BITS] }
+    pub fn new(family: Family) -> Self {
+        Self { family, recent: vec![(0, None); 1 << Self::PLACE_BITS] }
     }
 
     #[inline]
     pub fn of(&mut self, roles: &[Role]) -> Option<Shape> {
+        let family = self.family as usize;
         let find = || {
-            let fits = |(_, matcher): &&(Shape, Matcher)| {
-                matcher.matches(roles.iter().map(|&role| Some(role as usize)))
-            };
-            TABLE.iter().find(fits).map(|&(shape, _)| shape)
+            let fits = |line: &&Line| line.pattern.matches(roles.iter().map(|&role| Some(role as usize)));
+            TABLE
+                .iter()
+                .filter(fits)
+                .find_map(|line| Some(Shape { weight: line.weights[family]?, kind: line.kind }))
         };
         if roles.len() > 12 {
             return find();
@@ -115,7 +134,8 @@ impl Shapes {
 
 #[cfg(test)]
 mod tests {
-    use super::Role::*;
+    use mwu_grammar::Role::*;
+
     use super::*;
 
     #[test]
@@ -131,7 +151,7 @@ mod tests {
             (&[Art, N, P], Some(Kind::Determiner)),
             (&[P, Art], None),
         ];
-        let mut shapes = Shapes::new();
+        let mut shapes = Shapes::new(Family::English);
         for (roles, kind) in cases.into_iter().chain(cases) {
             assert_eq!(shapes.of(roles).and_then(|shape| shape.kind), kind, "{roles:?}");
         }

@@ -1,0 +1,51 @@
+//! The tagset and the language of an index.
+
+use mwu_grammar::{Classes, Family, FunctionWords, Role, WordClasses};
+use mwu_index_core::{Snapshot, WordId};
+use mwu_runtime::Result;
+
+/// So many positions tell on which side of its noun an adjective stands.
+const SAMPLE: u64 = 50_000;
+
+/// The classes of a corpus's tags, by the built-in tagset or the file that `choice` names, or else by the
+/// tagset that fits.
+pub fn word_classes(snapshot: &Snapshot, choice: Option<&str>) -> Result<WordClasses> {
+    let tagset = snapshot.tagset()?;
+    let tags: Vec<_> = tagset.iter().map(|(_, name)| name).zip(snapshot.tag_counts()?).collect();
+    WordClasses::detect(&tags, choice)
+}
+
+/// The list of function words for the language that the index records, or else the one that fits its words.
+pub fn language(snapshot: &Snapshot) -> Result<Option<FunctionWords>> {
+    if let Some(list) = FunctionWords::of(snapshot.language().code()) {
+        return Ok(Some(list));
+    }
+    mwu_grammar::function_words(|word| snapshot.frequency(word), snapshot.size(false))
+}
+
+/// The words of a list that the corpus has, in every letter case, in order.
+pub fn function_words(snapshot: &Snapshot, list: &FunctionWords) -> Result<Vec<(WordId, Classes)>> {
+    let mut words = Vec::new();
+    for &(word, classes) in &list.words {
+        let (initial, rest) = word.split_at(word.ceil_char_boundary(1));
+        let capitals = snapshot.keeps_case().then(|| [initial.to_uppercase() + rest, word.to_uppercase()]);
+        for form in capitals.iter().flatten().map(String::as_str).chain([word]) {
+            words.extend(snapshot.word_id(form)?.map(|id| (id, classes)));
+        }
+    }
+    words.sort_by_key(|&(id, _)| id);
+    words.dedup_by_key(|&mut (id, _)| id);
+    Ok(words)
+}
+
+/// The family of a language without a list, from the start of the corpus. `by_tag` has the role of each tag.
+pub(crate) fn family_by_word_order(snapshot: &Snapshot, by_tag: &[Role]) -> Result<Family> {
+    let tags = snapshot.tags_at(0..SAMPLE.min(snapshot.positions()))?;
+    let role = |tag: &mwu_index_core::TagId| by_tag[usize::from(tag.0)];
+    let count = |pair: [Role; 2]| tags.windows(2).filter(|tags| tags.iter().map(role).eq(pair)).count();
+    Ok(if count([Role::N, Role::A]) > count([Role::A, Role::N]) {
+        Family::Romance
+    } else {
+        Family::Inflecting
+    })
+}

@@ -1,0 +1,10 @@
+//! What extraction and queries agree on about an index: the role of each token, and which words are forms of one
+//! another. docs/expressions.md has the definitions.
+
+mod language;
+mod readings;
+mod roles;
+
+pub use language::{function_words, language, word_classes};
+pub use readings::{Lexeme, Readings, Slot};
+pub use roles::{Knowledge, Roles};
