@@ -7,6 +7,9 @@ use mwu_runtime::Result;
 /// So many positions tell on which side of its noun an adjective stands.
 const SAMPLE: u64 = 50_000;
 
+/// A word that general text has this often is one of its language, as French `but` is, and no quotation.
+const OWN_PER_MILLION: f64 = 100.0;
+
 /// The classes of a corpus's tags, by the built-in tagset or the file that `choice` names, or else by the
 /// tagset that fits.
 pub fn word_classes(snapshot: &Snapshot, choice: Option<&str>) -> Result<WordClasses> {
@@ -36,6 +39,18 @@ pub fn function_words(snapshot: &Snapshot, list: &FunctionWords) -> Result<Vec<(
     words.sort_by_key(|&(id, _)| id);
     words.dedup_by_key(|&mut (id, _)| id);
     Ok(words)
+}
+
+/// The English function words that are no words of the language of `list`. They give away what a translation has left
+/// untranslated, and have the class [`Classes::FOREIGN`] alone.
+pub(crate) fn alien_words(snapshot: &Snapshot, list: &FunctionWords) -> Result<Vec<(WordId, Classes)>> {
+    let (mut english, model) = (FunctionWords::of("en").expect("English has a list"), snapshot.model()?);
+    let is_own = |word: &str| {
+        !list.classes(word).is_empty() || model.as_ref().is_some_and(|model| model.frequency(word) >= OWN_PER_MILLION)
+    };
+    english.words.retain(|(word, _)| !is_own(word));
+    english.words.iter_mut().for_each(|(_, classes)| *classes = Classes::FOREIGN);
+    if english.words.is_empty() { Ok(Vec::new()) } else { function_words(snapshot, &english) }
 }
 
 /// The family of a language without a list, from the start of the corpus. `by_tag` has the role of each tag.

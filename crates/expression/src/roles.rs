@@ -8,7 +8,7 @@ use mwu_index_core::{Snapshot, TagId, WordId};
 use mwu_runtime::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::language::{family_by_word_order, function_words, language};
+use crate::language::{alien_words, family_by_word_order, function_words, language};
 
 /// Where the language has no list, a word counts as a function word if it is one in this many,
 const FREQUENT_SHARE: u64 = 500;
@@ -67,6 +67,10 @@ impl Roles {
                 let counts = roles.by_tag[1..].iter().zip(snapshot.tag_counts()?);
                 let nouns: u64 = counts.filter(|&(&role, _)| role == Role::N).map(|(_, count)| count).sum();
                 roles.noun_share = Some(nouns as f64 / total.max(nouns).max(1) as f64);
+                if let Some(list) = &list {
+                    roles.listed.extend(alien_words(snapshot, list)?);
+                    roles.listed.sort_by_key(|&(word, _)| word);
+                }
                 roles.family = list
                     .map_or_else(|| family_by_word_order(snapshot, &roles.by_tag), |list| Ok(list.family))?;
             }

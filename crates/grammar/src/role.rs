@@ -46,6 +46,7 @@ roles! {
     Aux "Auxiliary.",
     F "Function word of unknown class.",
     Other "Any other word.",
+    Alien "English function word in a corpus of another language.",
     #[default]
     End "Punctuation, or the end of a sentence.",
 }
@@ -144,6 +145,7 @@ impl Role {
     pub fn refined(self, listed: Classes, family: Family, detail: TagDetail) -> Self {
         let has = |class| listed.contains(class);
         match self {
+            _ if listed == Classes::FOREIGN => Self::Alien,
             Self::W => Self::of_listed(listed),
             Self::V | Self::Ing | Self::Ed if has(Classes::AUX) && !detail.auxiliaries => Self::Aux,
             Self::N if listed == Classes::PRON => Self::Pron,

@@ -177,7 +177,7 @@ impl Find {
             () if unit.is_in_plain_list => "its score is high enough",
             () if unit.candidate.evidence.is_plain() => "its score is below 0.2",
             () if unit.candidate.ngram.mask.is_contiguous() => {
-                "it hardly occurs without the rest of a longer unit"
+                "it hardly occurs without the rest of a longer unit, or it belongs to passages in English"
             }
             () => "its gap has too few fillers, or it hardly occurs without the rest of a longer unit",
         };

@@ -99,8 +99,12 @@ impl<'a> Inflections<'a> {
                 .filter(|&(at, &role)| is_wanted(role) && form.words[at] == ngram.words[at])
                 .count()
         };
-        let common = self.forms.iter().rev().filter(|form| BASE_SHARE * form.count >= self.forms[0].count);
-        let nearest = *common.max_by_key(|form| bases(form, Role::is_noun)).expect("the commonest form");
+        // Among a dozen cases the nominative is rare, and its adjective shows it best.
+        let has_cases = self.plan.listing.roles.family == Family::Inflecting;
+        let share = if has_cases { 3 * BASE_SHARE } else { BASE_SHARE };
+        let common = self.forms.iter().rev().filter(|form| share * form.count >= self.forms[0].count);
+        let adjectives = |form| if has_cases { bases(form, |role| role == Role::A) } else { 0 };
+        let nearest = *common.max_by_key(|form| (bases(form, Role::is_noun), adjectives(form))).expect("the commonest form");
         let mut cited = nearest;
         for (at, word) in cited.words.iter_mut().enumerate().filter(|(_, word)| **word != WordId::NONE) {
             let alike = self.forms.iter().filter(|form| form.words[at] == *word).map(|form| form.count);

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use mwu_grammar::Family;
 use mwu_index_core::{Index, Snapshot, SpellingId, TagId, WordId};
 use mwu_lists::Decision;
 use mwu_runtime::{Result, Stage, Workspace};
@@ -234,6 +235,13 @@ impl List {
         let general = plan.terms.then(|| General::new(&self.candidates, reference.as_ref())).transpose()?;
         let mut write = |units: &mut [Scored], texts: &Texts| {
             for units in units.chunks_mut(workspace.share(Self::QUERIES).div_ceil(QUERY_MEMORY)) {
+                for unit in units.iter_mut() {
+                    // The tags of Universal Dependencies do not tell that `New York's` only starts a phrase.
+                    let last = unit.words().last().and_then(|&word| texts.word(word)).filter(|_| plan.merges);
+                    if last.is_some_and(|word| word.ends_with("'s")) && plan.listing.roles.family == Family::English {
+                        (unit.is_in_plain_list, unit.candidate.evidence.needs_decision) = (false, true);
+                    }
+                }
                 if let Some(model) = &self.model {
                     units.iter_mut().for_each(|unit| self.apply_model(model, unit, texts));
                 }

@@ -153,6 +153,9 @@ impl<'a> Observer<'a> {
             roles[0] = Role::Ing;
         }
         let roles = &*roles;
+        if [roles[0], roles[roles.len() - 1]].contains(&Role::Alien) {
+            return Ok(None);
+        }
         let Some((weight, kind)) = self.shape(ngram.mask, roles, occurrences)? else {
             return Ok(None);
         };
@@ -322,12 +325,17 @@ impl<'a> Observer<'a> {
             is_preposition(roles[0]) || matches!(roles[0], Role::R | Role::Q),
             is_preposition(roles[roles.len() - 1]),
         );
-        let (mut nesting, mut is_fragment, mut after_verbs) = (0.0, false, 0);
+        let (mut nesting, mut is_fragment, mut after_verbs, mut aliens) = (0.0, false, 0, 0);
+        // The words that occur once in the corpus have been counted already, and their tags are not kept.
+        let after_rare_words = evidence.sides[0].neighbours;
         for (end, (side, neighbours)) in evidence.sides.iter_mut().zip(&mut self.neighbours).enumerate() {
             neighbours.drain(|word, tag, count| {
                 side.neighbours += 1;
                 after_verbs +=
                     if end == 0 && self.plan.listing.roles.of_tag(tag).is_verb() { count } else { 0 };
+                let grammar = &self.plan.listing.roles;
+                let is_alien = grammar.family != Family::English && self.roles.of(grammar, word, tag) == Role::Alien;
+                aliens += count * u64::from(is_alien);
                 let share = score::nesting(count, freq);
                 if share <= nesting && share < NEARLY_ALL {
                     return;
@@ -344,8 +352,8 @@ impl<'a> Observer<'a> {
         }
         evidence.nesting = nesting as f32;
         // `rid of` follows only the forms of `get`, unlike `fond of`, which follows auxiliaries.
-        is_fragment |= self.plan.merges && roles == [Role::A, Role::P] && after_verbs == freq;
-        Ok(!is_fragment || roles.len() == 1)
+        is_fragment |= self.plan.merges && roles == [Role::A, Role::P] && after_verbs > 1 && after_verbs + after_rare_words == freq;
+        Ok((!is_fragment || roles.len() == 1) && !score::is_untranslated(aliens, freq))
     }
 
     /// Whether it is a pair that ends in a preposition after which the same two words always stand, as `out of` may before `the question`.

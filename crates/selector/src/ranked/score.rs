@@ -145,6 +145,11 @@ pub(super) fn termhood<'a>(words: impl Iterator<Item = (&'a str, f64)>) -> f64 {
     weight * sum / f64::max(count, 1.0)
 }
 
+/// Whether a unit with so many English function words beside its occurrences belongs to English passages.
+pub(super) fn is_untranslated(aliens: u64, freq: u64) -> bool {
+    3 * aliens >= freq
+}
+
 /// Whether a row is not worth a reader's time.
 pub(super) fn is_hopeless(score: f64) -> bool {
     score < 0.2

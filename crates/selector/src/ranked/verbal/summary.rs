@@ -209,6 +209,11 @@ impl<'a> Summary<'a> {
             return Ok((freq, None));
         }
 
+        // `s'agir d'` and `tenir compte du` are cited with `de`.
+        let (mut tail, last) = (tail, key.len - 1);
+        if tail[last].role == Role::P as u8 && self.plan.listing.roles.listed(key.heads[last]).is_some() {
+            (tail[last].form, tail[last].spelling) = (key.heads[last].0, SpellingId::PLAIN.0);
+        }
         let (family, tail) = (self.plan.listing.roles.family, &tail[..key.len]);
         let mut roles = [Role::V; 1 + MAX_PARTS];
         roles[1..].iter_mut().zip(tail).for_each(|(role, part)| *role = Role::ALL[usize::from(part.role)]);
