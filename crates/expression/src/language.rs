@@ -46,7 +46,8 @@ pub fn function_words(snapshot: &Snapshot, list: &FunctionWords) -> Result<Vec<(
 pub(crate) fn alien_words(snapshot: &Snapshot, list: &FunctionWords) -> Result<Vec<(WordId, Classes)>> {
     let (mut english, model) = (FunctionWords::of("en").expect("English has a list"), snapshot.model()?);
     let is_own = |word: &str| {
-        !list.classes(word).is_empty() || model.as_ref().is_some_and(|model| model.frequency(word) >= OWN_PER_MILLION)
+        !list.classes(word).is_empty()
+            || model.as_ref().is_some_and(|model| model.frequency(word) >= OWN_PER_MILLION)
     };
     english.words.retain(|(word, _)| !is_own(word));
     english.words.iter_mut().for_each(|(_, classes)| *classes = Classes::FOREIGN);

@@ -84,33 +84,40 @@ pub(crate) fn entry_text(file: &StoreFile, strings: &Strings, index: usize) -> R
 struct Entries<'a> {
     snapshot: &'a Snapshot,
     id: u32,
-    /// The part that was read last, with its ids.
-    part: Option<(Range<u32>, StoreFile)>,
-    /// The entry of `id`, or nothing until that is read.
-    entry: Vec<u8>,
+    /// The entries from `id` on that have been read, the next one last.
+    ahead: Vec<Vec<u8>>,
 }
 
 impl<'a> Entries<'a> {
+    const BATCH: u32 = 2048;
+
     fn new(snapshot: &'a Snapshot, id: u32) -> Self {
-        Self { snapshot, id, part: None, entry: Vec::new() }
+        Self { snapshot, id, ahead: Vec::new() }
     }
 
     fn advance(&mut self) {
         self.id += 1;
-        self.entry.clear();
+        self.ahead.pop();
     }
 
     fn current(&mut self) -> Result<Option<(WordId, &[u8])>> {
-        if self.part.as_ref().is_none_or(|(ids, _)| !ids.contains(&self.id)) {
-            let mut parts =
-                self.snapshot.parts(Layer::Words).map(|(first, part)| (first..first + part.entries, part));
-            let Some((ids, part)) = parts.find(|(ids, _)| ids.contains(&self.id)) else { return Ok(None) };
-            self.part = Some((ids, self.snapshot.open(&part.file, Access::Read)?));
+        let holds = |&(first, part): &(u32, &PartEntry)| (first..first + part.entries).contains(&self.id);
+        if self.ahead.is_empty()
+            && let Some((first, part)) = self.snapshot.parts(Layer::Words).find(holds)
+        {
+            let (file, start) = (self.snapshot.open(&part.file, Access::Read)?, self.id - first);
+            let (strings, mut bytes) = (Strings::of(&file), 0);
+            for index in start..part.entries.min(start + Self::BATCH) {
+                let entry = strings.get(index as usize)?.into_owned();
+                bytes += entry.len();
+                self.ahead.push(entry);
+                if bytes > 64 << 10 {
+                    break;
+                }
+            }
+            self.ahead.reverse();
         }
-        if let Some((ids, file)) = self.part.as_ref().filter(|_| self.entry.is_empty()) {
-            self.entry.extend_from_slice(&Strings::of(file).get((self.id - ids.start) as usize)?);
-        }
-        Ok(Some((WordId(self.id), &self.entry)))
+        Ok(self.ahead.last().map(|entry| (WordId(self.id), &entry[..])))
     }
 }
 

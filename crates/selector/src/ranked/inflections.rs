@@ -104,7 +104,9 @@ impl<'a> Inflections<'a> {
         let share = if has_cases { 3 * BASE_SHARE } else { BASE_SHARE };
         let common = self.forms.iter().rev().filter(|form| share * form.count >= self.forms[0].count);
         let adjectives = |form| if has_cases { bases(form, |role| role == Role::A) } else { 0 };
-        let nearest = *common.max_by_key(|form| (bases(form, Role::is_noun), adjectives(form))).expect("the commonest form");
+        let nearest = *common
+            .max_by_key(|form| (bases(form, Role::is_noun), adjectives(form)))
+            .expect("the commonest form");
         let mut cited = nearest;
         for (at, word) in cited.words.iter_mut().enumerate().filter(|(_, word)| **word != WordId::NONE) {
             let alike = self.forms.iter().filter(|form| form.words[at] == *word).map(|form| form.count);

@@ -170,7 +170,14 @@ impl Lexemes {
 pub(crate) struct Tally(Arc<Shared>);
 
 mwu_runtime::register!(Tally);
-mwu_runtime::shares!(Tally { IDS = 1 / 2, BLOCKS = 1 / 16, COUNTS = 1 / 4, OUTPUT = 1 / 8 });
+mwu_runtime::shares!(Tally { IDS = 1 / 2, BLOCKS = 1 / 16, RECENT = 1 / 16, COUNTS = 1 / 4, OUTPUT = 1 / 8 });
+
+/// A word with its lemma and its tag.
+type Token = (WordId, WordId, TagId);
+
+fn is_word(&((word, ..), _): &(Token, u64)) -> bool {
+    word != WordId::NONE
+}
 
 impl Stage for Tally {
     const STEP: &str = "Reading the lemmas";
@@ -180,35 +187,40 @@ impl Stage for Tally {
     fn run(&self, shard: usize, workspace: &Workspace) -> Result<()> {
         let (shared, snapshot) = (&*self.0, &self.0.plan.listing.snapshot);
         let mut output = shared.readings.sender(shard, Self::OUTPUT, workspace)?;
-        let mut counts = HashMap::<u128, u64>::new();
-        let mut send = |counts: &mut HashMap<u128, u64>| {
-            counts.drain().try_for_each(|(key, count)| {
-                let (word, lemma) = (WordId((key >> 64) as u32), WordId((key >> 32) as u32));
-                output.send(shared.range_of(word), &Reading { word, lemma, tag: TagId(key as u16), count })
-            })
+        let mut send = |(word, lemma, tag), count| {
+            output.send(shared.range_of(word), &Reading { word, lemma, tag, count })
         };
+        // Most tokens have the reading that their place here had last, and never reach the table.
+        let recent_len =
+            1 << (workspace.share(Self::RECENT) / size_of::<(Token, u64)>()).clamp(1, 1 << 14).ilog2();
+        let (mut recent, mut counts) =
+            (vec![(Token::default(), 0); recent_len], HashMap::<Token, u64>::new());
         let scans = (
             snapshot.scan_words(shard, 0, true)?,
             shared.lemmas.scan_words(shard, 0, true)?,
             snapshot.scan_tags(shard, true)?,
         );
         let (mut words, mut lemmas, mut tags) = (Vec::new(), Vec::new(), Vec::new());
-        for block in scans.0.blocks((workspace.share(Self::BLOCKS) / 10).min(1 << 14)) {
+        for block in scans.0.blocks((workspace.share(Self::BLOCKS) / 10).min(1 << 15)) {
             workspace.check()?;
             scans.0.read(&block, &mut words)?;
             scans.1.read(&block, &mut lemmas)?;
             scans.2.read(&block, &mut tags)?;
-            for at in (MARGIN..MARGIN + block.len()).filter(|&at| words[at] != WordId::NONE) {
-                let key =
-                    u128::from(words[at].0) << 64 | u128::from(lemmas[at].0) << 32 | u128::from(tags[at].0);
-                *counts.entry(key).or_default() += 1;
+            for ((&word, &lemma), &tag) in words.iter().zip(&lemmas).zip(&tags).skip(MARGIN).take(block.len())
+            {
+                let place = &mut recent[(word.0 as usize + 1021 * usize::from(tag.0)) & (recent_len - 1)];
+                if place.0 != (word, lemma, tag) {
+                    let (token, count) = std::mem::replace(place, ((word, lemma, tag), 0));
+                    *counts.entry(token).or_default() += count;
+                }
+                place.1 += 1;
             }
             // A table that doubles holds over three times its entries for a moment.
-            if counts.len() * 4 * size_of::<(u128, u64)>() > workspace.share(Self::COUNTS) {
-                send(&mut counts)?;
+            if counts.len() * 4 * size_of::<(Token, u64)>() > workspace.share(Self::COUNTS) {
+                counts.drain().filter(is_word).try_for_each(|(token, count)| send(token, count))?;
             }
         }
-        send(&mut counts)?;
+        counts.into_iter().chain(recent).filter(is_word).try_for_each(|(token, count)| send(token, count))?;
         output.finish()
     }
 }

@@ -238,7 +238,9 @@ impl List {
                 for unit in units.iter_mut() {
                     // The tags of Universal Dependencies do not tell that `New York's` only starts a phrase.
                     let last = unit.words().last().and_then(|&word| texts.word(word)).filter(|_| plan.merges);
-                    if last.is_some_and(|word| word.ends_with("'s")) && plan.listing.roles.family == Family::English {
+                    if last.is_some_and(|word| word.ends_with("'s"))
+                        && plan.listing.roles.family == Family::English
+                    {
                         (unit.is_in_plain_list, unit.candidate.evidence.needs_decision) = (false, true);
                     }
                 }

@@ -334,7 +334,8 @@ impl<'a> Observer<'a> {
                 after_verbs +=
                     if end == 0 && self.plan.listing.roles.of_tag(tag).is_verb() { count } else { 0 };
                 let grammar = &self.plan.listing.roles;
-                let is_alien = grammar.family != Family::English && self.roles.of(grammar, word, tag) == Role::Alien;
+                let is_alien =
+                    grammar.family != Family::English && self.roles.of(grammar, word, tag) == Role::Alien;
                 aliens += count * u64::from(is_alien);
                 let share = score::nesting(count, freq);
                 if share <= nesting && share < NEARLY_ALL {
@@ -352,7 +353,10 @@ impl<'a> Observer<'a> {
         }
         evidence.nesting = nesting as f32;
         // `rid of` follows only the forms of `get`, unlike `fond of`, which follows auxiliaries.
-        is_fragment |= self.plan.merges && roles == [Role::A, Role::P] && after_verbs > 1 && after_verbs + after_rare_words == freq;
+        is_fragment |= self.plan.merges
+            && roles == [Role::A, Role::P]
+            && after_verbs > 1
+            && after_verbs + after_rare_words == freq;
         Ok((!is_fragment || roles.len() == 1) && !score::is_untranslated(aliens, freq))
     }
 

@@ -8,7 +8,7 @@ use mwu_runtime::bytes::Put;
 use mwu_runtime::{Bincode, ByHand, Codec, Exchange, Result, Sender, Sorter, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
-use super::record::{Key, Match};
+use super::record::Key;
 use super::scan::Scan;
 use super::summary::{Summary, Verb};
 use super::{CANDIDATE, Sortable, TOTAL, VerbFact, partition_of, put_tail, sort};
@@ -179,7 +179,7 @@ impl Stage for Gather {
             current = key;
             match record {
                 None => return nest.output.finish().map(|()| nest.sent),
-                Some(mut record) if key.len > 0 => summary.add(Match::take(key.len, &mut record), key.len)?,
+                Some(record) if key.len > 0 => summary.add(record, key.len)?,
                 Some(mut record) => match Bincode::take(&mut record)? {
                     VerbFact::Tokens(_, tokens) => nest.verb.tokens += tokens,
                     VerbFact::HasBase(_) => nest.verb.has_base = Some(true),

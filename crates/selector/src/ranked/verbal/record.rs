@@ -125,10 +125,14 @@ impl Match {
         for part in &self.parts[..len] {
             let has = [part.passes_for_verb, part.determiner.is_some(), part.modifier.is_some()];
             record.extend([flags(part.gap, has), part.role as u8]);
-            let determiner =
-                part.determiner.iter().flat_map(|word| [word.form.0, word.head.0, word.tag.0.into()]);
-            let numbers = [part.form.0, part.spelling.0, part.tag.0.into()].into_iter().chain(determiner);
-            numbers.chain(part.modifier.map(|head| head.0)).for_each(|number| record.put_var(number.into()));
+            let mut put = |numbers: &[u32]| numbers.iter().for_each(|&number| record.put_var(number.into()));
+            put(&[part.form.0, part.spelling.0, part.tag.0.into()]);
+            if let Some(Determiner { form, head, tag }) = part.determiner {
+                put(&[form.0, head.0, tag.0.into()]);
+            }
+            if let Some(head) = part.modifier {
+                put(&[head.0]);
+            }
         }
     }
 

@@ -68,6 +68,9 @@ struct Word {
     listed: Option<Classes>,
 }
 
+/// The places of the table in which a task remembers what it made of recent words with their tags.
+const RECENT: usize = 1 << 12;
+
 /// A run of a shard's tokens, with a margin on each side.
 #[derive(Default)]
 struct Block {
@@ -237,24 +240,33 @@ impl Stage for Scan {
             (ShardPlaces::new(snapshot, shard, plan.keep_punctuation)?, score::stretch_size(plan.words()));
         let (mut output, mut sent) =
             (self.matches.sender(shard, Self::OUTPUT, workspace)?, vec![0; self.partitions]);
+        let mut recent = vec![((WordId::NONE, TagId::NONE), Neighbour::default()); RECENT];
         let mut block = Block { family: roles.family, ..Block::default() };
         let (mut seen, mut record, mut records, mut earlier_words) = (Vec::new(), Vec::new(), Vec::new(), 0);
-        for positions in words.blocks((workspace.share(Self::BLOCK) / (size_of::<Word>() + 10)).min(1 << 12))
+        for positions in words.blocks((workspace.share(Self::BLOCK) / (size_of::<Word>() + 10)).min(1 << 14))
         {
             workspace.check()?;
             words.read(&positions, &mut block.words)?;
             tags.read(&positions, &mut block.tags)?;
             spellings.read(&positions, &mut block.spellings)?;
-            let tokens = block
-                .words
-                .iter()
-                .zip(&block.tags)
-                .map(|(word, &tag)| roles.neighbour(word.form, word.listed, tag));
+            let tokens = block.words.iter().zip(&block.tags).map(|(word, &tag)| {
+                if word.listed.is_none() {
+                    return roles.neighbour(word.form, None, tag);
+                }
+                let known = &mut recent[(word.form.0 as usize + 257 * usize::from(tag.0)) % RECENT];
+                if known.0 != (word.form, tag) {
+                    *known = ((word.form, tag), roles.neighbour(word.form, word.listed, tag));
+                }
+                known.1
+            });
             block.tokens.clear();
             block.tokens.extend(tokens);
             for (at, position) in (MARGIN..).zip(positions) {
                 let Word { form, entry: Entry { verb, .. }, .. } = block.words[at];
-                if verb != WordId::NONE {
+                // Nothing follows many verbs, and only in some languages may their words precede them.
+                if verb != WordId::NONE
+                    && (block.tokens[at + 1].role != Role::End || block.family.fronts_reflexives())
+                {
                     let (partition, place) = (
                         partition_of(verb, self.partitions),
                         places.get(position, earlier_words, stretch_size),

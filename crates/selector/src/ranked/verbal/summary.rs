@@ -55,8 +55,8 @@ struct VerbForm {
 pub(super) struct Summary<'a> {
     plan: &'a RankedPlan,
     shapes: Shapes,
-    /// Most expressions occur once, and are never tallied.
-    first: Match,
+    /// The first [`Match`], still packed. Most expressions occur once, and are never tallied.
+    first: Vec<u8>,
     pub count: u64,
     free: u64,
     with_subject: u64,
@@ -75,7 +75,7 @@ impl<'a> Summary<'a> {
         Self {
             plan,
             shapes: Shapes::new(plan.listing.roles.family),
-            first: Match::default(),
+            first: Vec::new(),
             count: 0,
             free: 0,
             with_subject: 0,
@@ -88,17 +88,17 @@ impl<'a> Summary<'a> {
         }
     }
 
-    /// `len` is the number of its parts.
-    pub fn add(&mut self, found: Match, len: usize) -> Result<()> {
+    /// Takes a packed [`Match`] with `len` parts.
+    pub fn add(&mut self, mut record: &[u8], len: usize) -> Result<()> {
         self.count += 1;
-        match self.count {
-            1 => {
-                self.first = found;
-                Ok(())
-            }
-            2 => self.tally(&{ self.first }, len).and_then(|()| self.tally(&found, len)),
-            _ => self.tally(&found, len),
+        if self.count == 1 {
+            record.clone_into(&mut self.first);
+            return Ok(());
         }
+        if self.count == 2 {
+            self.tally(&Match::take(len, &mut &self.first[..]), len)?;
+        }
+        self.tally(&Match::take(len, &mut record), len)
     }
 
     fn tally(&mut self, found: &Match, len: usize) -> Result<()> {
@@ -193,7 +193,7 @@ impl<'a> Summary<'a> {
             return Ok((freq, None));
         }
         if freq == 1 {
-            self.tally(&{ self.first }, key.len)?;
+            self.tally(&Match::take(key.len, &mut &self.first[..]), key.len)?;
         }
         let [free, with_subject, other_uses] =
             [&mut self.free, &mut self.with_subject, &mut self.other_uses].map(std::mem::take);
