@@ -150,6 +150,7 @@ impl Role {
             Self::V | Self::Ing | Self::Ed if has(Classes::AUX) && !detail.auxiliaries => Self::Aux,
             Self::N if listed == Classes::PRON => Self::Pron,
             Self::A if has(Classes::DET) => Self::D,
+            Self::R if has(Classes::ART) && !has(Classes::PRT) => Self::Art,
             Self::D if has(Classes::ART) => Self::Art,
             Self::D | Self::Pron if has(Classes::POSS) && !has(Classes::WH) => Self::Poss,
             Self::Pron if has(Classes::REFL) => Self::Refl,

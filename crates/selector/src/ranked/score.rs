@@ -123,9 +123,15 @@ pub(super) fn term_weight(family: Family, roles: &[Role]) -> f64 {
         () if roles.contains(&Role::And) || roles.contains(&Role::Num) => 0.25,
         () if roles.iter().any(|&role| role == Role::Art || role.is_verb()) => 0.5,
         () if family != Family::Romance && roles.contains(&Role::P) => 0.5,
+        () if roles.len() > 1 && roles[0] == Role::A && family == Family::English => 1.5,
         () if roles.len() > 1 && roles.iter().all(|&role| role == Role::Name) => 1.4,
         () => 1.0,
     }
+}
+
+/// A term recurs in the documents of its domain, and the wording of one author does not.
+pub(super) fn recurrence(documents: u64) -> f64 {
+    libm::log1p(documents as f64).sqrt()
 }
 
 /// How much a phrase belongs to a domain, from its content words, each with how many times commoner it is here than in

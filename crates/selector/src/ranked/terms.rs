@@ -55,7 +55,7 @@ impl General {
         })
     }
 
-    /// The [`score::termhood`] of each of `units`.
+    /// The [`score::termhood`] of each of `units`, times its [`score::recurrence`].
     pub fn weigh<'a>(
         &self,
         candidates: &Candidates,
@@ -80,7 +80,10 @@ impl General {
         let ratios: HashMap<WordId, f64> = words.into_iter().zip(ratios).collect();
         Ok(units
             .map(|unit| {
-                score::termhood(content(unit).filter_map(|word| Some((texts.word(word)?, ratios[&word]))))
+                score::recurrence(unit.evidence.documents)
+                    * score::termhood(
+                        content(unit).filter_map(|word| Some((texts.word(word)?, ratios[&word]))),
+                    )
             })
             .collect())
     }
