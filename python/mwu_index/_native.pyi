@@ -32,7 +32,7 @@ _Corpus: TypeAlias = list[str] | Stream
 class Index:
     def __new__(cls, path: _Path, given: _Given) -> Self: ...
     def count(
-        self, queries: Sequence[str], keep_punctuation: bool, lemmas: bool
+        self, queries: Sequence[str], keep_punctuation: bool, matching: dict[str, Any]
     ) -> tuple[list[int], list[str]]:
         """The counts, and why some queries may not mean what their author thinks."""
 

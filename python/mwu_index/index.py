@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # Queries are answered this many at a time, so that Ctrl-C is heard and few are held.
 _BATCH = 4096
 _SPARK_MEMORY = "1G"
+_PLAIN_COUNT: dict[str, Any] = {"keep_punctuation": False, "lemmas": False, "variants": False, "tagset": None}
 
 
 def _cluster(spark: SparkSession | Cluster | None) -> Cluster | None:
@@ -118,18 +119,18 @@ class Index:
         return self._run(self._index.extract, o.checked(options, o.Extract) | {"cluster": self._cluster})
 
     @overload
-    def count(self, query: str, *, keep_punctuation: bool = False, lemmas: bool = False) -> int: ...  # type: ignore[overload-overlap]
+    def count(self, query: str, **options: Unpack[o.Count]) -> int: ...  # type: ignore[overload-overlap]
     @overload
-    def count(
-        self, query: Iterable[str], *, keep_punctuation: bool = False, lemmas: bool = False
-    ) -> list[int]: ...
-    def count(
-        self, query: str | Iterable[str], *, keep_punctuation: bool = False, lemmas: bool = False
-    ) -> int | list[int]:
-        """How often a query such as `"either _ or"` matches, or how often each of many does."""
+    def count(self, query: Iterable[str], **options: Unpack[o.Count]) -> list[int]: ...
+    def count(self, query: str | Iterable[str], **options: Unpack[o.Count]) -> int | list[int]:
+        """How often a query such as `"either _ or"` matches, or how often each of many does.
+
+        With `variants=True`, `"give up"` also counts `gave it up`, as `extract` does.
+        """
+        given = _PLAIN_COUNT | o.checked(options, o.Count) if options else _PLAIN_COUNT
         queries, counts = iter([query] if isinstance(query, str) else query), []
         while batch := list(islice(queries, _BATCH)):
-            found, caveats = self._index.count(batch, keep_punctuation, lemmas)
+            found, caveats = self._index.count(batch, given["keep_punctuation"], given)
             counts += found
             for caveat in caveats:
                 _call.log.log(logging.INFO if all(found) else logging.WARNING, "%s", caveat)

@@ -98,9 +98,14 @@ class Sweep(Counting, total=False):
     gaps: bool
 
 
-class Concordance(Resources, total=False):
+class Count(TypedDict, total=False):
     lemmas: bool
     keep_punctuation: bool
+    variants: bool
+    tagset: Path | None
+
+
+class Concordance(Resources, Count, total=False):
     width: int | None
     sort: Literal["left", "right"] | None
     sample: int | None
@@ -109,6 +114,8 @@ class Concordance(Resources, total=False):
 
 
 class Collocates(Counting, total=False):
+    variants: bool
+    tagset: Path | None
     left: int | None
     right: int | None
     no_fillers: bool

@@ -32,7 +32,7 @@ class Browser:
 
 
 def rows(download: str) -> dict[str, str]:
-    assert download.startswith("\ufeffunit,decision\n")
+    assert download.startswith(("\ufeffunit,decision\n", "\ufeffunit,decision,forms\n"))
     return {row["unit"]: row["decision"] for row in csv.DictReader(io.StringIO(download[1:]))}
 
 

@@ -26,6 +26,7 @@ def test_search_sort_filter_and_examples(desk: Desk) -> None:
     page.click("#reset")
     page.choose("#kind", "frame")
     assert page.text("#shown b") == str(sum(row["kind"] == "frame" for row in listed))
+    page.fill("#least", "10")
     assert page.shows("#fillers li")
     page.click("#reset")
 
@@ -146,7 +147,7 @@ def test_chinese_and_hebrew(desk: Desk) -> None:
     for query in ("市场经济", "市场 经济", "场经"):
         page.fill("#search", query)
         assert page.units() == ["市场经济"]
-    assert page.text(".line").startswith("我们发展市场经济。他们研究")
+    assert page.text(".line").startswith("我们发展市场经济。zh.txt")
     composing = "new KeyboardEvent('keydown', {key: 'r', isComposing: true, bubbles: true})"
     page.each("#table", f"e.dispatchEvent({composing})")
     assert page.decided() == {}

@@ -231,3 +231,13 @@ def test_train_gives_the_bytes_of_its_command(tmp_path):
     assert model.read_bytes() == command("train", treebank, "--language", "en", "-o", "-")
     with pytest.raises(mwu_index.InputError, match="10 columns"):
         mwu_index.train([ROOT / "pyproject.toml"], tmp_path / "other.model", language="en")
+
+
+def test_variants_are_found_as_extract_counts_them(tmp_path):
+    story = tmp_path / "story.txt"
+    story.write_text("She gave up at last. They give up too soon. He gave the old house up.")
+    index = Index.build(story, tmp_path / "story.mwu", language="en")
+    assert index.count("give up") == 1
+    assert index.count(["give up", "gave up"], variants=True) == [3, 3]
+    assert list(index.concordance("give up", variants=True)[2].parts) == ["gave", "…", "up"]
+    assert "between" in index.collocates("give up", variants=True).columns

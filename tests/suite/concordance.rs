@@ -134,11 +134,14 @@ fn concordances_and_examples_equal_brute_force() {
             let lines: Vec<_> = found.into_lines(&index, &query, &wishes).map(Result::unwrap).collect();
             assert_eq!(lines.len(), shown, "{context}");
             for (place, line) in lines.into_iter().enumerate() {
-                let row = [line.document, line.left, line.node, line.right];
+                let row = [line.document, line.left, line.node.concat(), line.right];
                 let unspaced =
                     |row: &[String]| row.iter().map(|cell| cell.replace(' ', "")).collect::<Vec<_>>();
                 let middle = &wanted[(2 * place + 1) * wanted.len() / (2 * shown)];
-                assert_eq!(unspaced(middle), unspaced(&row), "{context}");
+                // An example stops at the ends of its sentence.
+                let (wanted, found) = (unspaced(middle), unspaced(&row));
+                assert_eq!([&wanted[0], &wanted[2]], [&found[0], &found[2]], "{context}");
+                assert!(wanted[1].ends_with(&found[1]) && wanted[3].starts_with(&found[3]), "{context}");
             }
 
             let (side, top) = ([Side::Left, Side::Right][random.usize(..2)], random.usize(..60));

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 use mwu_corpus::Input;
-use mwu_evidence::{ExampleOptions, examples};
-use mwu_index_core::{BuildOptions, Existing, Index, Purpose, View};
+use mwu_evidence::Line;
+use mwu_index_core::{BuildOptions, Existing, Flow, Index, Passage, Purpose, View};
 use mwu_runtime::Resources;
 use mwu_selector::{ExtractOptions, Method, RankedOptions};
 
@@ -116,12 +116,16 @@ fn each_view_of_an_appended_index_equals_an_index_of_that_layer_alone() {
             };
             assert_eq!(counts(&viewed), counts(&alone), "seed {seed}");
 
-            let all = ExampleOptions { per_query: documents.len(), width: 100, bins: 1 };
-            let query = viewed.parse_query("start", false).unwrap();
-            let found = examples(&viewed, std::slice::from_ref(&query), &all).unwrap().remove(0);
-            let lines = found.into_lines(&viewed, &query, &all).map(Result::unwrap);
-            let texts = lines.map(|line| [line.left, line.node, line.right].concat());
-            assert!(texts.eq(documents.iter().map(|document| &*document.text)), "seed {seed}");
+            let (query, mut texts) = (viewed.parse_query("start", false).unwrap(), Vec::new());
+            let read = viewed.for_each_occurrence(&query, |occurrence| {
+                let mut passage = Passage::default();
+                occurrence.read(100, &mut passage)?;
+                let line = Line::from(&passage);
+                texts.push([line.left, line.node.concat(), line.right].concat());
+                Ok(Flow::Continue(()))
+            });
+            read.unwrap();
+            assert!(texts.iter().eq(documents.iter().map(|document| &*document.text)), "seed {seed}");
         }
     }
     assert!(merges > 3);

@@ -33,3 +33,4 @@ mod sweep;
 mod tagging;
 mod text_rules;
 mod train;
+mod variants;

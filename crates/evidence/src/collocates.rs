@@ -14,6 +14,9 @@ const COLUMNS: [&str; 7] =
 /// The counts that wait for their words' text.
 const BATCH: usize = 1 << 15;
 
+/// The offset that stands for every filler of a split match.
+const BETWEEN: isize = 0;
+
 /// A word that stands near a query or in its gaps.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Collocate<'a> {
@@ -47,7 +50,8 @@ pub struct CollocateOptions {
     /// Replaces `window` on one side.
     pub left: Option<usize>,
     pub right: Option<usize>,
-    /// Whether the query's gaps and `/TAG` slots are positions.
+    /// Whether the query's gaps and `/TAG` slots are positions, or all that stands between the parts of a verbal
+    /// expression is one.
     pub fillers: bool,
     /// The least total of a collocate: 2, or 1 where there are fillers to list.
     pub min_freq: Option<u64>,
@@ -90,7 +94,7 @@ struct Positions {
 
 impl CollocateOptions {
     /// The columns of the rows, or why the options mean nothing. Those of the positions come last: `l2`,
-    /// `l1`, `slot2` for the query's second item, `r1` and so on.
+    /// `l1`, `slot2` for the query's second item, `between`, `r1` and so on.
     pub fn columns(&self, query: &Query) -> Result<Vec<String>> {
         self.positions(query).map(|counted| counted.columns)
     }
@@ -115,8 +119,12 @@ impl CollocateOptions {
             return Err(Error::usage(message!("{} must be at least 1", Opt::MinFreq)));
         }
         let len = query.slots().len() as isize;
-        let offsets: Vec<isize> =
-            (-(sides[0] as isize)..0).chain(slots).chain(len..len + sides[1] as isize).collect();
+        let between = (self.fillers && query.splits()).then_some(BETWEEN);
+        let offsets: Vec<isize> = (-(sides[0] as isize)..0)
+            .chain(slots)
+            .chain(between)
+            .chain(len..len + sides[1] as isize)
+            .collect();
         if offsets.is_empty() {
             return Err(Error::usage(message!(
                 "there is no position to count; give a {} of at least 1",
@@ -125,6 +133,7 @@ impl CollocateOptions {
         }
         let name = |&offset: &isize| match offset {
             ..0 => format!("l{}", -offset),
+            BETWEEN if query.splits() => "between".into(),
             _ if offset < len => format!("slot{}", offset + 1),
             _ => format!("r{}", offset - len + 1),
         };
@@ -259,7 +268,14 @@ fn tally(index: &Index, query: &Query, counted: &Positions, job: &Job) -> Result
         if occurrences % 1024 == 0 {
             workspace.advance(1024);
         }
-        let count = |offset, word: WordId, _| {
+        let span = occurrence.span();
+        let count = |offset: isize, word: WordId, _| {
+            let offset = match offset {
+                _ if offset < 0 || !query.splits() => offset,
+                _ if offset >= span.len as isize => offset - span.len as isize + query.slots().len() as isize,
+                _ if span.is_filler(offset as usize) => BETWEEN,
+                _ => return Ok(()),
+            };
             let Ok(position) = counted.offsets.binary_search(&offset) else { return Ok(()) };
             let [.., a, b, c, d, e, f] = (u64::from(word.0) << 16 | position as u64).to_be_bytes();
             filled += 1;

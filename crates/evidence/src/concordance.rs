@@ -1,11 +1,12 @@
 //! Each occurrence of a query in its context.
 
+use mwu_expression::ELLIPSIS;
 use mwu_index_core::{Flow, Index, Occurrence, Passage, Query, Snapshot, Token};
 use mwu_runtime::bytes::{Put, Take};
 use mwu_runtime::{Error, Opt, Result, message};
 use mwu_values::{Tokens, Value};
 
-use crate::running_text::as_written;
+use crate::running_text::{as_written, in_pieces};
 use crate::sample::sample;
 use crate::shortlist::Shortlist;
 
@@ -14,6 +15,9 @@ const MAX_WIDTH: usize = 200;
 const KEY_BYTES: usize = 128;
 /// A passage whose tokens have more bytes is not carried through a sort, but read again after it.
 const CARRIED_BYTES: usize = 4 << 10;
+
+/// The bit of a token's byte that says that it is a filler.
+const FILLER: u8 = 4;
 
 /// The context by which rows are sorted.
 #[derive(Clone, Copy, Debug, PartialEq, strum::EnumString, strum::VariantNames)]
@@ -31,32 +35,44 @@ pub struct ConcordanceLine<'a> {
     /// What the query matched.
     pub node: Tokens<'a>,
     pub right: Tokens<'a>,
-    /// A byte for each token: 0 where no space stood before it, 1 where one did, and 2 where that is unknown.
+    /// For a query with variants, the node with `…` for each run of words between its parts.
+    pub parts: Option<Tokens<'a>>,
+    /// A byte for each token: 0 where no space stood before it, 1 where one did, and 2 where that is unknown. A filler
+    /// also has [`FILLER`].
     spacing: &'a [u8],
 }
 
 impl<'a> ConcordanceLine<'a> {
-    /// The header of a table of lines.
-    pub const COLUMNS: [&'static str; 4] = ["document", "left", "node", "right"];
+    /// The header of a table of the lines of `query`.
+    pub fn columns(query: &Query) -> &'static [&'static str] {
+        &["document", "left", "node", "right", "parts"][..4 + usize::from(query.has_variants())]
+    }
 
     /// The left context, the node and the right context as running text, with the corpus's own spaces where the index
-    /// has them.
+    /// has them. The words between the parts of a split match are in brackets.
     pub fn as_written(self) -> [String; 3] {
-        let mut spacing = self.spacing.iter().map(|&space| (space < 2).then_some(space == 1));
-        [self.left, self.node, self.right].map(|tokens| {
-            let [text] = as_written([tokens.iter().zip(&mut spacing)]);
-            text
-        })
+        let mut bytes = self.spacing.iter();
+        let [left, node, right] = [self.left, self.node, self.right].map(|tokens| {
+            let token = |(text, &byte): (_, &u8)| {
+                (text, (byte & 2 == 0).then_some(byte & 1 == 1), byte & FILLER != 0)
+            };
+            tokens.iter().zip(&mut bytes).map(token).collect::<Vec<_>>()
+        });
+        let written = |tokens: &[(&str, Option<bool>, bool)]| {
+            let bracket = |(number, piece): (usize, &String)| match (number % 2, piece.strip_prefix(' ')) {
+                (0, _) => piece.clone(),
+                (_, Some(words)) => format!(" [{words}]"),
+                (_, None) => format!("[{piece}]"),
+            };
+            as_written(in_pieces(tokens.iter().copied())).iter().enumerate().map(bracket).collect()
+        };
+        [&left[..], &node, &right].map(written)
     }
 
     /// The line as a row of that table.
-    pub fn cells(self) -> [Value<'a>; 4] {
-        [
-            Value::Text(self.document),
-            Value::Tokens(self.left),
-            Value::Tokens(self.node),
-            Value::Tokens(self.right),
-        ]
+    pub fn cells(self) -> impl Iterator<Item = Value<'a>> {
+        let tokens = [self.left, self.node, self.right].into_iter().chain(self.parts);
+        [Value::Text(self.document)].into_iter().chain(tokens.map(Value::Tokens))
     }
 }
 
@@ -112,7 +128,15 @@ pub fn concordance(
         let [document, left, node, right] =
             [(); 4].map(|()| str::from_utf8(cells.take_bytes()).expect("it was text when written"));
         let [left, node, right] = [left, node, right].map(Tokens);
-        each(ConcordanceLine { document, left, node, right, spacing: cells.take_bytes() })?;
+        let spacing = cells.take_bytes();
+        let parts = query.has_variants().then(|| {
+            let are_fillers = spacing[left.iter().count()..].iter().map(|byte| byte & FILLER != 0);
+            let mut parts: Vec<_> =
+                node.iter().zip(are_fillers).map(|(text, is_filler)| (!is_filler).then_some(text)).collect();
+            parts.dedup_by(|next, last| next.is_none() && last.is_none());
+            parts.iter().map(|part| part.unwrap_or(ELLIPSIS)).collect::<Vec<_>>().join("\t")
+        });
+        each(ConcordanceLine { document, left, node, right, parts: parts.as_deref().map(Tokens), spacing })?;
         rows += 1;
         Ok(if rows < top { Flow::Continue(()) } else { Flow::Break(()) })
     };
@@ -143,7 +167,9 @@ fn put_cells(passage: &Passage, record: &mut Vec<u8>) {
     }
     let tokens = passage.left.iter().chain(&passage.node).chain(&passage.right);
     record.put_var(tokens.clone().count() as u64);
-    record.extend(tokens.map(|token| token.space_before.map_or(2, u8::from)));
+    record.extend(
+        tokens.map(|token| token.space_before.map_or(2, u8::from) | (FILLER * u8::from(token.is_filler))),
+    );
 }
 
 /// All occurrences or those of the sample, in corpus order.

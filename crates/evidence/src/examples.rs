@@ -1,26 +1,37 @@
 //! A few occurrences of each of many queries, and how each is spread over the corpus.
 
-use mwu_index_core::{Bookmark, Flow, Index, Passage, Query, Token};
+use std::collections::BTreeSet;
+
+use mwu_index_core::{Bookmark, Flow, Index, Occurrence, Passage, Query, Token, WordId};
 use mwu_runtime::Result;
 
-use crate::running_text::as_written;
+use crate::running_text::{as_written, in_pieces};
 
-/// A line whose tokens have more bytes than this, on average, is not held but read again when it is wanted.
-const HELD_TOKEN: usize = 64;
+/// A line whose tokens have more bytes than this is not held, but read again when it is wanted.
+const HELD_LINE: usize = 1 << 10;
+/// The most [wordings](Examples::wordings) of a query.
+const MAX_WORDINGS: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct ExampleOptions {
     /// The most lines for a query.
     pub per_query: usize,
-    /// Tokens of context on each side.
+    /// The most tokens of its sentence on each side.
     pub width: usize,
     /// The length of [`Examples::spread`].
     pub bins: usize,
 }
 
+impl ExampleOptions {
+    /// About the bytes that the examples of one query hold.
+    pub fn memory(&self) -> usize {
+        2 * HELD_LINE * (self.per_query + 1) + 8 * self.bins
+    }
+}
+
 impl Default for ExampleOptions {
     fn default() -> Self {
-        Self { per_query: 5, width: 10, bins: 20 }
+        Self { per_query: 5, width: 100, bins: 20 }
     }
 }
 
@@ -29,6 +40,8 @@ pub struct Examples {
     pub freq: u64,
     /// The occurrences that start in each of `bins` equal stretches of the corpus's tokens.
     pub spread: Vec<u64>,
+    /// For a query with variants, the words of its matches that have no filler, each sequence once.
+    pub wordings: BTreeSet<Vec<WordId>>,
     lines: Vec<Example>,
 }
 
@@ -38,30 +51,44 @@ enum Example {
     Marked(Bookmark),
 }
 
-/// An occurrence in its context, as it was written. The contexts carry the spaces beside the node, so that the three
-/// parts read as one text.
+/// An occurrence in its sentence, as it was written. The contexts carry the spaces beside the node, so that all parts
+/// read as one text.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Line {
     pub document: String,
     pub left: String,
-    pub node: String,
+    /// The parts of the match, and between each two their filler.
+    pub node: Vec<String>,
     pub right: String,
 }
 
 impl From<&Passage> for Line {
     fn from(passage: &Passage) -> Self {
-        let written = |token: &Token| (token.spelling.clone(), token.space_before);
-        let [mut left, mut node, right] = as_written(
-            [&passage.left, &passage.node, &passage.right].map(|tokens| tokens.iter().map(written)),
-        );
-        if node.starts_with(' ') {
-            left.push(node.remove(0));
+        let written = |token: &Token| (token.spelling.clone(), token.space_before, token.is_filler);
+        let stretches = [&passage.left, &passage.node, &passage.right]
+            .map(|tokens| in_pieces(tokens.iter().map(written)));
+        let mut node = as_written(stretches.into_iter().flatten());
+        let (mut left, right) = (node.remove(0), node.pop().expect("there are three stretches"));
+        if node[0].starts_with(' ') {
+            left.push(node[0].remove(0));
         }
         Self { document: passage.document.clone(), left, node, right }
     }
 }
 
 impl Examples {
+    fn note_wording(&mut self, occurrence: &Occurrence) -> Result<()> {
+        if occurrence.span().fillers == 0 && self.wordings.len() < MAX_WORDINGS {
+            let mut words = vec![WordId::NONE; occurrence.span().len.into()];
+            occurrence.for_each_token([0, 0], |offset, word, _| {
+                words[offset as usize] = word;
+                Ok(())
+            })?;
+            self.wordings.insert(words);
+        }
+        Ok(())
+    }
+
     /// The lines, spread evenly over the occurrences, in corpus order. The arguments are those that gave the examples.
     pub fn into_lines(
         self,
@@ -73,7 +100,9 @@ impl Examples {
             Example::Held(line) => Ok(line),
             Example::Marked(bookmark) => {
                 let mut passage = Passage::default();
-                index.revisit(query, bookmark, |occurrence| occurrence.read(options.width, &mut passage))?;
+                index.revisit(query, bookmark, |occurrence| {
+                    occurrence.read_sentence(options.width, &mut passage)
+                })?;
                 Ok(Line::from(&passage))
             }
         })
@@ -89,7 +118,8 @@ impl Examples {
 /// Examples for each query. Every shard is visited twice for the whole batch. The result is held in memory,
 /// so a caller with many queries passes them in batches.
 pub fn examples(index: &Index, queries: &[Query], options: &ExampleOptions) -> Result<Vec<Examples>> {
-    let start = |freq| Examples { freq, spread: vec![0; options.bins], lines: Vec::new() };
+    let start =
+        |freq| Examples { freq, spread: vec![0; options.bins], wordings: BTreeSet::new(), lines: Vec::new() };
     let mut all: Vec<Examples> = index.count(queries)?.into_iter().map(start).collect();
     let mut seen = vec![0; queries.len()];
     let (total, bins) = (u128::from(index.snapshot().totals().tokens), options.bins as u128);
@@ -108,11 +138,14 @@ pub fn examples(index: &Index, queries: &[Query], options: &ExampleOptions) -> R
                     if let Some(bin) = examples.spread.get_mut(first_bin + occurrence.marks_passed(&marks)) {
                         *bin += 1;
                     }
+                    if query.has_variants() && query.slots().all(|(word, _)| word.is_some()) {
+                        examples.note_wording(occurrence)?;
+                    }
                     if next == Some(*seen) {
-                        occurrence.read(options.width, &mut passage)?;
+                        occurrence.read_sentence(options.width, &mut passage)?;
                         let tokens = passage.left.iter().chain(&passage.node).chain(&passage.right);
-                        let bytes: usize = tokens.clone().map(|token| token.spelling.len()).sum();
-                        examples.lines.push(match bytes <= HELD_TOKEN * tokens.count() {
+                        let bytes: usize = tokens.map(|token| token.spelling.len() + 1).sum();
+                        examples.lines.push(match bytes <= HELD_LINE {
                             true => Example::Held(Line::from(&passage)),
                             false => Example::Marked(occurrence.bookmark()),
                         });

@@ -1,6 +1,6 @@
 //! Joins tokens for reading: with the corpus's own spaces where the index has them, and otherwise by a guess.
 
-use mwu_corpus::is_unspaced;
+use mwu_corpus::{is_elided, is_unspaced};
 use mwu_index_core::{Flow, Index, Passage, Query};
 use mwu_runtime::Result;
 
@@ -45,17 +45,31 @@ fn space_between(before: &str, after: &str) -> bool {
 /// assert_eq!(running_text(["他", "说", "：", "“", "绿茶", "”", "好", "。"]), "他说：“绿茶”好。");
 /// ```
 pub fn running_text(tokens: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let [text] = as_written([tokens.into_iter().map(|token| (token, None))]);
-    text
+    as_written([tokens.into_iter().map(|token| (token, None))]).concat()
+}
+
+/// Tokens with their spaces, divided where a filler starts or ends. In a match, every second piece is then a filler.
+pub(crate) fn in_pieces<T>(
+    tokens: impl Iterator<Item = (T, Option<bool>, bool)>,
+) -> Vec<Vec<(T, Option<bool>)>> {
+    let (mut pieces, mut piece) = (Vec::new(), Vec::new());
+    for (token, space_before, is_filler) in tokens {
+        if is_filler != (pieces.len() % 2 == 1) {
+            pieces.push(std::mem::take(&mut piece));
+        }
+        piece.push((token, space_before));
+    }
+    pieces.push(piece);
+    pieces
 }
 
 /// Stretches of tokens that follow one another, as text. Each token comes with whether a space stood before it, if that
 /// is known. A space between two stretches starts the second.
-pub(crate) fn as_written<const N: usize>(
-    stretches: [impl Iterator<Item = (impl AsRef<str>, Option<bool>)>; N],
-) -> [String; N] {
+pub(crate) fn as_written(
+    stretches: impl IntoIterator<Item: IntoIterator<Item = (impl AsRef<str>, Option<bool>)>>,
+) -> Vec<String> {
     let mut previous = String::new();
-    stretches.map(|tokens| {
+    let texts = stretches.into_iter().map(|tokens| {
         let mut text = String::new();
         for (token, space_before) in tokens {
             let token = token.as_ref();
@@ -66,12 +80,29 @@ pub(crate) fn as_written<const N: usize>(
             token.clone_into(&mut previous);
         }
         text
-    })
+    });
+    texts.collect()
 }
 
-/// For each of the tokens that spell a match of `query`, whether the corpus mostly has a space before it. It is judged
-/// by the first occurrences, where they have that token and the one before it.
+/// For each of the tokens that spell the words of `query`, whether the corpus mostly has a space before it.
+///
+/// A citation form may never occur as such. Each two of its tokens then speak for themselves, and where they never meet
+/// either, an elided word clings to the next.
 pub fn usual_spacing(index: &Index, query: &Query, spelling: &[&str]) -> Result<Vec<Option<bool>>> {
+    let (mut spaces, words) =
+        (witnessed_spacing(index, query, spelling)?, query.slots().map(|(word, _)| word));
+    for (at, pair) in (1..spelling.len()).zip(words.clone().zip(words.skip(1))) {
+        if let (None, (Some(first), Some(second))) = (spaces[at], pair) {
+            let pair = Query::of_words([Some(first), Some(second)], true);
+            spaces[at] = witnessed_spacing(index, &pair, &spelling[at - 1..=at])?[1]
+                .or(is_elided(first).then_some(false));
+        }
+    }
+    Ok(spaces)
+}
+
+/// The same by the first occurrences of `query`, where they have that token and the one before it.
+fn witnessed_spacing(index: &Index, query: &Query, spelling: &[&str]) -> Result<Vec<Option<bool>>> {
     let (mut votes, mut passage, mut seen) = (vec![0i32; spelling.len()], Passage::default(), 0);
     index.for_each_occurrence(query, |occurrence| {
         occurrence.read(0, &mut passage)?;

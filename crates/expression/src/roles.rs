@@ -8,6 +8,7 @@ use mwu_index_core::{Snapshot, TagId, WordId};
 use mwu_runtime::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::Slot;
 use crate::language::{alien_words, family_by_word_order, function_words, language};
 
 /// Where the language has no list, a word counts as a function word if it is one in this many,
@@ -43,7 +44,13 @@ pub struct Roles {
 
 impl Roles {
     pub fn new(snapshot: &Snapshot, classes: &WordClasses) -> Result<Self> {
-        let (total, list) = (snapshot.size(false), language(snapshot)?);
+        let (total, mut list) = (snapshot.size(false), language(snapshot)?);
+        // The name of a slot must fill that slot, or a citation would mean two things.
+        if let Some(list) =
+            list.as_mut().filter(|list| list.family == Family::English && classes.name().is_some())
+        {
+            list.words.push((Slot::Possessive.name(), Classes::PRON | Classes::POSS));
+        }
         let knowledge = match (classes.name(), &list) {
             (Some(_), _) => Knowledge::Tags,
             (None, Some(_)) => Knowledge::FunctionWords,
@@ -94,6 +101,16 @@ impl Roles {
     #[inline]
     pub fn listed(&self, word: WordId) -> Option<Classes> {
         self.listed.binary_search_by_key(&word, |&(id, _)| id).ok().map(|at| self.listed[at].1)
+    }
+
+    /// The slot that a word fills.
+    pub fn slot(&self, word: WordId) -> Option<Slot> {
+        Slot::of(self.family, self.listed(word)?)
+    }
+
+    /// The words that fill a slot, in order.
+    pub(crate) fn fillers(&self, slot: Slot) -> Vec<WordId> {
+        self.listed.iter().map(|&(word, _)| word).filter(|&word| self.slot(word) == Some(slot)).collect()
     }
 
     /// Whether only the list tells that a word may be a verb particle, since the tags make no such distinction.

@@ -30,6 +30,8 @@ pub use build::{BuildOptions, BuildReport, Existing, Purpose};
 pub use ids::{MAX_WINDOW, Mask, SpellingId, TagId, Tags, WordId};
 pub use index::Index;
 pub use info::Info;
-pub use query::{Bookmark, Flow, Marks, Occurrence, Passage, Query, QueryBatch, ShardView, Token};
+pub use query::{
+    Anchors, Bookmark, Finder, Flow, Marks, Occurrence, Passage, Query, QueryBatch, ShardView, Span, Token,
+};
 
 pub use store::{DocumentInfo, Reading, Snapshot, Spelled, Tagset, Totals, View};

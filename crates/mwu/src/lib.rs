@@ -23,6 +23,7 @@
 //! |---|---|
 //! | Index a corpus | [`Index::build`], [`Index::temporary`], [`Index::open`] |
 //! | Count by lemma | [`Index::with_view`] |
+//! | Find an expression in any form | [`Index::variants`] |
 //! | List its units | [`Index::extract`], or [`extract`] straight from text |
 //! | Look at one sequence | [`Index::count`], [`Index::concordance`], [`Index::collocates`], [`Index::explain`] |
 //! | Review a list | [`Index::report`], [`evaluate`], [`Index::sweep`] |
@@ -48,6 +49,7 @@ mod sources;
 mod table_file;
 mod tag;
 mod train;
+mod variants;
 
 #[doc(hidden)]
 pub use mwu_runtime::os::ReadAt;
@@ -89,6 +91,7 @@ pub use self::sources::Sources;
 pub use self::table_file::{TableFile, language_tag};
 pub use self::tag::{Tagged, tag};
 pub use self::train::{TrainOptions, train};
+pub use self::variants::Variants;
 
 /// Has Ctrl-C, SIGTERM and SIGHUP remove all scratch files and unfinished outputs, and then end the process. It is
 /// for a program's `main`. Where signals cannot be caught, the next run removes what they leave.

@@ -8,7 +8,7 @@ use mwu_values::counted;
 
 use crate::{
     Collocate, CollocateOptions, CollocateTotals, ConcordanceLine, ConcordanceOptions, Encoding, Error,
-    ExplainOptions, Explanation, Index, Message, Query, Result, Sweep, SweepOptions,
+    ExplainOptions, Explanation, Index, Message, Query, Result, Sweep, SweepOptions, Variants,
 };
 
 /// The bytes of queries that a [`Counter`] answers in one visit to each shard. Parsed, they take some 40 times more.
@@ -176,6 +176,7 @@ pub fn collocates_note(totals: CollocateTotals) -> Message {
 pub struct Counter<'a, F> {
     index: &'a Index,
     keep_punctuation: bool,
+    variants: Option<Variants>,
     each: F,
     texts: Vec<String>,
     queries: Vec<Query>,
@@ -185,7 +186,20 @@ pub struct Counter<'a, F> {
 impl<'a, F: FnMut(&str, &Query, u64) -> Result<()>> Counter<'a, F> {
     /// `each` hears the text of every query, how it was read, and its count, in the order in which they are added.
     pub fn new(index: &'a Index, keep_punctuation: bool, each: F) -> Self {
-        Self { index, keep_punctuation, each, texts: Vec::new(), queries: Vec::new(), bytes: 0 }
+        Self {
+            index,
+            keep_punctuation,
+            variants: None,
+            each,
+            texts: Vec::new(),
+            queries: Vec::new(),
+            bytes: 0,
+        }
+    }
+
+    /// With `variants`, each count is that of all variants of its query.
+    pub fn with_variants(self, variants: Option<Variants>) -> Self {
+        Self { variants, ..self }
     }
 
     /// Adds one query.
@@ -215,11 +229,15 @@ impl<'a, F: FnMut(&str, &Query, u64) -> Result<()>> Counter<'a, F> {
         self.texts.push(text.to_owned());
         self.queries.push(query);
         self.bytes += text.len() + 8;
-        if self.bytes >= BATCH { self.answer() } else { Ok(()) }
+        // A query with variants also holds the groups of its words.
+        if self.bytes >= BATCH >> usize::from(self.variants.is_some()) { self.answer() } else { Ok(()) }
     }
 
     fn answer(&mut self) -> Result<()> {
         self.bytes = 0;
+        if let Some(variants) = &self.variants {
+            self.queries = variants.widen(self.index, std::mem::take(&mut self.queries))?;
+        }
         let counts = self.index.count_all(&self.queries)?;
         let mut answers = self.texts.drain(..).zip(self.queries.drain(..)).zip(counts);
         answers.try_for_each(|((text, query), count)| (self.each)(&text, &query, count))

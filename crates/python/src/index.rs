@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use mwu::{
-    ConcordanceLine, Counter, Destination, Explanation, ExtractOptions, Query, Result, RowSink, SWEEP_NOTE,
-    Target, View, collocates_note, concordance_note, message,
+    ConcordanceLine, Counter, Destination, Explanation, ExtractOptions, Opt, Query, Result, RowSink,
+    SWEEP_NOTE, Target, Variants, View, collocates_note, concordance_note, message,
 };
 use pyo3::prelude::*;
 
@@ -19,6 +19,9 @@ pub struct Index {
     path: PathBuf,
     pub index: mwu::Index,
     by_lemma: OnceLock<mwu::Index>,
+    by_form: OnceLock<mwu::Index>,
+    /// That of the tagset that fits.
+    variants: OnceLock<Variants>,
 }
 
 /// Fills a table with the units of an index.
@@ -31,13 +34,42 @@ pub fn extract_into(table: &mut Table, index: &mwu::Index, options: &ExtractOpti
     units.write(table)
 }
 
+/// How queries are to match.
+#[derive(Default, FromPyObject)]
+#[pyo3(from_item_all)]
+struct Matching {
+    lemmas: bool,
+    variants: bool,
+    tagset: Option<PathBuf>,
+}
+
+fn get_or_try<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    cell.get().map_or_else(|| make().map(|value| cell.get_or_init(|| value)), Ok)
+}
+
 impl Index {
-    /// The index as it was built to answer, or with `lemmas` by lemma.
-    fn view(&self, lemmas: bool) -> Result<&mwu::Index> {
-        match self.by_lemma.get() {
-            _ if !lemmas => Ok(&self.index),
-            Some(index) => Ok(index),
-            None => self.index.with_view(View::Lemmas).map(|index| self.by_lemma.get_or_init(|| index)),
+    /// The index as it was built to answer, or in the view that `matching` needs.
+    fn view(&self, matching: &Matching) -> Result<&mwu::Index> {
+        match matching {
+            Matching { lemmas: true, .. } => {
+                get_or_try(&self.by_lemma, || self.index.with_view(View::Lemmas))
+            }
+            Matching { variants: true, .. } => {
+                get_or_try(&self.by_form, || self.index.with_view(View::Forms))
+            }
+            _ => Ok(&self.index),
+        }
+    }
+
+    fn variants(&self, matching: &Matching) -> Result<Option<Variants>> {
+        let (index, tagset) = (self.view(matching)?, matching.tagset.as_deref().map(Path::to_string_lossy));
+        match (matching.variants, tagset) {
+            (false, None) => Ok(None),
+            (false, Some(_)) => Err(mwu::Error::usage(message!("{} needs {}", Opt::Tagset, Opt::Variants))),
+            (true, None) if !matching.lemmas => {
+                get_or_try(&self.variants, || index.variants(None)).cloned().map(Some)
+            }
+            (true, tagset) => index.variants(tagset.as_deref()).map(Some),
         }
     }
 
@@ -46,9 +78,17 @@ impl Index {
         given: Keywords,
         fill: impl FnOnce(&mwu::Index, &mut Table) -> Result<()> + Send,
     ) -> PyResult<Table> {
-        let lemmas = given.switch("lemmas")?;
+        self.table_by(&Matching { lemmas: given.switch("lemmas")?, ..Matching::default() }, given, fill)
+    }
+
+    fn table_by(
+        &self,
+        matching: &Matching,
+        given: Keywords,
+        fill: impl FnOnce(&mwu::Index, &mut Table) -> Result<()> + Send,
+    ) -> PyResult<Table> {
         call::run(given, |resources, _| {
-            let (index, beside) = (self.view(lemmas)?.with_resources(resources), self.path.parent());
+            let (index, beside) = (self.view(matching)?.with_resources(resources), self.path.parent());
             Table::filled(beside.unwrap_or(Path::new(".")), index.sources(), resources, |table| {
                 fill(&index, table)
             })
@@ -62,8 +102,14 @@ impl Index {
         fill: impl FnOnce(&mwu::Index, &Query, &mut Table) -> Result<()> + Send,
     ) -> PyResult<Table> {
         let keep_punctuation = given.switch("keep_punctuation")?;
-        self.table(given, |index, table| {
-            let query = index.query(text, keep_punctuation)?;
+        let (lemmas, variants) = (given.switch("lemmas")?, given.switch("variants")?);
+        let matching = Matching { lemmas, variants, tagset: given.path("tagset")? };
+        self.table_by(&matching, given, |index, table| {
+            table.protect(matching.tagset.as_deref());
+            let query = match self.variants(&matching)? {
+                Some(variants) => variants.query(index, text, keep_punctuation)?,
+                None => index.query(text, keep_punctuation)?,
+            };
             table.note(&query.caveat().map(|caveat| message!("note: {}", *caveat)));
             fill(index, &query, table)
         })
@@ -76,7 +122,13 @@ impl Index {
     fn new(py: Python, path: PathBuf, given: Keywords) -> PyResult<Self> {
         let resources = options::resources(&given)?;
         let index = py.detach(|| mwu::Index::open(&path, &resources)).map_err(raise)?;
-        Ok(Self { path, index, by_lemma: OnceLock::new() })
+        Ok(Self {
+            path,
+            index,
+            by_lemma: OnceLock::new(),
+            by_form: OnceLock::new(),
+            variants: OnceLock::new(),
+        })
     }
 
     /// Counts take microseconds, so they need no thread.
@@ -85,15 +137,16 @@ impl Index {
         py: Python,
         queries: Vec<String>,
         keep_punctuation: bool,
-        lemmas: bool,
+        matching: Matching,
     ) -> PyResult<(Vec<u64>, Vec<String>)> {
         let (mut counts, mut caveats) = (Vec::new(), Vec::new());
         py.detach(|| {
-            let mut counter = Counter::new(self.view(lemmas)?, keep_punctuation, |text, query, count| {
+            let mut counter = Counter::new(self.view(&matching)?, keep_punctuation, |text, query, count| {
                 caveats.extend(query.caveat().map(|caveat| format!("{text}: {}", spelled(caveat))));
                 counts.push(count);
                 Ok(())
-            });
+            })
+            .with_variants(self.variants(&matching)?);
             queries.iter().try_for_each(|text| counter.add(text))?;
             counter.finish()
         })
@@ -117,7 +170,7 @@ impl Index {
     fn concordance(&self, query: &str, given: Keywords) -> PyResult<Table> {
         let options = options::concordance(&given)?;
         self.table_for_query(query, given, |index, query, table| {
-            table.header(&ConcordanceLine::COLUMNS)?;
+            table.header(ConcordanceLine::columns(query))?;
             let lines = index.concordance(query, &options, |line| table.row(line.cells()))?;
             table.note([&concordance_note(&options, lines)]);
             Ok(())

@@ -72,7 +72,7 @@ function refuseOtherDecisions(header, rows, column) {
   });
 }
 
-/** The inverse of `unitCell`. */
+/** The inverse of how `download` writes a unit. */
 function wordsOf(cell) {
   const words = cell.replace(/^'(?=[=+\-@])/, "").match(/(?:\\[\\\p{White_Space}]|\P{White_Space})+/gu) ?? [];
   return words.map((word) => (word === "_" ? null : word.replace(/\\([_/\\\p{White_Space}])/gu, "$1")));

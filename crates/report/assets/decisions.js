@@ -17,23 +17,48 @@ class Decisions {
   #history = [];
   #lexicon;
   #review;
+  #ownKey;
+  #expressions;
 
-  constructor(lexicon, review) {
-    [this.#lexicon, this.#review] = [lexicon, review];
+  constructor({ lexicon, ownKey, expressions }, review) {
+    [this.#lexicon, this.#ownKey, this.#expressions, this.#review] = [lexicon, ownKey, expressions, review];
     this.catchUp();
   }
 
   /** Reads all that is stored. A tab that was asleep may have missed what another decided. */
   catchUp() {
     this.#records.clear();
-    for (const key of this.#review.keys()) this.#read(key);
+    const keys = this.#review.keys();
+    for (const key of keys) if (!this.#isForm(key)) this.#read(key);
+    this.#adopt(keys.filter((key) => this.#isForm(key)));
   }
 
   /** Reads an item that another tab has changed, and says whether it is one of these decisions. */
   follow(item) {
     const key = this.#review.keyIn(item);
-    if (key) this.#read(key);
+    if (key && this.#isForm(key)) this.#adopt([key]);
+    else if (key) this.#read(key);
     return Boolean(key);
+  }
+
+  #isForm(key) {
+    return this.#ownKey(key) !== key && this.#expressions.has(this.#ownKey(key));
+  }
+
+  /**
+   * Takes in, once, what a page with a row for each form decided on the forms with these keys. Their own items stay as
+   * they are, for such a page. Acceptances come first, as in `byUnit`.
+   */
+  #adopt(forms) {
+    const isNew = ([form, record]) => record && this.#review.get(`adopted:${form}`) !== `${record.decision}${record.time}`;
+    const order = ([, { decision }]) => ["accept", "reject", ""].indexOf(decision);
+    for (const [form, record] of forms.map((key) => [key, this.#review.read(key)]).filter(isNew).sort((a, b) => order(a) - order(b))) {
+      const [key, { decision, words }] = [this.#ownKey(form), record];
+      const own = this.#read(key);
+      if (!own && (decision || this.#listed(key))) this.#write(key, { ...record, words: this.#expressions.get(key).unit });
+      else if (decision && decision !== own.decision) this.#write(key, { ...own, conflict: { decision, source: formNamed(words) } });
+      this.#review.set(`adopted:${form}`, `${decision}${record.time}`);
+    }
   }
 
   #read(key) {
@@ -132,6 +157,9 @@ class Decisions {
     const name = `compared:${digest(JSON.stringify([location.pathname, made, [...this.#lexicon]]))}`;
     if (this.#review.get(name)) return;
     for (const [key, record] of this.#disputes([...this.#records], this.#lexicon, LEXICON, true)) this.#write(key, record);
+    for (const [key, { words, conflict }] of this.#lexicon) {
+      if (conflict && !this.#records.has(key)) this.#write(key, { ...this.#recordOf(key, words), conflict });
+    }
     this.#review.set(name, true);
   }
 
@@ -141,7 +169,7 @@ class Decisions {
     const disputes = this.#disputes(this.entries(), theirs, source, isWholeFile);
     const fresh = [...theirs].filter(([key]) => !this.#records.has(key) && !this.#lexicon.has(key));
     this.#change([...disputes, ...fresh.map(([key, entry]) => [key, { filed: entry.decision, time: Date.now(), conflict: null, ...entry }])]);
-    const conflicts = disputes.filter(([, { conflict }]) => conflict).length;
+    const conflicts = [...disputes, ...fresh].filter(([, { conflict }]) => conflict).length;
     return { added: fresh.filter(([, { decision }]) => decision).length, conflicts };
   }
 }

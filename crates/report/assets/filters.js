@@ -16,7 +16,7 @@ function offerFilters(units) {
   return lengths;
 }
 
-const formsOf = (unit) => [unit.unit, unit.spelling ?? []];
+const formsOf = (unit) => [unit.unit, unit.spelling ?? [], ...(unit.wordings ?? [])];
 
 /** Whether some run of whole words reads as `query`, which is folded. */
 function hasRun(words, query) {

@@ -5,7 +5,7 @@ const SAMPLE_UNITS = 5;
 /** Returns a function that shows or hides the notice of other reviews. */
 function offerLoading(report, review, decisions, { onLoaded }) {
   const load = (entries, source, options) => {
-    const { added, conflicts } = decisions.load(new Map(entries.map((entry) => [report.keyOf(entry.words), entry])), source, options);
+    const { added, conflicts } = decisions.load(report.byUnit(entries), source, options);
     byId("loading").close();
     onLoaded(`Loaded ${counted(added, "new decision")}${conflicts ? ` and ${counted(conflicts, "conflict")}` : ""} from ${visible(source)}`);
   };

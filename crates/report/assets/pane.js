@@ -1,5 +1,13 @@
 // The selected unit: its words, examples, spread and measures.
 
+const CATEGORIES = {
+  "VPC.full": "verb and particle",
+  "LVC.full": "light verb and noun",
+  IRV: "reflexive verb",
+  IAV: "verb and preposition",
+  VID: "verbal idiom",
+};
+
 const chip = (text, count) => element("li", {}, element("bdi", {}, visible(text)), " ", element("small", {}, whole(count)));
 
 function showWords(unit, { lang }) {
@@ -8,9 +16,11 @@ function showWords(unit, { lang }) {
   byId("words").replaceChildren(...headwords(unit).map(word));
 }
 
-/** A line is cut to fit, and opens to show all its context and the whole name of its document. */
+/** A line is cut to fit, and opens to show its whole sentence and the whole name of its document. */
 function exampleLine([name, left, node, right]) {
-  const part = (kind, text) => element("span", { class: kind }, element("span", {}, visible(text)));
+  // Every second piece of a split occurrence is a filler.
+  const piece = (text, at) => (at % 2 ? element("span", { class: "filler" }, visible(text)) : visible(text));
+  const part = (kind, text) => element("span", { class: kind }, element("span", {}, ...[text].flat().map(piece)));
   const source = element("span", { class: "document", title: visible(name) }, element("bdi"));
   const line = element("div", { class: "line", role: "button", tabindex: 0 }, part("left", left), part("node", node), part("right", right), source);
   const open = (isOpen) => {
@@ -54,9 +64,10 @@ function showMeasures(unit, { columns }) {
 function showUnit(unit, report) {
   showWords(unit, report);
   byId("unlisted").hidden = Boolean(unit.rank);
-  // The column reads "you (12), tea (3)".
-  const fillers = [...(unit.fillers ?? "").matchAll(/(.+?) \((\d+)\)(?:, |$)/gs)];
-  fillSection("fillers", fillers.map(([, words, count]) => chip(words, Number(count))));
+  // These columns read "you (12), tea (3)".
+  const chips = (cell) => [...(cell ?? "").matchAll(/(.+?) \((\d+)\)(?:, |$)/gs)].map(([, words, count]) => chip(words, Number(count)));
+  fillSection("fillers", chips(unit.fillers));
+  fillSection("forms", unit.forms === `${spaced(unit.unit)} (${unit.freq})` ? [] : chips(unit.forms));
   const others = report.about.method === "helas" ? report.units.filter((other) => other.key === unit.key && other !== unit) : [];
   fillSection("taggings", others.map((other) => chip(spaced(other.tags), other.freq)));
   showEvidence(unit, report);
@@ -64,7 +75,7 @@ function showUnit(unit, report) {
 }
 
 function showVerdict(unit, decision, conflict) {
-  const facts = [unit.rank && `Rank ${whole(unit.rank)}`, unit.kind, VERDICTS[decision].toLowerCase(), unit.lexicon && `${unit.lexicon} in the lexicon`];
+  const facts = [unit.rank && `Rank ${whole(unit.rank)}`, unit.kind, CATEGORIES[unit.category], VERDICTS[decision].toLowerCase(), unit.lexicon && `${unit.lexicon} in the lexicon`];
   byId("facts").textContent = facts.filter(Boolean).join(" · ");
   byId("dispute").hidden = !conflict;
   byId("dispute").textContent = conflict ? `${disputed(decision, conflict)}. Accept, reject or clear it to settle that.` : "";

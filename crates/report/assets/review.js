@@ -3,7 +3,7 @@
 const report = readReport();
 const store = new Store({ onUnsaved: () => (byId("warning").hidden = false) });
 const review = new Review(store, report.about);
-const decisions = new Decisions(report.lexicon, review);
+const decisions = new Decisions(report, review);
 const table = new Table(report, decisions, { onSort: sortBy, onSelect: select });
 const drawPlots = overviewPlots(report.units, offerFilters(report.units), applyFilters);
 const showConflicts = offerConflicts(report, decisions, { onSettled: afterChange });
@@ -140,7 +140,7 @@ function undo() {
 
 function downloadDecisions() {
   decisions.catchUp();
-  const entries = decisions.entries().map(([, entry]) => entry).filter(({ decision }) => decision);
+  const entries = decisions.entries().map(([key, entry]) => ({ ...entry, row: report.expressions.get(key) })).filter(({ decision }) => decision);
   if (entries.length === 0 && decisions.notDownloaded === 0) {
     afterChange("There is nothing to download yet: accept or reject a unit first.");
     return;

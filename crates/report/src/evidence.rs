@@ -1,39 +1,45 @@
 //! What the corpus shows of each row: a line `[freq, spread, [[document, left, node, right], …]]`.
+//! The node of a split occurrence is a list, of its parts with their fillers between them.
 
 use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
 use mwu_evidence::{ExampleOptions, Line, examples};
+use mwu_expression::Variants;
 use mwu_index_core::{Index, Query};
 use mwu_runtime::{IoContext, Result, Workspace};
 
+use serde_json::{Value as Json, json};
+
 use crate::ReportOptions;
+use crate::forms::{self, Forms};
 use crate::page::Page;
 
-/// Tokens of context on each side.
-const WIDTH: usize = 10;
 const BINS: usize = 40;
-/// The bytes that are allowed for a token of an example or a query, with its string's own.
-const TOKEN_MEMORY: usize = 128;
+/// The bytes that are allowed for a word of a query, with its forms.
+const WORD_MEMORY: usize = 1 << 10;
 /// More units at once would save little, and hold progress back.
 const MAX_BATCH: usize = 4096;
 
 type Slots = Vec<(Option<String>, Option<String>)>;
 
-fn as_text(line: Line) -> [String; 4] {
-    [line.document, line.left, line.node, line.right]
+fn as_text(line: Line) -> Json {
+    let node = if let [whole] = &line.node[..] { json!(whole) } else { json!(line.node) };
+    json!([line.document, line.left, node, line.right])
 }
 
 /// Reads the file `queries` in batches whose examples fill a quarter of the budget.
 pub(crate) fn write(
     index: &Index,
+    variants: Option<Variants>,
     options: &ReportOptions,
     queries: &Path,
     workspace: &Workspace,
     page: &mut Page,
-) -> Result<()> {
-    let wanted = ExampleOptions { per_query: options.examples, width: WIDTH, bins: BINS };
+) -> Result<Forms> {
+    let wanted = ExampleOptions { per_query: options.examples, bins: BINS, ..Default::default() };
+    let mut forms = Forms::new(workspace.folder())?;
     let file = BufReader::new(File::open(queries).at(queries)?);
     let mut waiting = serde_json::Deserializer::from_reader(file).into_iter::<Slots>();
     loop {
@@ -42,7 +48,7 @@ pub(crate) fn write(
             && (batch.is_empty() || memory < index.resources().data_memory() / 4)
             && let Some(slots) = waiting.next().transpose().at(queries)?
         {
-            memory += ((options.examples + 1) * (slots.len() + 2 * WIDTH) * TOKEN_MEMORY) as u64;
+            memory += (wanted.memory() + slots.len() * WORD_MEMORY) as u64;
             // A lexicon's unit has a row even if it holds punctuation.
             let has_punctuation =
                 slots.iter().any(|(word, _)| word.as_deref().is_some_and(mwu_corpus::is_punctuation));
@@ -50,10 +56,22 @@ pub(crate) fn write(
             batch.push(Query::of_slots(slots, options.extract.keep_punctuation || has_punctuation));
         }
         if batch.is_empty() {
-            return Ok(());
+            return Ok(forms);
         }
         workspace.check()?;
-        for (query, found) in batch.iter().zip(examples(index, &batch, &wanted)?) {
+        let mut identities = Vec::new();
+        if let Some(variants) = &variants {
+            let expressions = variants.read(index, &batch)?;
+            identities.extend(expressions.iter().map(forms::identity));
+            batch = batch
+                .into_iter()
+                .zip(expressions)
+                .map(|(query, read)| read.apply(query, variants.roles()))
+                .collect();
+        }
+        let all = examples(index, &batch, &wanted)?;
+        forms.add(index, &identities, &all)?;
+        for (query, found) in batch.iter().zip(all) {
             page.line_with_list(
                 &(found.freq, found.spread.clone()),
                 found.into_lines(index, query, &wanted).map(|line| line.map(as_text)),

@@ -1,20 +1,53 @@
-//! The decisions that a review starts from: a line `[key, words, decision]` for each, listed or not.
+//! The decisions that a review starts from: a line `[key, words, decision]` for each, listed or not. Where rows
+//! are expressions, it also has the entry's [identity](crate::forms).
 
 use std::fs::File;
 use std::io;
 use std::path::Path;
 
 use mwu_corpus::Input;
-use mwu_index_core::Index;
+use mwu_expression::Variants;
+use mwu_index_core::{Index, Query};
 use mwu_lists::{Decision, ListReader, unit_key};
-use mwu_runtime::{IoContext, Result};
+use mwu_runtime::{Error, IoContext, Result};
 use mwu_selector::ExtractOptions;
 
+use mwu_values::Unit;
+use serde_json::json;
+
+use crate::forms::identity;
 use crate::page::Page;
+
+/// The words of the entries that are read as expressions at once.
+const BATCH: usize = 1 << 14;
+
+fn write_batch(
+    index: &Index,
+    variants: Option<&Variants>,
+    entries: &[(Unit, &str)],
+    page: &mut Page,
+) -> Result<()> {
+    let query = |(unit, _): &(Unit, &str)| match index.parse_query(&unit.to_query(), true) {
+        // What is too long for a query is no form of any row.
+        Err(Error::Usage(_)) => Ok(Query::of_words([None], true)),
+        parsed => parsed,
+    };
+    let read =
+        |variants: &Variants| variants.read(index, &entries.iter().map(query).collect::<Result<Vec<_>>>()?);
+    let (expressions, mut normaliser) =
+        (variants.map(read).transpose()?.unwrap_or_default(), index.snapshot().normaliser());
+    entries.iter().enumerate().try_for_each(|(at, (unit, decision))| {
+        let key = unit_key(unit.words(), &mut normaliser);
+        let mut line = vec![json!(key), json!(unit.words().collect::<Vec<_>>()), json!(decision)];
+        line.extend(expressions.get(at).and_then(identity).map(|identity| json!(identity)));
+        page.line(&line)
+    })
+}
 
 /// A pipe can be read only once, so it is copied into `scratch`, and `options` then name the copy.
 pub(crate) fn write(
     index: &Index,
+    variants: Option<Variants>,
     options: &mut ExtractOptions,
     scratch: &Path,
     page: &mut Page,
@@ -33,15 +66,19 @@ pub(crate) fn write(
     } else {
         ListReader::open(path, encoding)?
     };
-    let mut normaliser = index.snapshot().normaliser();
+    let (mut batch, mut words) = (Vec::new(), 0);
     while let Some(entry) = list.next_entry()? {
         let decision = match entry.reviewed() {
             Decision::Accepted => "accept",
             Decision::Rejected => "reject",
             Decision::Undecided => continue,
         };
-        let key = unit_key(entry.unit.words(), &mut normaliser);
-        page.line(&(key, entry.unit.words().collect::<Vec<_>>(), decision))?;
+        words += entry.unit.words().count();
+        batch.push((entry.unit, decision));
+        if words >= BATCH {
+            write_batch(index, variants.as_ref(), &std::mem::take(&mut batch), page)?;
+            words = 0;
+        }
     }
-    Ok(())
+    write_batch(index, variants.as_ref(), &batch, page)
 }

@@ -1,10 +1,11 @@
 //! The review page: one HTML file that works offline.
 //!
-//! The file is the markup of `assets/page.html`, then four blocks of JSON Lines, then the scripts that read
-//! them. `lexicon`, `units` and `evidence` each write one block, and `about` the last.
+//! The file is the markup of `assets/page.html`, then five blocks of JSON Lines, then the scripts that read
+//! them. `lexicon`, `units`, `evidence` and `forms` each write one block, and `about` the last.
 
 mod about;
 mod evidence;
+mod forms;
 mod lexicon;
 mod options;
 mod page;
@@ -40,17 +41,21 @@ pub fn write(
     let job = index.job()?;
     let (scratch, mut extract) = (job.workspace().folder(), options.for_extract());
     let mut page = Page::begin(&mut out);
-    page.block("lexicon", |page| lexicon::write(index, &mut extract, scratch, page))?;
+    let variants = || forms::variants(index, &options.extract);
+    page.block("lexicon", |page| lexicon::write(index, variants()?, &mut extract, scratch, page))?;
 
     // The queries wait on disk, so that the rows give their memory back before examples are sought.
     let queries = scratch.join("queries");
     let rows = mwu_selector::extract(index, &extract)?;
-    let listed = rows.len().min(options.top());
+    let (listed, columns) = (rows.len().min(options.top()), rows.columns().to_vec());
     let mut summary = Summary { listed, total: rows.total(), notes: rows.notes().to_vec() };
     job.begin("Writing", Some(rows.len()), "units");
     let later_ranks = page.block("units", |page| units::write(index, rows, options, &queries, page))?;
     job.begin("Finding examples", Some(listed + later_ranks.len() as u64), "units");
-    page.block("evidence", |page| evidence::write(index, options, &queries, job.workspace(), page))?;
+    let forms = page.block("evidence", |page| {
+        evidence::write(index, variants()?, options, &queries, job.workspace(), page)
+    })?;
+    page.block("forms", |page| forms.write(page))?;
 
     match later_ranks.len() {
         0 => {}
@@ -59,7 +64,7 @@ pub fn write(
             summary.notes.push(format!("The page also lists {later} decided units of lower rank.").into())
         }
     }
-    page.block("about", |page| about::write(index, options, &summary, &later_ranks, sweep, page))?;
+    page.block("about", |page| about::write(index, options, &summary, &columns, &later_ranks, sweep, page))?;
     page.finish()?;
     Ok(summary)
 }

@@ -66,6 +66,7 @@ pub enum Opt {
     TextField,
     Top,
     UnitsEncoding,
+    Variants,
     Width,
     Window,
     Words,
@@ -95,6 +96,7 @@ impl Opt {
                 | NoTags
                 | OnlyLanguage
                 | SkipErrors
+                | Variants
                 | Words
                 | Xpos
         )

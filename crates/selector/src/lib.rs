@@ -30,6 +30,7 @@ pub use method::{
     AffinityOptions, Explained, HelasOptions, Method, MethodChoices, MethodName, RankedOptions,
 };
 pub use options::{ExtractOptions, Only};
+pub use ranked::can_merge;
 pub use ranked::explain::{Factor, RankExplanation, explain_rank};
 pub use rows::{Rows, UnitRow};
 pub use shapes::Kind;
@@ -50,7 +51,8 @@ pub fn extract(index: &Index, options: &ExtractOptions) -> Result<Rows> {
     let listing = Arc::new(Listing::new(snapshot, &classes, options)?);
     // It stays open, so that no rebuild removes its files.
     let reference = options.method.reference().map(|path| reference::open(path, index)).transpose()?;
-    let review = options.lexicon.as_deref().map(|path| Review::read(path, index, options)).transpose()?;
+    let review =
+        options.lexicon.as_deref().map(|path| Review::read(path, index, &classes, options)).transpose()?;
     let lexicon = review.as_ref().map(|review| review.lexicon.clone());
     let memory = resources.memory - lexicon.as_ref().map_or(0, |lexicon| lexicon.memory());
     let resources = Resources { memory, ..resources.clone() };

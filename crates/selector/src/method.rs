@@ -282,3 +282,10 @@ impl MethodChoices {
         })
     }
 }
+
+impl Method {
+    /// Whether a row stands for all forms of an expression, if the index can tell them.
+    pub fn merges_forms(&self) -> bool {
+        matches!(self, Self::Ranked(own) if !own.by_form)
+    }
+}

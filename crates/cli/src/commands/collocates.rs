@@ -1,7 +1,7 @@
 use clap::Args;
 use mwu::{CollocateOptions, Progress, Result, RowSink, collocates_note, counted};
 
-use super::concordance::QueryArgs;
+use super::concordance::{QueryArgs, VariantArgs};
 use super::{Context, PAGE};
 use crate::args::OutputArgs;
 
@@ -19,6 +19,8 @@ Examples:
 pub struct CollocatesArgs {
     #[command(flatten)]
     query: QueryArgs,
+    #[command(flatten)]
+    variants: VariantArgs,
     /// Words on each side [default: 5; none if there are fillers to list, or --left or --right is given]
     #[arg(long, value_name = "N")]
     window: Option<usize>,
@@ -28,7 +30,7 @@ pub struct CollocatesArgs {
     /// Words on the right
     #[arg(long, value_name = "N")]
     right: Option<usize>,
-    /// Leave out the words that fill gaps and /TAG items
+    /// Leave out the words that fill gaps and /TAG items, or stand between the parts of a variant
     #[arg(long)]
     no_fillers: bool,
     /// Least count of a collocate, over all positions [default: 2; 1 if there are fillers to list]
@@ -46,11 +48,11 @@ pub struct CollocatesArgs {
 
 pub(super) fn run(args: &CollocatesArgs, context: &Context) -> Result<()> {
     let CollocatesArgs { window, left, right, no_fillers, min_freq, .. } = *args;
-    let mut output = context.table(&args.output, [&args.query.index])?;
+    let mut output = context.table(&args.output, &args.variants.sources(&args.query.index))?;
     let is_preview = args.output.is_preview() && args.top.is_none();
     let (sort, top) = (args.sort.clone(), args.top.or(is_preview.then_some(PAGE)));
     let options = CollocateOptions { window, left, right, fillers: !no_fillers, min_freq, sort, top };
-    let (index, query) = args.query.open(context)?;
+    let (index, query) = args.query.open_with(&args.variants, context)?;
     output.header(&options.columns(&query)?)?;
     let totals = index.collocates(&query, &options, |collocate| {
         context.terminal.clear();

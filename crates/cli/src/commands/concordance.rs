@@ -1,9 +1,9 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use mwu::{
     ConcordanceLine, ConcordanceOptions, Index, Progress, Query, Result, RowSink, Side, TableFormat,
-    concordance_note, message,
+    Variants, View, concordance_note, message,
 };
 
 use super::{Context, PAGE};
@@ -28,10 +28,43 @@ pub(super) struct QueryArgs {
     lemmas: bool,
 }
 
+/// How the commands that find occurrences are told to find all variants.
+#[derive(Args, Default)]
+pub(super) struct VariantArgs {
+    /// Match an expression as extract counts it, so that "give up" finds "gave it up"
+    #[arg(long, conflicts_with = "lemmas")]
+    variants: bool,
+    /// The tagset that --variants goes by, as for extract [default: the one that fits]
+    #[arg(long, value_name = "NAME|FILE", requires = "variants")]
+    tagset: Option<String>,
+}
+
+impl VariantArgs {
+    /// The index in the view that its queries need, and what reads them if they have variants.
+    pub fn open(&self, path: &Path, lemmas: bool, context: &Context) -> Result<(Index, Option<Variants>)> {
+        let index = context.open_view(path, lemmas)?;
+        let index = if self.variants { index.with_view(View::Forms)? } else { index };
+        let variants = self.variants.then(|| index.variants(self.tagset.as_deref())).transpose()?;
+        Ok((index, variants))
+    }
+
+    /// The index and the file of a tagset, which no output may replace.
+    pub fn sources(&self, index: &Path) -> Vec<PathBuf> {
+        self.tagset.iter().map(PathBuf::from).chain([index.to_owned()]).collect()
+    }
+}
+
 impl QueryArgs {
     pub fn open(&self, context: &Context) -> Result<(Index, Query)> {
-        let index = context.open_view(&self.index, self.lemmas)?;
-        let query = index.query(&self.query, self.keep_punctuation)?;
+        self.open_with(&VariantArgs::default(), context)
+    }
+
+    pub fn open_with(&self, variants: &VariantArgs, context: &Context) -> Result<(Index, Query)> {
+        let (index, variants) = variants.open(&self.index, self.lemmas, context)?;
+        let query = match variants {
+            Some(variants) => variants.query(&index, &self.query, self.keep_punctuation)?,
+            None => index.query(&self.query, self.keep_punctuation)?,
+        };
         if let Some(caveat) = query.caveat() {
             context.terminal.note(message!("note: {}", *caveat));
         }
@@ -46,11 +79,14 @@ impl QueryArgs {
 Examples:
   mwu-index concordance corpus.mwu 'in spite of'
   mwu-index concordance corpus.mwu 'take _ into account' --sort right
+  mwu-index concordance corpus.mwu 'give up' --variants
   mwu-index concordance corpus.mwu '/JJ tea' --sample 100 --seed 7 -o tea.csv"
 )]
 pub struct ConcordanceArgs {
     #[command(flatten)]
     query: QueryArgs,
+    #[command(flatten)]
+    variants: VariantArgs,
     /// Tokens of context on each side
     #[arg(long, value_name = "N", default_value_t = ConcordanceOptions::default().width)]
     width: usize,
@@ -73,17 +109,17 @@ pub struct ConcordanceArgs {
 
 pub(super) fn run(args: &ConcordanceArgs, context: &Context) -> Result<()> {
     let ConcordanceArgs { width, sort, sample, seed, top, .. } = *args;
-    let mut output = context.table(&args.output, [&args.query.index])?;
+    let mut output = context.table(&args.output, &args.variants.sources(&args.query.index))?;
     let is_preview = args.output.is_preview() && top.or(sample).is_none();
     // One row beyond the page says whether there are more, without a count of all.
     let options =
         ConcordanceOptions { width, sort, sample, seed, top: top.or(is_preview.then_some(PAGE + 1)) };
     options.validate()?;
-    let (index, query) = args.query.open(context)?;
+    let (index, query) = args.query.open_with(&args.variants, context)?;
     let is_table = output.format() == TableFormat::Table;
     let (mut kwic, mut seen) = (is_table.then(|| Kwic::new(args.output.target().is_terminal())), 0);
     if kwic.is_none() {
-        output.header(&ConcordanceLine::COLUMNS)?;
+        output.header(ConcordanceLine::columns(&query))?;
     }
     let rows = index.concordance(&query, &options, |row| {
         if seen == 0 {

@@ -4,6 +4,7 @@ use clap::Args;
 use mwu::{Counter, Encoding, Result, RowSink, Value, message};
 
 use super::Context;
+use super::concordance::VariantArgs;
 use crate::args::OutputArgs;
 
 #[derive(Args)]
@@ -26,6 +27,8 @@ pub struct CountArgs {
     #[arg(long)]
     lemmas: bool,
     #[command(flatten)]
+    variants: VariantArgs,
+    #[command(flatten)]
     output: OutputArgs,
 }
 
@@ -33,8 +36,9 @@ pub struct CountArgs {
 const NOTES: usize = 5;
 
 pub(super) fn run(args: &CountArgs, context: &Context) -> Result<()> {
-    let index = context.open_view(&args.index, args.lemmas)?;
-    let (mut output, mut notes) = (context.table(&args.output, args.queries.iter().chain([&args.index]))?, 0);
+    let (index, variants) = args.variants.open(&args.index, args.lemmas, context)?;
+    let sources = args.variants.sources(&args.index);
+    let (mut output, mut notes) = (context.table(&args.output, args.queries.iter().chain(&sources))?, 0);
     output.header(&["query", "freq"])?;
     let mut counter = Counter::new(&index, args.keep_punctuation, |text, query, count| {
         if let Some(caveat) = query.caveat().filter(|_| notes < NOTES) {
@@ -42,7 +46,8 @@ pub(super) fn run(args: &CountArgs, context: &Context) -> Result<()> {
             notes += 1;
         }
         output.row([Value::Text(text), Value::Count(count)])
-    });
+    })
+    .with_variants(variants);
     args.query.iter().try_for_each(|text| counter.add(text))?;
     if let Some(path) = &args.queries {
         counter.add_lines(path, args.encoding.unwrap_or_default())?;

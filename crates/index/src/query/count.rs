@@ -5,7 +5,7 @@ use mwu_runtime::Result;
 
 use super::search::{Search, TOGETHER};
 use super::term::Term;
-use super::{Query, Slot};
+use super::{Flow, Query, Slot};
 use crate::Index;
 use crate::store::shard::{Class, HashedText, Shard, hash};
 
@@ -62,6 +62,7 @@ pub struct QueryBatch {
 }
 
 impl QueryBatch {
+    /// The query must not have [variants](Query::has_variants).
     pub fn push(&mut self, query: &Query) {
         let start = self.slots.len() as u32;
         for Slot { word, tag } in &query.slots {
@@ -159,6 +160,10 @@ impl Query {
 impl Index {
     /// How often each query matches.
     pub fn count(&self, queries: &[Query]) -> Result<Vec<u64>> {
+        if queries.iter().any(Query::has_variants) {
+            let mut counts = vec![0; queries.len()];
+            return self.count_one_by_one(queries, |_, place| counts[place] += 1).map(|()| counts);
+        }
         if queries.len() >= FEW_QUERIES {
             let mut batch = QueryBatch::default();
             queries.iter().for_each(|query| batch.push(query));
@@ -174,7 +179,26 @@ impl Index {
     /// How many matches start in each shard.
     pub fn count_by_shard(&self, query: &Query) -> Result<Vec<u64>> {
         let mut counts = vec![0; self.shard_count()];
-        self.count_each_shard(query, |number, count| counts[number] += count).map(|()| counts)
+        match query.has_variants() {
+            true => self.count_one_by_one(std::slice::from_ref(query), |number, _| counts[number] += 1)?,
+            false => self.count_each_shard(query, |number, count| counts[number] += count)?,
+        }
+        Ok(counts)
+    }
+
+    /// Calls `add` for every match, with the number of its shard and the place of its query.
+    fn count_one_by_one(&self, queries: &[Query], mut add: impl FnMut(usize, usize)) -> Result<()> {
+        (0..self.shard_count()).try_for_each(|number| {
+            self.view_shard(number, |shard| {
+                queries.iter().enumerate().try_for_each(|(place, query)| {
+                    let visited = shard.for_each(query, |_| {
+                        add(number, place);
+                        Ok(Flow::Continue(()))
+                    });
+                    visited.map(drop)
+                })
+            })
+        })
     }
 
     /// Calls `add` with the number of a shard and some matches that start in it, until all have been counted.

@@ -1,20 +1,25 @@
 //! The frequency and the occurrences of any sequence of words, tags and gaps.
 
 mod count;
+mod finder;
 mod narrow;
 mod occurrences;
 mod parse;
 mod positions;
 mod reader;
+mod readings;
 mod seam;
 mod search;
 mod shards;
 mod term;
 mod unspaced;
 
+use std::sync::Arc;
+
 use mwu_runtime::{Error, Result};
 
 pub use self::count::QueryBatch;
+pub use self::finder::{Anchors, Finder, Span};
 pub use self::occurrences::{Bookmark, Marks, Occurrence, Passage, ShardView, Token};
 pub use self::positions::Flow;
 pub(crate) use self::shards::OpenShards;
@@ -41,13 +46,14 @@ pub struct Query {
     pub(crate) slots: Vec<Slot>,
     pub(crate) keep_punctuation: bool,
     caveat: Option<mwu_runtime::Message>,
+    finder: Option<Arc<dyn Finder>>,
 }
 
 impl Query {
     /// Words that are normalised as the corpus was, where `None` is a gap.
     pub fn of_words<'a>(words: impl IntoIterator<Item = Option<&'a str>>, keep_punctuation: bool) -> Self {
         let slots = words.into_iter().map(|word| word.map(Slot::of_word).unwrap_or_default()).collect();
-        Self { slots, keep_punctuation, caveat: None }
+        Self { slots, keep_punctuation, caveat: None, finder: None }
     }
 
     /// A normalised word, a tag, both or neither for each token.
@@ -59,7 +65,27 @@ impl Query {
             tag: tag.map(String::from),
             ..word.map(Slot::of_word).unwrap_or_default()
         };
-        Self { slots: slots.into_iter().map(slot).collect(), keep_punctuation, caveat: None }
+        Self { slots: slots.into_iter().map(slot).collect(), keep_punctuation, caveat: None, finder: None }
+    }
+
+    /// The same query, with the matches that `finder` finds in one index. Those are counted one by one.
+    pub fn found_by(self, finder: Arc<dyn Finder>) -> Self {
+        Self { finder: Some(finder), ..self }
+    }
+
+    /// The same query, where what its caveat says is no longer so.
+    pub fn without_caveat(self) -> Self {
+        Self { caveat: None, ..self }
+    }
+
+    /// Whether it matches other words than its own.
+    pub fn has_variants(&self) -> bool {
+        self.finder.is_some()
+    }
+
+    /// Whether other words may stand between those of a match.
+    pub fn splits(&self) -> bool {
+        self.finder.as_ref().is_some_and(|finder| finder.splits())
     }
 
     /// The normalised word and the tag that each token of a match must have.

@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use mwu_runtime::{Job, Resources, Result};
 
-use super::Query;
 use super::positions::{Flow, until_break};
 use super::reader::{Files, Reader};
 use super::shards::{OpenShard, QueryShares};
+use super::{Query, Span};
 use crate::{Index, TagId, WordId};
 
 /// Occurrences between two looks at the progress callback.
@@ -25,6 +25,8 @@ pub struct Token {
     pub spelling: Rc<str>,
     /// Whether a space stood before it, if the corpus said.
     pub space_before: Option<bool>,
+    /// Whether it stands between the parts of a split match.
+    pub is_filler: bool,
 }
 
 /// An occurrence and the tokens of its document around it, all in reading order.
@@ -40,39 +42,59 @@ pub struct Passage {
 pub struct Occurrence<'a> {
     reader: &'a Reader<'a>,
     query: &'a Query,
-    start: usize,
+    /// The position of its first token, or of the one from which a [`Finder`](super::Finder) found it.
+    anchor: usize,
+    span: Span,
 }
 
 /// What [`Index::revisit`] needs to find an occurrence again. It means nothing to any other index.
-pub type Bookmark = [u8; 8];
+pub type Bookmark = [u8; 16];
 
 impl Occurrence<'_> {
     pub fn bookmark(&self) -> Bookmark {
-        bytemuck::cast([self.reader.number as u32, self.start as u32])
+        bytemuck::cast([[self.reader.number as u32, self.anchor as u32], bytemuck::cast(self.span)])
+    }
+
+    pub fn span(&self) -> Span {
+        self.span
     }
 
     /// Fills `passage` with the match and up to `width` tokens on each side, punctuation included.
     pub fn read(&self, width: usize, passage: &mut Passage) -> Result<()> {
+        self.read_within(width, false, passage)
+    }
+
+    /// As [`read`](Self::read), without any token of another sentence.
+    pub fn read_sentence(&self, width: usize, passage: &mut Passage) -> Result<()> {
+        self.read_within(width, true, passage)
+    }
+
+    fn read_within(&self, width: usize, is_one_sentence: bool, passage: &mut Passage) -> Result<()> {
         let Passage { document, left, node, right } = passage;
-        let (started, len) = (self.reader.documents_up_to(self.start)?, self.query.slots.len());
+        let started = self.reader.documents_up_to(self.anchor)?;
+        let [lead, len] = [self.span.lead, self.span.len].map(usize::from);
         let add = |reader: &Reader, position, tokens: &mut Vec<Token>, wanted: usize| {
             if tokens.len() < wanted {
                 let space_before = reader.spacing.before(position)?;
-                tokens.extend(reader.texts(position)?.map(|[word, spelling]| Token {
-                    word,
-                    spelling,
-                    space_before,
-                }));
+                match reader.texts(position)? {
+                    Some([word, spelling]) => {
+                        tokens.push(Token { word, spelling, space_before, is_filler: false })
+                    }
+                    None if is_one_sentence => return Ok(Flow::Break(())),
+                    None => {}
+                }
             }
             Ok(if tokens.len() < wanted { Flow::Continue(()) } else { Flow::Break(()) })
         };
         *document = self.reader.document_name(started)?;
         [&mut *left, node, right].into_iter().for_each(Vec::clear);
-        self.reader.walk_back(self.start, started, &mut |reader, at| add(reader, at, left, width))?;
+        self.reader.walk_back(self.anchor, started, &mut |reader, at| add(reader, at, left, lead + width))?;
         left.reverse();
+        node.extend(left.drain(left.len().saturating_sub(lead)..));
         self.reader
-            .walk_forward(self.start, started, &mut |reader, at| add(reader, at, node, len + width))?;
+            .walk_forward(self.anchor, started, &mut |reader, at| add(reader, at, node, len + width))?;
         right.extend(node.drain(len.min(node.len())..));
+        node.iter_mut().enumerate().for_each(|(offset, token)| token.is_filler = self.span.is_filler(offset));
         Ok(())
     }
 
@@ -83,6 +105,7 @@ impl Occurrence<'_> {
         [left, right]: [usize; 2],
         mut each: impl FnMut(isize, WordId, TagId) -> Result<()>,
     ) -> Result<()> {
+        let [lead, len] = [self.span.lead, self.span.len].map(|count| count as isize);
         let mut step = |reader: &Reader, position, offset: Option<isize>| {
             let least = if self.query.keep_punctuation { 1 } else { reader.first_word };
             match offset {
@@ -91,42 +114,45 @@ impl Occurrence<'_> {
                     each(offset, word, tag).map(Flow::Continue)
                 }
                 // Only a damaged suffix array leads to a match that holds a boundary.
-                Some(offset) if (0..self.query.slots.len() as isize).contains(&offset) => {
-                    Err(reader.words.out_of_range())
-                }
+                Some(offset) if (0..len).contains(&offset) => Err(reader.words.out_of_range()),
                 _ => Ok(Flow::Break(())),
             }
         };
         // A sentence end comes before every document's start, so the walks are told to look for none in this shard.
-        let mut offsets = 0..(self.query.slots.len() + right) as isize;
+        let mut offsets = lead..len + right as isize;
         self.reader
-            .walk_forward(self.start, usize::MAX, &mut |reader, at| step(reader, at, offsets.next()))?;
-        let mut offsets = (-(left as isize)..0).rev();
-        self.reader.walk_back(self.start, 0, &mut |reader, at| step(reader, at, offsets.next()))
+            .walk_forward(self.anchor, usize::MAX, &mut |reader, at| step(reader, at, offsets.next()))?;
+        let mut offsets = (-(left as isize)..lead).rev();
+        self.reader.walk_back(self.anchor, 0, &mut |reader, at| step(reader, at, offsets.next()))
     }
 
-    /// How many of `marks` are at or before its first token.
+    /// How many of `marks` are at or before the token from which it was found.
     pub fn marks_passed(&self, marks: &Marks) -> usize {
-        marks.0.partition_point(|&mark| mark <= self.start)
+        marks.0.partition_point(|&mark| mark <= self.anchor)
     }
 }
 
 /// Some tokens of one shard, made by [`ShardView::mark`].
 pub struct Marks(Vec<usize>);
 
-/// One shard, open for any number of queries. It answers for the matches that start in it.
+/// One shard, open for any number of queries. It answers for the matches that start in it, or are found from a token of it.
 pub struct ShardView<'a>(Reader<'a>);
 
 impl ShardView<'_> {
     /// Calls `each` with every match in corpus order, until it breaks. It holds a bit for each token of the shard.
     pub fn for_each(&self, query: &Query, mut each: impl FnMut(&Occurrence) -> Result<Flow>) -> Result<Flow> {
         let (reader, mut seen) = (&self.0, 0usize);
-        let mut visit = |start| {
+        if let Some(finder) = &query.finder {
+            let visit = |anchor, span| each(&Occurrence { reader, query, anchor, span });
+            return reader.find_all(&**finder, query.keep_punctuation, visit);
+        }
+        let span = Span { lead: 0, len: query.slots.len() as u16, fillers: 0 };
+        let mut visit = |anchor| {
             if seen.is_multiple_of(CHECK_EVERY) {
                 reader.index.check_cancelled()?;
             }
             seen += 1;
-            each(&Occurrence { reader, query, start })
+            each(&Occurrence { reader, query, anchor, span })
         };
         if query
             .search(reader.shard, |search| search.in_order(&mut visit))?
@@ -184,8 +210,11 @@ impl Index {
         bookmark: Bookmark,
         visit: impl FnOnce(&Occurrence) -> Result<T>,
     ) -> Result<T> {
-        let [number, start] = bytemuck::cast::<_, [u32; 2]>(bookmark).map(|part| part as usize);
-        self.view(number, self.shard(number)?, |shard| visit(&Occurrence { reader: &shard.0, query, start }))
+        let [place, span] = bytemuck::cast::<_, [[u32; 2]; 2]>(bookmark);
+        let ([number, anchor], span) = (place.map(|part| part as usize), bytemuck::cast(span));
+        self.view(number, self.shard(number)?, |shard| {
+            visit(&Occurrence { reader: &shard.0, query, anchor, span })
+        })
     }
 
     /// Calls `each` with every match in corpus order, until it breaks. No shard is opened before its turn.
@@ -204,6 +233,9 @@ impl Index {
 
     /// No more matches than this start in a shard.
     fn candidates(&self, number: usize, query: &Query) -> Result<usize> {
+        if query.has_variants() {
+            return Ok(usize::MAX);
+        }
         let shard = self.unmapped_shard(number)?;
         Ok(query.search(&shard, |search| search.candidates())?.unwrap_or(0)
             + self.matches_across_seam(number, &shard, query)?.len())

@@ -23,7 +23,8 @@ impl Index {
                 "a query has 1 to {MAX_SLOTS} words, such as \"either _ or\", not {found}"
             )));
         }
-        let mut query = Query { slots: Vec::with_capacity(items.len()), keep_punctuation, caveat: None };
+        let mut query =
+            Query { slots: Vec::with_capacity(items.len()), keep_punctuation, caveat: None, finder: None };
         let mut normaliser = self.snapshot().normaliser();
         for item in self.with_elisions_as_indexed(items, &mut normaliser)? {
             if let Some(tokens) = self.as_prose(&item, &mut normaliser)? {

@@ -1,6 +1,10 @@
 //! Puts positions of a shard in order, in at most a bit for each position that the shard has.
 
+use std::ops::Range;
+
 use mwu_runtime::Result;
+
+use crate::store::column::Column;
 
 /// Whether a visit goes on.
 pub type Flow = std::ops::ControlFlow<()>;
@@ -36,6 +40,13 @@ impl PositionSet {
             Self::List(list) => list.push(position),
             Self::Bitmap(words) => words[position / 64] |= 1 << (position % 64),
         }
+    }
+
+    /// Inserts a range of a suffix array, whose positions must be below `end`.
+    pub fn extend(&mut self, suffixes: &Column, range: Range<usize>, end: usize) -> Result<()> {
+        suffixes.for_each(range, |position| {
+            (position < end).then(|| self.insert(position)).ok_or_else(|| suffixes.out_of_range())
+        })
     }
 
     pub fn in_order(self, each: impl FnMut(usize) -> Result<Flow>) -> Result<Flow> {

@@ -133,10 +133,23 @@ impl<'a> Reader<'a> {
         }))
     }
 
-    fn global(&self, layer: Layer, column: &Column, position: usize) -> Result<u32> {
+    fn global_ids(&self, layer: Layer) -> Result<&Vec<u32>> {
         let cell = if layer == Layer::Words { &self.global_words } else { &self.global_tags };
-        let ids = get_or_try(cell, || self.index.snapshot().global_ids(self.number, layer, 0))?;
-        ids.get(column.get(position)?).copied().filter(|&id| id != 0).ok_or_else(|| column.out_of_range())
+        get_or_try(cell, || self.index.snapshot().global_ids(self.number, layer, 0))
+    }
+
+    /// The shard's own ids of those of `words` that it has.
+    pub fn own_ids(&self, words: &[WordId]) -> Result<Vec<usize>> {
+        let ids = self.global_ids(Layer::Words)?;
+        Ok(words.iter().filter_map(|word| ids.binary_search(&word.0).ok()).collect())
+    }
+
+    fn global(&self, layer: Layer, column: &Column, position: usize) -> Result<u32> {
+        self.global_ids(layer)?
+            .get(column.get(position)?)
+            .copied()
+            .filter(|&id| id != 0)
+            .ok_or_else(|| column.out_of_range())
     }
 
     /// The index-wide ids of the token at a position.

@@ -1,6 +1,9 @@
 //! The rows of decided units that a method did not list. What only the method could say is left empty.
 
-use mwu_expression::Knowledge;
+use std::ops::Range;
+use std::sync::Arc;
+
+use mwu_expression::{ELLIPSIS, Knowledge, Roles};
 use mwu_index_core::{Index, Query, TagId, Tagset, WordId};
 use mwu_lists::Decision;
 use mwu_runtime::bytes::{Put, descending};
@@ -8,9 +11,9 @@ use mwu_runtime::{Job, Resources, Result, Sorter};
 use mwu_values::Unit;
 
 use super::census::Census;
-use super::forms::Form;
-use super::{Key, Lexicon, marks};
-use crate::listing::{Filter, Listing};
+use super::forms::{Form, Words};
+use super::{Lexicon, marks};
+use crate::listing::Listing;
 use crate::measures::Contingency;
 use crate::ranked::keyness;
 use crate::reference;
@@ -30,24 +33,47 @@ struct Added {
 }
 
 impl Added {
-    /// The two parts at each place where it can be split.
-    fn splits(&self) -> impl Iterator<Item = [Query; 2]> {
-        let part = |words: &[Option<String>]| {
-            Query::of_words(words.iter().map(Option::as_deref), self.form.keep_punctuation)
+    /// The two parts at each place where it can be split. Only extraction can count those of a verbal expression.
+    fn splits(&self, roles: &Arc<Roles>) -> impl Iterator<Item = [Query; 2]> {
+        let Form { words, keep_punctuation, expression, .. } = &self.form;
+        let part = move |range: Range<usize>| {
+            let query = Query::of_words(words[range.clone()].iter().map(Option::as_deref), *keep_punctuation);
+            match expression {
+                Some(expression) => expression.part(range).apply(query, roles),
+                None => query,
+            }
         };
-        let words = &self.form.words;
-        let filled = (0..words.len()).filter(|&at| words[at].is_some());
+        let filled = (0..words.len()).filter(|&at| words[at].is_some() && !self.form.is_verbal());
         filled
             .clone()
             .zip(filled.skip(1))
-            .map(move |(last, next)| [part(&words[..=last]), part(&words[next..])])
+            .map(move |(last, next)| [part(0..last + 1), part(next..words.len())])
     }
+
+    /// The forms by which it is compared with a reference, with their counts: those that are not split.
+    fn whole_forms(&self) -> Vec<(Words, u64)> {
+        let words = |text| Unit::parse(text).words().map(|word| word.map(String::from)).collect::<Words>();
+        let is_split =
+            |words: &Words| self.form.is_verbal() && words.iter().flatten().any(|word| word == ELLIPSIS);
+        match self.form.expression {
+            Some(_) => {
+                let forms = self.census.forms.iter().map(|(text, count)| (words(text), *count));
+                forms.filter(|(words, _)| !is_split(words)).collect()
+            }
+            None => vec![(self.form.words.clone(), self.census.freq)],
+        }
+    }
+}
+
+/// Such as `you (12), tea (3)`.
+fn with_counts(items: &[(String, u64)]) -> String {
+    items.iter().map(|(text, count)| format!("{text} ({count})")).collect::<Vec<_>>().join(", ")
 }
 
 /// Writes the added rows, as the census of each unit comes in.
 pub(super) struct Adder<'a> {
     listing: &'a Listing,
-    filter: Filter<'a>,
+    roles: Arc<Roles>,
     lexicon: &'a Lexicon,
     columns: Vec<&'static str>,
     sort_column: Option<usize>,
@@ -78,7 +104,7 @@ impl<'a> Adder<'a> {
         let within = |share| Resources::for_data(workspace.share(share) as u64);
         Ok(Self {
             listing,
-            filter: listing.filter(),
+            roles: Arc::new(listing.roles.clone()),
             lexicon,
             columns: options.columns(),
             sort_column: options.sort_column()?,
@@ -97,18 +123,22 @@ impl<'a> Adder<'a> {
 
     pub fn push(&mut self, form: Form, census: Census) -> Result<()> {
         let snapshot = &self.listing.snapshot;
-        let key = Key::new(form.words(), &mut snapshot.normaliser());
+        let key = form.key(&mut snapshot.normaliser());
         let (_, decision) = self.lexicon.find(&key).expect("the lexicon was made of these forms");
-        let id = |word: Option<&str>| Ok(word.map(|word| snapshot.word_id(word)).transpose()?.flatten());
+        // The corpus may have only other forms of a word.
+        let id = |word: &str| snapshot.word_id(word).map(|id| id.unwrap_or(WordId::RARE));
         let words: Vec<WordId> =
-            form.words().map(|word| id(word).map(Option::unwrap_or_default)).collect::<Result<_>>()?;
-        if !self.filter.passes(&words, &census.tags) {
+            form.words().map(|word| word.map_or(Ok(WordId::NONE), id)).collect::<Result<_>>()?;
+        let kind = match form.is_verbal() {
+            true => Some(Kind::Verbal),
+            false => self.shapes.kind(&self.roles, &words, &census.tags),
+        };
+        if !self.listing.admits(&words, &census.tags, kind, None) {
             self.filtered += u64::from(decision == Decision::Accepted);
             return Ok(());
         }
-        let kind = (self.shapes.kind(&self.listing.roles, &words, &census.tags))
-            .filter(|&kind| kind == Kind::Frame || self.listing.roles.knowledge == Knowledge::Tags);
-        self.pending_words += words.len() * words.len() + 8;
+        let kind = kind.filter(|&kind| kind == Kind::Frame || self.roles.knowledge == Knowledge::Tags);
+        self.pending_words += words.len() * (words.len() + census.forms.len()) + 8;
         self.pending.push(Added { form, census, decision, kind });
         if self.pending_words >= WORDS_AT_ONCE { self.flush() } else { Ok(()) }
     }
@@ -123,12 +153,15 @@ impl<'a> Adder<'a> {
         self.pending_words = 0;
         let units = std::mem::take(&mut self.pending);
         let splits = self.weakest_splits(&units)?;
-        let in_reference = self.reference.as_ref().map(|index| {
-            reference::count(index, units.iter().map(|unit| (unit.form.words(), unit.form.keep_punctuation)))
+        let forms: Vec<_> = units.iter().map(Added::whole_forms).collect();
+        let queries = forms.iter().zip(&units).flat_map(|(forms, unit)| {
+            forms.iter().map(|(words, _)| (words.iter().map(Option::as_deref), unit.form.keep_punctuation))
         });
-        let in_reference = in_reference.transpose()?.unwrap_or_default();
-        for (at, (unit, split)) in units.iter().zip(splits).enumerate() {
-            self.write(unit, split, in_reference.get(at).copied())?;
+        let counts = self.reference.as_ref().map(|index| reference::count(index, queries)).transpose()?;
+        let mut counts = counts.map(Vec::into_iter);
+        for ((unit, split), forms) in units.iter().zip(splits).zip(&forms) {
+            let here = forms.iter().map(|(_, count)| count).sum();
+            self.write(unit, split, counts.as_mut().map(|counts| [here, counts.take(forms.len()).sum()]))?;
         }
         Ok(())
     }
@@ -137,7 +170,8 @@ impl<'a> Adder<'a> {
     fn weakest_splits(&self, units: &[Added]) -> Result<Vec<Option<Contingency>>> {
         let mut weakest: Vec<Option<Contingency>> = vec![None; units.len()];
         let measured = units.iter().enumerate().filter(|_| self.columns.contains(&"npmi"));
-        let mut splits = measured.flat_map(|(at, unit)| unit.splits().map(move |parts| (at, parts)));
+        let mut splits =
+            measured.flat_map(|(at, unit)| unit.splits(&self.roles).map(move |parts| (at, parts)));
         let longest = units.iter().map(|unit| unit.form.words.len()).max().unwrap_or(1);
         loop {
             let (owners, parts): (Vec<_>, Vec<_>) =
@@ -158,32 +192,33 @@ impl<'a> Adder<'a> {
         }
     }
 
-    fn write(&mut self, unit: &Added, split: Option<Contingency>, in_reference: Option<u64>) -> Result<()> {
+    /// `compared` is how often its whole forms occur here, and in the reference.
+    fn write(&mut self, unit: &Added, split: Option<Contingency>, compared: Option<[u64; 2]>) -> Result<()> {
         let (Added { form, census, .. }, snapshot) = (unit, &self.listing.snapshot);
         let words = Unit::from_words(form.words());
         let tag_ids = census.tags.iter().filter(|_| snapshot.is_tagged());
         let tags = Unit::from_words(tag_ids.map(|&tag| (tag != TagId::NONE).then(|| self.tagset.name(tag))));
-        let fillers: Vec<_> =
-            census.fillers.iter().map(|(words, count)| format!("{words} ({count})")).collect();
-        let fillers = fillers.join(", ");
+        let (fillers, forms) = (with_counts(&census.fillers), with_counts(&census.forms));
+        let spelling = if census.spelling.is_empty() { &words } else { &census.spelling };
         let measure = |of: fn(Contingency) -> f64| split.map(|split| Value::Number(of(split)));
         let cell = |name: &&str| match *name {
             "unit" => Some(Value::Unit(words.as_ref())),
             "tags" => Some(Value::Unit(tags.as_ref())),
             "freq" => Some(Value::Count(census.freq)),
             "kind" => unit.kind.map(|kind| Value::Text(kind.name())),
-            "spelling" => Some(Value::Unit(census.spelling.as_ref())),
+            "spelling" => Some(Value::Unit(spelling.as_ref())),
             "documents" => Some(Value::Count(census.documents)),
             "npmi" => measure(Contingency::npmi),
             "log_likelihood" => measure(Contingency::log_likelihood),
             "t_score" => measure(Contingency::t_score),
             "log_dice" => measure(Contingency::log_dice),
             "fillers" => (!fillers.is_empty()).then_some(Value::Text(&fillers)),
+            "forms" => (!forms.is_empty()).then_some(Value::Text(&forms)),
             "lexicon" => Some(marks::cell(unit.decision)),
-            "reference_freq" => in_reference.map(Value::Count),
-            "keyness" => in_reference.zip(self.reference.as_ref()).map(|(count, reference)| {
+            "reference_freq" => compared.map(|[_, there]| Value::Count(there)),
+            "keyness" => compared.zip(self.reference.as_ref()).map(|([here, there], reference)| {
                 let sizes = [snapshot, reference.snapshot()].map(|corpus| corpus.size(form.keep_punctuation));
-                Value::Number(keyness(census.freq, sizes[0], count, sizes[1]))
+                Value::Number(keyness(here, sizes[0], there, sizes[1]))
             }),
             _ => None,
         };

@@ -6,16 +6,20 @@
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use mwu_index_core::{Flow, Index, Passage, Snapshot, TagId};
+use mwu_expression::ELLIPSIS;
+use mwu_index_core::{Flow, Index, Occurrence, Passage, TagId};
 use mwu_runtime::bytes::{Put, Take};
 use mwu_runtime::{Exchange, Job, Merge, Resources, Result, Run, Sorter, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::forms::Form;
+use crate::listing::Listing;
 use mwu_values::Unit;
 
 /// How many of a gap's commonest fillers are kept.
 const FILLERS: usize = 3;
+/// And how many of an expression's commonest forms.
+const FORMS: usize = 12;
 
 #[derive(Clone, Copy)]
 enum Aspect {
@@ -23,6 +27,7 @@ enum Aspect {
     Spelling,
     Document,
     Filler,
+    Form,
 }
 
 /// One value that an aspect of a unit takes. These sort by their fields, in order.
@@ -42,7 +47,7 @@ impl<'a> Observation<'a> {
     }
 
     fn of(mut key: &'a [u8]) -> Self {
-        let aspects = [Aspect::Tags, Aspect::Spelling, Aspect::Document, Aspect::Filler];
+        let aspects = [Aspect::Tags, Aspect::Spelling, Aspect::Document, Aspect::Filler, Aspect::Form];
         let (unit, aspect) = (key.take_u64(), aspects[usize::from(key.take_u8())]);
         Self { unit, aspect, value: &key[..key.len() - 1] }
     }
@@ -52,14 +57,16 @@ impl<'a> Observation<'a> {
 #[derive(Default)]
 pub(super) struct Census {
     pub freq: u64,
-    /// The commonest tagging.
+    /// The commonest tagging, of the occurrences that have as many words as the unit.
     pub tags: Vec<TagId>,
-    /// The commonest way to write it.
+    /// The commonest way to write it, or nothing if only other forms of it occur.
     pub spelling: Unit,
     /// Documents are told apart by their names.
     pub documents: u64,
     /// The commonest first, with their counts.
     pub fillers: Vec<(String, u64)>,
+    /// The same for the forms of an expression, as units are printed.
+    pub forms: Vec<(String, u64)>,
     tags_freq: u64,
     spelling_freq: u64,
 }
@@ -69,9 +76,12 @@ mwu_runtime::shares!(Census { MERGE = 1 / 4 });
 impl Census {
     fn add(&mut self, aspect: Aspect, value: &[u8], count: u64) {
         let text = || String::from_utf8_lossy(value).into_owned();
+        let keep = |commonest: &mut Vec<(String, u64)>, most| {
+            commonest.insert(commonest.partition_point(|other| other.1 >= count), (text(), count));
+            commonest.truncate(most);
+        };
         match aspect {
             Aspect::Tags => {
-                self.freq += count;
                 if count > self.tags_freq {
                     self.tags =
                         value.as_chunks().0.iter().map(|&tag| TagId(u16::from_be_bytes(tag))).collect();
@@ -82,12 +92,9 @@ impl Census {
                 (self.spelling, self.spelling_freq) = (Unit::parse(&text()), count)
             }
             Aspect::Spelling => {}
-            Aspect::Document => self.documents += 1,
-            Aspect::Filler => {
-                self.fillers
-                    .insert(self.fillers.partition_point(|filler| filler.1 >= count), (text(), count));
-                self.fillers.truncate(FILLERS);
-            }
+            Aspect::Document => (self.documents, self.freq) = (self.documents + 1, self.freq + count),
+            Aspect::Filler => keep(&mut self.fillers, FILLERS),
+            Aspect::Form => keep(&mut self.forms, FORMS),
         }
     }
 }
@@ -95,12 +102,12 @@ impl Census {
 /// Calls `each` with every one of `forms`, which all occur, and its census.
 pub(super) fn take(
     job: &Job,
-    snapshot: &Arc<Snapshot>,
+    listing: &Arc<Listing>,
     forms: Exchange<Form>,
     mut each: impl FnMut(Form, Census) -> Result<()>,
 ) -> Result<()> {
-    let (stage, workspace) = (CountUnlisted { snapshot: snapshot.clone(), forms }, job.workspace());
-    let runs = job.run(&stage, &snapshot.shard_sizes())?.concat();
+    let (stage, workspace) = (CountUnlisted { listing: listing.clone(), forms }, job.workspace());
+    let runs = job.run(&stage, &listing.snapshot.shard_sizes())?.concat();
     let mut merge = Merge::new(runs, workspace.share(Census::MERGE), workspace)?;
     let mut next = || -> Result<Option<(Vec<u8>, u64)>> {
         let record = merge.next_record()?.and_then(<[u8]>::split_last_chunk);
@@ -142,6 +149,50 @@ impl Counts {
         if self.held > self.memory { self.flush() } else { Ok(()) }
     }
 
+    /// Counts all that one occurrence shows. `passage` is only a buffer.
+    fn observe(
+        &mut self,
+        unit: u64,
+        form: &Form,
+        occurrence: &Occurrence,
+        passage: &mut Passage,
+    ) -> Result<()> {
+        occurrence.read(0, passage)?;
+        self.add(unit, Aspect::Document, passage.document.as_bytes())?;
+        let is_gap = |offset: usize| form.words.get(offset) == Some(&None);
+        let own = || passage.node.iter().enumerate().filter(|(_, token)| !token.is_filler);
+        let words = || own().map(|(offset, token)| (!is_gap(offset)).then_some(&*token.word));
+        if own().count() == form.words.len() {
+            let mut tags = vec![TagId::NONE; passage.node.len()];
+            occurrence.for_each_token([0, 0], |offset, _, tag| {
+                tags[offset as usize] = if is_gap(offset as usize) { TagId::NONE } else { tag };
+                Ok(())
+            })?;
+            let tags: Vec<u8> = own().flat_map(|(offset, _)| tags[offset].0.to_be_bytes()).collect();
+            self.add(unit, Aspect::Tags, &tags)?;
+        }
+        if words().eq(form.words()) {
+            let spelling =
+                Unit::from_words(own().map(|(offset, token)| (!is_gap(offset)).then_some(&*token.spelling)));
+            self.add(unit, Aspect::Spelling, spelling.to_string().as_bytes())?;
+        }
+        let filler: Vec<&str> =
+            own().filter(|&(offset, _)| is_gap(offset)).map(|(_, token)| &*token.word).collect();
+        if !filler.is_empty() {
+            self.add(unit, Aspect::Filler, filler.join(" ").as_bytes())?;
+        }
+        if form.expression.is_some() {
+            let tokens = passage.node.iter().enumerate();
+            let tokens =
+                tokens.filter(|&(offset, token)| !(token.is_filler && passage.node[offset - 1].is_filler));
+            let words = tokens.map(|(offset, token)| {
+                (!is_gap(offset)).then_some(if token.is_filler { ELLIPSIS } else { &token.word })
+            });
+            self.add(unit, Aspect::Form, Unit::from_words(words).to_string().as_bytes())?;
+        }
+        Ok(())
+    }
+
     fn flush(&mut self) -> Result<()> {
         self.held = 0;
         self.pending.drain().try_for_each(|(key, count)| {
@@ -155,7 +206,7 @@ impl Counts {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct CountUnlisted {
-    snapshot: Arc<Snapshot>,
+    listing: Arc<Listing>,
     forms: Exchange<Form>,
 }
 
@@ -169,37 +220,19 @@ impl Stage for CountUnlisted {
 
     fn run(&self, shard: usize, workspace: &Workspace) -> Result<Vec<Run>> {
         let index = Index::of_snapshot(
-            self.snapshot.clone(),
+            self.listing.snapshot.clone(),
             &Resources::for_data(workspace.share(Self::INDEX) as u64),
         );
         let sorter = Sorter::new(workspace, workspace.share(Self::SORTER));
         let memory = workspace.share(Self::PENDING);
         let mut counts = Counts { sorter, pending: HashMap::new(), held: 0, memory, key: Vec::new() };
-        let (mut passage, mut tags, mut text, mut units) =
-            (Passage::default(), Vec::new(), Unit::default(), 0..);
+        let (mut passage, mut units, roles) = (Passage::default(), 0.., Arc::new(self.listing.roles.clone()));
         index.view_shard(shard, |view| {
             self.forms.receive_from(0, 0, |form| {
                 let unit = units.next().expect("the range has no end");
-                let visited = view.for_each(&form.query(), |occurrence| {
+                let visited = view.for_each(&form.whole_query(&roles), |occurrence| {
                     workspace.check()?;
-                    tags.clear();
-                    occurrence.for_each_token([0, 0], |offset, _, tag| {
-                        let tag = if form.words[offset as usize].is_some() { tag } else { TagId::NONE };
-                        tags.extend(tag.0.to_be_bytes());
-                        Ok(())
-                    })?;
-                    counts.add(unit, Aspect::Tags, &tags)?;
-                    occurrence.read(0, &mut passage)?;
-                    counts.add(unit, Aspect::Document, passage.document.as_bytes())?;
-                    let slots = || form.words().zip(&passage.node);
-                    text.set(slots().map(|(word, token)| word.and(Some(&*token.spelling))));
-                    counts.add(unit, Aspect::Spelling, text.to_string().as_bytes())?;
-                    let filler: Vec<&str> =
-                        slots().filter(|(word, _)| word.is_none()).map(|(_, token)| &*token.word).collect();
-                    if !filler.is_empty() {
-                        counts.add(unit, Aspect::Filler, filler.join(" ").as_bytes())?;
-                    }
-                    Ok(Flow::Continue(()))
+                    counts.observe(unit, &form, occurrence, &mut passage).map(Flow::Continue)
                 });
                 visited.map(drop)
             })

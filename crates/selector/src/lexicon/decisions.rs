@@ -1,6 +1,7 @@
 //! The units that a user has accepted or rejected, as hashes of their text.
 
 use mwu_corpus::{Normaliser, is_unspaced};
+use mwu_expression::Identity;
 use mwu_lists::{Decision, unit_key};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
@@ -35,6 +36,11 @@ impl Key {
             unit: [(unit >> 64) as u64, unit as u64],
             ends: ends.map(|end| xxh3_64(end.as_bytes())),
         }
+    }
+
+    /// The key that all forms of its expression share, if it has an identity.
+    pub fn of_expression(self, identity: Option<Identity>) -> Self {
+        Self { unit: identity.unwrap_or(self.unit), ..self }
     }
 }
 
@@ -80,16 +86,34 @@ pub(crate) struct Lexicon {
     pub has_gaps: bool,
 }
 
+/// One entry of a list.
+pub(super) struct Decided {
+    pub key: Key,
+    /// A hash that tells the forms of one expression apart.
+    pub form: u64,
+    pub decision: Decision,
+}
+
 impl Lexicon {
-    /// Where a unit is listed twice, its last decision holds.
-    pub(super) fn new(mut entries: Vec<(Key, Decision)>, has_gaps: bool) -> Self {
+    /// Where a unit is listed twice, its last decision holds. An expression is accepted if any of its forms is, since
+    /// people reject the others as repeats. Also returns, in order, the hashes of those with forms of both kinds.
+    pub(super) fn new(mut entries: Vec<Decided>, has_gaps: bool) -> (Self, Vec<[u64; 2]>) {
         entries.reverse();
-        entries.sort_by_key(|(key, _)| key.unit);
-        entries.dedup_by_key(|(key, _)| key.unit);
+        entries.sort_by_key(|entry| (entry.key.unit, entry.form));
+        entries.dedup_by_key(|entry| (entry.key.unit, entry.form));
+        let mut disputed = Vec::new();
+        entries.dedup_by(|next, kept| {
+            if next.key.unit == kept.key.unit && next.decision != kept.decision {
+                kept.decision = Decision::Accepted;
+                disputed.push(kept.key.unit);
+            }
+            next.key.unit == kept.key.unit
+        });
+        disputed.dedup();
         let with = |wanted| {
-            Examples::new(entries.iter().filter(move |entry| entry.1 == wanted).map(|entry| entry.0))
+            Examples::new(entries.iter().filter(move |entry| entry.decision == wanted).map(|entry| entry.key))
         };
-        Self { accepted: with(Decision::Accepted), rejected: with(Decision::Rejected), has_gaps }
+        (Self { accepted: with(Decision::Accepted), rejected: with(Decision::Rejected), has_gaps }, disputed)
     }
 
     pub fn len(&self) -> usize {
@@ -101,6 +125,11 @@ impl Lexicon {
         let place = |examples: &Examples| examples.units.binary_search(&key.unit).ok();
         (place(&self.accepted).map(|place| (place, Decision::Accepted)))
             .or_else(|| Some((self.accepted.len() + place(&self.rejected)?, Decision::Rejected)))
+    }
+
+    /// What [`find`](Self::find) gives for the unit at `place`.
+    pub fn at(&self, place: usize) -> (usize, Decision) {
+        (place, if place < self.accepted.len() { Decision::Accepted } else { Decision::Rejected })
     }
 
     /// The bytes that it holds, with one for each unit to note that it has a row.

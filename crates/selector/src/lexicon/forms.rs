@@ -1,14 +1,19 @@
 //! How a corpus writes the units that a person typed: with which tokens, and as which lemmas.
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
-use mwu_corpus::{Normaliser, is_unspaced, split_prose, with_elisions_joined};
+use mwu_corpus::{Normaliser, is_punctuation, is_unspaced, split_prose, with_elisions_joined};
+use mwu_expression::{ELLIPSIS, Expression, Roles, Variants};
 use mwu_index_core::{Flow, Index, Passage, Query};
-use mwu_runtime::Result;
+use mwu_runtime::{Error, Result};
 use mwu_values::Unit;
 use serde::{Deserialize, Serialize};
 
+use super::Key;
+
 /// Normalised words. `None` is a gap.
-type Words = Vec<Option<String>>;
+pub(super) type Words = Vec<Option<String>>;
 
 /// The most words in the queries that are counted at once.
 const WORDS_AT_ONCE: usize = 4096;
@@ -25,12 +30,14 @@ pub(super) struct Form {
     pub occurs: bool,
     /// Whether its words and gaps match punctuation.
     pub keep_punctuation: bool,
+    /// What it is a form of, where rows are expressions. It then occurs if any variant does.
+    pub expression: Option<Expression>,
 }
 
 impl Form {
     pub fn typed(unit: &Unit, normaliser: &mut Normaliser) -> Self {
         let words = unit.words().map(|word| Some(normaliser.normalise(&word?).to_owned())).collect();
-        Self { words, occurs: false, keep_punctuation: false }
+        Self { words, occurs: false, keep_punctuation: false, expression: None }
     }
 
     pub fn words(&self) -> impl Iterator<Item = Option<&str>> + Clone {
@@ -41,9 +48,25 @@ impl Form {
         Query::of_words(self.words(), self.keep_punctuation)
     }
 
+    /// The query for all that its row counts.
+    pub fn whole_query(&self, roles: &Arc<Roles>) -> Query {
+        self.expression
+            .clone()
+            .map_or_else(|| self.query(), |expression| expression.apply(self.query(), roles))
+    }
+
+    pub fn is_verbal(&self) -> bool {
+        self.expression.as_ref().is_some_and(Expression::is_verbal)
+    }
+
+    pub fn key(&self, normaliser: &mut Normaliser) -> Key {
+        Key::new(self.words(), normaliser)
+            .of_expression(self.expression.as_ref().and_then(Expression::identity))
+    }
+
     /// About the bytes that it takes while it is resolved, its lemmas included.
     pub fn memory(&self) -> u64 {
-        self.words().map(|word| 128 + 3 * word.map_or(0, str::len) as u64).sum::<u64>() + 64
+        self.words().map(|word| 256 + 3 * word.map_or(0, str::len) as u64).sum::<u64>() + 64
     }
 
     /// Its start, for a message.
@@ -67,6 +90,39 @@ pub(super) fn resolve(index: &Index, forms: &mut [Form], keep_punctuation: bool)
     Ok(())
 }
 
+/// Gives each of some resolved forms its expression.
+pub(super) fn widen(
+    index: &Index,
+    variants: &Variants,
+    forms: &mut [Form],
+    keep_punctuation: bool,
+) -> Result<()> {
+    for form in forms.iter_mut().filter(|form| !form.occurs) {
+        match index.parse_query(&Unit::from_words(form.words()).to_query(), true) {
+            Ok(query) => form.words = query.slots().map(|(word, _)| word.map(String::from)).collect(),
+            // What is too long for a query stays as it was typed.
+            Err(Error::Usage(_)) => {}
+            Err(error) => return Err(error),
+        }
+        let has_punctuation = form.words().flatten().any(is_punctuation);
+        form.keep_punctuation = keep_punctuation || has_punctuation;
+    }
+    let expressions = variants.read(index, &forms.iter().map(Form::query).collect::<Vec<_>>())?;
+    for (form, expression) in forms.iter_mut().zip(expressions) {
+        form.words.retain(|word| !(expression.is_verbal() && word.as_deref() == Some(ELLIPSIS)));
+        form.expression = Some(expression);
+    }
+    let mut open: Vec<_> = forms.iter_mut().filter(|form| !form.occurs || form.is_verbal()).collect();
+    let counts =
+        index.count(&open.iter().map(|form| form.whole_query(variants.roles())).collect::<Vec<_>>())?;
+    for (form, count) in open.iter_mut().zip(counts) {
+        // Words that occur but match no verbal expression, as across a clause's end, still have their own row.
+        form.expression.take_if(|_| count == 0 && form.occurs);
+        form.occurs |= count > 0;
+    }
+    Ok(())
+}
+
 /// Each form that is not found yet becomes the commonest of its `variants`, if any occurs. A variant is counted
 /// across punctuation where that was asked for, or where it occurs in no other way.
 fn adopt(
@@ -85,9 +141,14 @@ fn adopt(
             for words in variants(&form.words)? {
                 held += 2 * words.len();
                 if !keep_punctuation {
-                    tried.push(Form { words: words.clone(), occurs: true, keep_punctuation });
+                    tried.push(Form {
+                        words: words.clone(),
+                        occurs: true,
+                        keep_punctuation,
+                        expression: None,
+                    });
                 }
-                tried.push(Form { words, occurs: true, keep_punctuation: true });
+                tried.push(Form { words, occurs: true, keep_punctuation: true, expression: None });
             }
             held += 1;
             batch.push((form, tried));

@@ -45,6 +45,7 @@ pub(super) fn mark(
         key_len: key_len(options)?,
         column: options.columns().iter().position(|&name| name == "lexicon").expect("there is a lexicon"),
         only: options.only,
+        has_places: options.method.merges_forms(),
         met: Exchange::new(job.workspace(), sizes.len(), 1),
     };
     let marked = job.run(&stage, &sizes)?;
@@ -65,6 +66,8 @@ pub(crate) struct Mark {
     /// The number of cells before the new one.
     column: usize,
     only: Option<Only>,
+    /// Whether each row ends in a cell with its place in the lexicon. The text of an expression would not tell that.
+    has_places: bool,
     /// The place in the lexicon of each decided row.
     met: Exchange<usize>,
 }
@@ -82,10 +85,21 @@ impl Stage for Mark {
         let mut sorter = Sorter::new(workspace, workspace.share(Self::SORTER));
         let mut met = self.met.sender(task, Self::MET, workspace)?;
         let (mut normaliser, mut rows) = (self.normaliser.clone(), 0);
-        while let Some(record) = merge.next_record()? {
+        while let Some(mut record) = merge.next_record()? {
+            let mut found = None;
+            if self.has_places {
+                let mut cells = Cells::new(&record[self.key_len..]);
+                cells.nth(cells.clone().count() - 2);
+                record = &record[..record.len() - cells.as_bytes().len()];
+                if let Some(Value::Count(place)) = cells.next() {
+                    found = Some(self.lexicon.at(place as usize));
+                }
+            }
             let mut row = Cells::new(&record[self.key_len..]);
             let Some(Value::Unit(unit)) = row.next() else { unreachable!("a row starts with its unit") };
-            let found = self.lexicon.find(&Key::new(unit.words(), &mut normaliser));
+            if !self.has_places {
+                found = self.lexicon.find(&Key::new(unit.words(), &mut normaliser));
+            }
             if let Some((place, _)) = found {
                 met.send(0, &place)?;
             }

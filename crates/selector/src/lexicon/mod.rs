@@ -1,7 +1,7 @@
 //! What a lexicon does to the list of any method: it marks the rows of decided units, and adds a row for each
 //! that the corpus has and the method did not list.
 //!
-//! `forms` finds how the corpus writes each unit, and `decisions` holds their hashes. Once the method has run,
+//! `forms` finds how the corpus writes each unit and what expression it is, and `decisions` holds their hashes. Once the method has run,
 //! `marks` fills in the column `lexicon`. For the units that it did not meet, `census` counts the occurrences and
 //! `added` writes the rows.
 
@@ -14,12 +14,14 @@ mod marks;
 use std::path::Path;
 use std::sync::Arc;
 
+use mwu_expression::Variants;
+use mwu_grammar::WordClasses;
 use mwu_index_core::Index;
 use mwu_lists::{Decision, ListReader};
 use mwu_runtime::{Error, Exchange, Job, Message, Opt, Result, message};
 
 use self::added::Adder;
-use self::decisions::UNIT_MEMORY;
+use self::decisions::{Decided, UNIT_MEMORY};
 pub(crate) use self::decisions::{Examples, Key, Lexicon};
 use self::forms::Form;
 use crate::listing::Listing;
@@ -29,6 +31,27 @@ use crate::{ExtractOptions, Only};
 /// The most units that a summary names.
 const NAMED: usize = 5;
 
+/// The units that a note is about.
+#[derive(Default)]
+struct Named {
+    count: usize,
+    first: Vec<String>,
+}
+
+impl Named {
+    fn add(&mut self, form: &Form) {
+        self.count += 1;
+        self.first.extend((self.count <= NAMED).then(|| form.quoted()));
+    }
+
+    /// Nothing, if there is no such unit among the `accepted` ones.
+    fn note(&self, what: &str, accepted: usize) -> Option<Message> {
+        let (count, named) = (self.count, self.first.join(", "));
+        let more = if count > NAMED { format!(" and {} more", count - NAMED) } else { String::new() };
+        (count > 0).then(|| format!("{what} ({count} of {accepted}): {named}{more}.").into())
+    }
+}
+
 /// The bytes in which forms wait to be written.
 const BUFFER: usize = 64 << 10;
 
@@ -37,6 +60,8 @@ pub(crate) struct Review {
     pub lexicon: Arc<Lexicon>,
     /// The [`Form`] of each decided entry, in the order of the list.
     forms: Exchange<Form>,
+    /// The expressions that are accepted in one form and rejected in another.
+    disputed: Named,
     /// Owns the folder of `forms`.
     _job: Job,
 }
@@ -49,13 +74,14 @@ mwu_runtime::shares!(Review {
 });
 
 impl Review {
-    pub fn read(path: &Path, index: &Index, options: &ExtractOptions) -> Result<Self> {
+    pub fn read(path: &Path, index: &Index, classes: &WordClasses, options: &ExtractOptions) -> Result<Self> {
         let mut list = ListReader::open(path, options.encoding_of_lists())?;
         let job = Job::new(index.resources(), &index.scratch_parent())?;
         let [for_hashes, for_batch] =
             [Self::HASHES, Self::BATCH].map(|share| index.resources().share(share).data_memory());
         job.begin("Reading the lexicon", None, "units");
         let index = index.with_resources(&index.resources().share(Self::INDEX));
+        let variants = options.method.merges_forms().then(|| Variants::new(&index, classes)).transpose()?;
         let forms = Exchange::new(job.workspace(), 1, 1);
         let mut writer = forms.sender_within(0, BUFFER, job.workspace())?;
         let mut normaliser = index.snapshot().normaliser();
@@ -83,10 +109,14 @@ impl Review {
                 )));
             }
             forms::resolve(&index, &mut batch, options.keep_punctuation)?;
+            if let Some(variants) = &variants {
+                forms::widen(&index, variants, &mut batch, options.keep_punctuation)?;
+            }
             job.workspace().advance(batch.len() as u64);
             for (form, decision) in batch.iter().zip(decisions) {
                 has_gaps |= form.occurs && form.words.contains(&None);
-                keys.push((Key::new(form.words(), &mut normaliser), decision));
+                let [text, _] = Key::new(form.words(), &mut normaliser).unit;
+                keys.push(Decided { key: form.key(&mut normaliser), form: text, decision });
                 writer.send(0, form)?;
             }
         }
@@ -98,7 +128,18 @@ impl Review {
                 list.name()
             )));
         }
-        Ok(Self { lexicon: Arc::new(Lexicon::new(keys, has_gaps)), forms, _job: job })
+        let ((lexicon, hashes), mut disputed) = (Lexicon::new(keys, has_gaps), Named::default());
+        let mut is_named = vec![false; hashes.len()];
+        if !hashes.is_empty() {
+            forms.receive_from(0, 0, |form: Form| {
+                let place = hashes.binary_search(&form.key(&mut normaliser).unit);
+                if place.is_ok_and(|place| !std::mem::replace(&mut is_named[place], true)) {
+                    disputed.add(&form);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(Self { lexicon: Arc::new(lexicon), forms, disputed, _job: job })
     }
 
     /// Turns the rows of a method into those of the list. The notes say which accepted units have none.
@@ -111,17 +152,19 @@ impl Review {
         options: &ExtractOptions,
         rows: Vec<Sorted>,
     ) -> Result<(Vec<Sorted>, Vec<Message>)> {
-        let mut notes = Vec::new();
+        let accepted = self.lexicon.accepted.len();
+        let mut notes =
+            Vec::from_iter(self.disputed.note("Accepted, though rejected in another form", accepted));
         let (mut rows, mut has_row) = marks::mark(job, &self.lexicon, listing, options, rows)?;
         if options.only == Some(Only::New) {
             return Ok((rows, notes));
         }
         let unlisted = Exchange::new(job.workspace(), 1, 1);
         let (mut writer, mut count) = (unlisted.sender_within(0, BUFFER, job.workspace())?, 0);
-        let (mut absent, mut named) = (0, Vec::new());
+        let mut absent = Named::default();
         let mut normaliser = listing.snapshot.normaliser();
         self.forms.receive_from(0, 0, |form| {
-            let key = Key::new(form.words(), &mut normaliser);
+            let key = form.key(&mut normaliser);
             let (place, decision) = self.lexicon.find(&key).expect("the lexicon was made of these forms");
             if std::mem::replace(&mut has_row[place], true) || !marks::is_kept(options.only, decision) {
                 return Ok(());
@@ -131,23 +174,15 @@ impl Review {
                 return writer.send(0, &form);
             }
             if decision == Decision::Accepted {
-                absent += 1;
-                named.extend((named.len() < NAMED).then(|| form.quoted()));
+                absent.add(&form);
             }
             Ok(())
         })?;
         writer.finish()?;
-        let accepted = self.lexicon.accepted.len();
-        if absent > 0 {
-            let more = if absent > NAMED { format!(" and {} more", absent - NAMED) } else { String::new() };
-            let named = named.join(", ");
-            notes.push(
-                format!("Accepted but not in the corpus ({absent} of {accepted}): {named}{more}.").into(),
-            );
-        }
+        notes.extend(absent.note("Accepted but not in the corpus", accepted));
         if count > 0 {
             let mut adder = Adder::new(job, listing, &self.lexicon, reference, options)?;
-            census::take(job, &listing.snapshot, unlisted, |form, census| adder.push(form, census))?;
+            census::take(job, listing, unlisted, |form, census| adder.push(form, census))?;
             let (added, filtered) = adder.finish()?;
             rows.push(added);
             if filtered > 0 {

@@ -33,6 +33,8 @@ pub(super) struct Candidate {
     pub ngram: Ngram,
     /// The heads of its words, unless it is verbal.
     pub heads: Words,
+    /// What all its forms share, if it is.
+    pub verbal: Option<mwu_expression::Identity>,
     pub tags: Tags,
     pub freq: u64,
     /// The commonest, or none if it has only the cited one.
@@ -223,6 +225,7 @@ impl Candidates {
                 tags: *tags,
                 freq: count,
                 forms,
+                verbal: None,
                 category: None,
                 particle: None,
                 evidence,

@@ -6,7 +6,9 @@
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
+use mwu_expression::identity;
 use mwu_grammar::Role;
+use mwu_index_core::WordId;
 use mwu_runtime::bytes::{Put, Take};
 use mwu_runtime::{Exchange, Job, Result, Stage, Workspace};
 use serde::{Deserialize, Serialize};
@@ -77,9 +79,12 @@ fn with_kin(mut features: Features, kin: [usize; 2]) -> Features {
     features
 }
 
-pub(super) fn key_of(unit: &impl Listed, texts: &Texts, plan: &RankedPlan) -> Key {
+pub(super) fn key_of(unit: &Scored, texts: &Texts, plan: &RankedPlan) -> Key {
     let mut normaliser = plan.listing.snapshot.normaliser();
-    Key::new(unit.words().iter().map(|&word| texts.word(word)), &mut normaliser)
+    let key = Key::new(unit.words().iter().map(|&word| texts.word(word)), &mut normaliser);
+    let Candidate { verbal, heads, .. } = &unit.candidate;
+    let side_by_side = || identity(WordId::NONE, heads[..unit.words().len()].iter().copied());
+    key.of_expression(plan.merges.then(|| verbal.unwrap_or_else(side_by_side)))
 }
 
 /// What one regression found: how far it departs from the default score.

@@ -54,6 +54,8 @@ pub(super) struct Scored {
     /// Whether the list without a lexicon has it.
     pub is_in_plain_list: bool,
     decision: Decision,
+    /// For an expression, the last cell, which only tells the stage that marks decisions its place in the lexicon.
+    place: Option<Option<usize>>,
     /// Its frequency there, and its keyness.
     reference: Option<(u64, f64)>,
 }
@@ -67,6 +69,7 @@ impl Scored {
             has_forms: false,
             is_in_plain_list: false,
             decision: Decision::Undecided,
+            place: None,
             reference: None,
         }
     }
@@ -159,6 +162,9 @@ impl Listed for Scored {
             put(Value::Count(freq));
             put(Value::Number(keyness));
         }
+        if let Some(place) = self.place {
+            put(place.map_or(Value::Empty, |place| Value::Count(place as u64)));
+        }
     }
 }
 
@@ -174,7 +180,9 @@ impl List {
     fn apply_model(&self, model: &Model, unit: &mut Scored, texts: &Texts) {
         let plan = &self.candidates.plan;
         let key = key_of(unit, texts, plan);
-        unit.decision = model.lexicon.find(&key).map_or(Decision::Undecided, |(_, decision)| decision);
+        let found = model.lexicon.find(&key);
+        unit.place = plan.merges.then_some(found.map(|(place, _)| place));
+        unit.decision = found.map_or(Decision::Undecided, |(_, decision)| decision);
         unit.score =
             if unit.decision == Decision::Rejected { 0.0 } else { model.score(&unit.candidate, &key, plan) };
     }

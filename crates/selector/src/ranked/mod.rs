@@ -99,7 +99,7 @@ impl RankedPlan {
 }
 
 /// Whether the forms of an expression can be told: the index counts forms, and has their lemmas and word classes.
-pub(crate) fn can_merge(snapshot: &mwu_index_core::Snapshot, classes: &mwu_grammar::WordClasses) -> bool {
+pub fn can_merge(snapshot: &mwu_index_core::Snapshot, classes: &mwu_grammar::WordClasses) -> bool {
     snapshot.view() == View::Forms && snapshot.has_view(View::Lemmas) && classes.name().is_some()
 }
 

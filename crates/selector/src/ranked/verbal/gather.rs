@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use mwu_grammar::{FunctionWords, Role};
+use mwu_grammar::verbal::may_stand_last;
+use mwu_grammar::{Family, FunctionWords, Role};
 use mwu_index_core::{View, WordId};
 use mwu_runtime::bytes::Put;
 use mwu_runtime::{Bincode, ByHand, Codec, Exchange, Result, Sender, Sorter, Stage, Workspace};
@@ -25,6 +26,8 @@ pub(crate) struct Gather {
     matches: Exchange<Sortable, ByHand>,
     /// By their ids among the lemmas.
     light_verbs: Vec<WordId>,
+    /// The lemmas that a query would take for function words if they stood last, as German `sein`.
+    never_last: Vec<WordId>,
     pub(super) tails: Exchange<Sortable, ByHand>,
 }
 
@@ -44,7 +47,13 @@ impl Gather {
             .flat_map(|list| list.light_verbs);
         let light_verbs =
             listed.filter_map(|verb| lemmas.word_id(verb).transpose()).collect::<Result<_>>()?;
-        Ok(Self { plan, lexemes, partitions, matches, light_verbs, tails })
+        let list = plan.listing.roles.language.as_deref().and_then(FunctionWords::of);
+        let words =
+            list.into_iter().filter(|list| list.family == Family::Germanic).flat_map(|list| list.words);
+        let words = words.filter(|&(_, classes)| !may_stand_last(classes));
+        let never_last =
+            words.filter_map(|(word, _)| lemmas.word_id(word).transpose()).collect::<Result<_>>()?;
+        Ok(Self { plan, lexemes, partitions, matches, light_verbs, never_last, tails })
     }
 }
 
@@ -173,8 +182,12 @@ impl Stage for Gather {
             if key.verb != current.verb {
                 workspace.check()?;
                 nest.close(&key)?;
-                nest.verb =
-                    Verb { tokens: 0, has_base: None, is_light: self.light_verbs.contains(&key.verb) };
+                nest.verb = Verb {
+                    tokens: 0,
+                    has_base: None,
+                    is_light: self.light_verbs.contains(&key.verb),
+                    is_never_last: self.never_last.contains(&key.verb),
+                };
             }
             current = key;
             match record {

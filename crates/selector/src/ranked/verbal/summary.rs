@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use mwu_expression::Slot;
-use mwu_grammar::verbal::{Category, Neighbour};
+use mwu_grammar::verbal::{Category, Neighbour, may_stand_last};
 use mwu_grammar::{Family, Role};
 use mwu_index_core::{SpellingId, TagId, WordId};
 use mwu_runtime::{Result, Tally, Workspace};
@@ -22,6 +22,8 @@ pub(super) struct Verb {
     /// Whether its lemma is a real word that, when typed, stands for it.
     pub has_base: Option<bool>,
     pub is_light: bool,
+    /// Whether its lemma would not be taken for the verb at the end of a query.
+    pub is_never_last: bool,
 }
 
 /// One word beside the verb, as a citation would have it.
@@ -228,7 +230,11 @@ impl<'a> Summary<'a> {
         }
         let Some(shape) = self.shapes.of(roles) else { return Ok((freq, None)) };
         let (verb_at, is_finite) = layout(family, &roles[1..]);
-        let takes_base = verb.has_base == Some(true) && !is_participle && !is_finite;
+        let is_last = family == Family::Germanic && verb_at == tail.len();
+        let keeps_form = is_participle || is_finite || (is_last && verb.is_never_last);
+        let takes_base = verb.has_base == Some(true) && !keeps_form;
+        let is_found =
+            |form| !is_last || may_stand_last(self.plan.listing.roles.listed(form).unwrap_or_default());
         let base = VerbForm {
             word: listed::lemma(&self.plan.listing.snapshot, key.verb),
             tag: verbs[usize::from(verbs[0].count == 0)].tag,
@@ -237,11 +243,13 @@ impl<'a> Summary<'a> {
         let mut choices =
             [(base, verbs[0].word), (verbs[1], verbs[1].word)].into_iter().skip(usize::from(!takes_base));
         if !self.reads_back(key, tail, verb_at)
-            || !choices.any(|(verb, form)| self.cite(&mut candidate, tail, verb_at, verb, form))
+            || !choices
+                .any(|(verb, form)| is_found(form) && self.cite(&mut candidate, tail, verb_at, verb, form))
         {
             return Ok((freq, None));
         }
 
+        candidate.verbal = Some(mwu_expression::identity(key.verb, key.heads[..key.len].iter().copied()));
         let evidence = &mut candidate.evidence;
         evidence.kind = shape.kind;
         evidence.prior = score::prior(
