@@ -16,6 +16,12 @@ UnitList = Path | Iterable[Any]
 """A file, a `Table`, a frame with a column `unit`, or units as strings or as sequences of words."""
 
 
+_Lines = Literal["text", "tokens", "tagged", "conllu", "vertical", "pku", "jsonl"]
+_Documents = Literal[
+    "html", "markdown", "pdf", "docx", "odt", "epub", "xml", "tmx", "xliff", "csv", "parquet"
+]
+
+
 class Resources(TypedDict, total=False):
     memory: str | int | None
     threads: int | None
@@ -24,7 +30,7 @@ class Resources(TypedDict, total=False):
 
 
 class Input(Resources, total=False):
-    format: Literal["auto", "text", "tokens", "tagged", "conllu", "vertical", "pku", "jsonl"] | None
+    format: Literal["auto"] | _Lines | _Documents | None
     encoding: str | None
     language: str | None
     only_language: bool
@@ -32,6 +38,8 @@ class Input(Resources, total=False):
     dictionary: Path | None
     columns: str | None
     text_field: str | None
+    metadata: Path | None
+    metadata_encoding: str | None
     exclude: str | Sequence[str] | None
     skip_errors: bool
 
@@ -88,6 +96,7 @@ class ExtractFromTexts(Extract, Reading, total=False):
 
 class Report(Extract, total=False):
     examples: int | None
+    fields: str | Sequence[str] | None
     sweep: bool
     title: str | None
     force: bool
@@ -110,6 +119,7 @@ class Concordance(Resources, Count, total=False):
     sort: Literal["left", "right"] | None
     sample: int | None
     seed: int | None
+    fields: str | Sequence[str] | None
     top: int | None
 
 

@@ -125,7 +125,7 @@ fn concordances_and_examples_equal_brute_force() {
             );
 
             let (bins, tokens) = (random.usize(1..40), corpus.documents.concat().concat().len());
-            let wishes = ExampleOptions { per_query: 3, width, bins };
+            let wishes = ExampleOptions { per_query: 3, width, bins, ..Default::default() };
             let batch = examples(&index, std::slice::from_ref(&query), &wishes);
             let (found, mut spread) = (batch.unwrap().remove(0), vec![0; bins]);
             starts.iter().for_each(|start| spread[start * bins / tokens] += 1);

@@ -134,7 +134,7 @@ fn a_malformed_line_is_named_or_skipped() {
     assert!(!sandbox.path("i").exists());
     assert!(sandbox.succeed("build c.conllu -o i --skip-errors").1.contains("Skipped 1 error"));
     assert_eq!([sandbox.count("gave up"), sandbox.count("up /NUM")], [1, 0]);
-    sandbox.write("c.jsonl", "{\"body\":\"a\u{2028}b\"}\r\n{\"body\":").fails(
+    sandbox.write("c.jsonl", "{\"body\":\"a\u{2028}b\",\"head\":\"c\"}\r\n{\"body\":").fails(
         "build c.jsonl -o j",
         1,
         &["c.jsonl:1", "body", "--text-field"],

@@ -12,6 +12,7 @@ mod crashes;
 mod damaged_input;
 #[cfg(unix)]
 mod docs;
+mod documents;
 mod evaluate;
 mod explain;
 mod export;

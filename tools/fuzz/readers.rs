@@ -28,7 +28,7 @@ impl Sink for Check {
 
 fn read(choice: u8, bytes: &[u8]) -> Result<()> {
     let options = ReadOptions {
-        format: Format::VARIANTS.get(usize::from(choice & 7)).copied(),
+        format: Format::VARIANTS[..7].get(usize::from(choice & 7)).copied(),
         skip_errors: choice & 8 != 0,
         lemmas: choice & 16 != 0,
         language: (choice & 32 != 0).then_some(Language::CHINESE),

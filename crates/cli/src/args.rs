@@ -145,7 +145,8 @@ fn parse_format(name: &str) -> Result<FormatChoice, String> {
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Input")]
 pub struct InputArgs {
-    /// auto, text, tokens, tagged, conllu, vertical, pku or jsonl
+    /// auto, text, tokens, tagged, conllu, vertical, pku, jsonl, html, markdown, pdf, docx, odt, epub, xml, tmx,
+    /// xliff, csv or parquet
     #[arg(long, value_name = "FORMAT", default_value = "auto", value_parser = parse_format)]
     format: FormatChoice,
     /// Such as gbk or windows-1252 [default: UTF-8, or what a byte order mark says]
@@ -178,13 +179,19 @@ pub struct InputArgs {
     /// Columns of vertical input, such as word,lemma,tag or _,word,_,tag or word=1,tag=5
     #[arg(long, value_name = "NAMES", allow_hyphen_values = true)]
     columns: Option<Columns>,
-    /// Field of a JSON record that holds its text [default: text]
+    /// Column of a table, or field of a JSON record, that holds the text [default: text, or the only one of prose]
     #[arg(long, value_name = "NAME")]
     text_field: Option<String>,
+    /// A CSV or TSV of fields, with the names of documents or files in its column `document`
+    #[arg(long, value_name = "FILE")]
+    metadata: Option<PathBuf>,
+    /// Encoding of that table [default: UTF-8, or what a byte order mark says]
+    #[arg(long, value_name = "NAME", requires = "metadata")]
+    metadata_encoding: Option<Encoding>,
     /// Leave out files and folders whose name or path matches; may be repeated
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
-    /// Pass over malformed lines and overlong tokens, and say how many
+    /// Pass over malformed lines, overlong tokens and unreadable documents, and say how many
     #[arg(long)]
     skip_errors: bool,
     /// Count repeated sentences once
@@ -211,6 +218,8 @@ impl InputArgs {
             xpos: self.xpos,
             columns: self.columns,
             text_field: self.text_field.clone(),
+            metadata: self.metadata.clone(),
+            metadata_encoding: self.metadata_encoding.unwrap_or_default(),
             exclude: self.exclude.clone(),
             skip_errors: self.skip_errors,
         };

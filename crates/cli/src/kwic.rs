@@ -11,7 +11,7 @@ const GUTTERS: usize = 6;
 pub struct Kwic {
     screen: usize,
     is_bold: bool,
-    /// The document, the left context, the node and the right context.
+    /// The document or its fields, the left context, the node and the right context.
     waiting: Vec<[String; 4]>,
     widths: Option<[usize; 4]>,
 }
@@ -51,7 +51,8 @@ impl Kwic {
 
     pub fn row(&mut self, line: ConcordanceLine, output: &mut TableFile) -> Result<()> {
         let [left, node, right] = line.as_written();
-        self.waiting.push([line.document, &left, &node, &right].map(|text| printable(text).into()));
+        let source = if line.fields.is_empty() { line.document } else { &line.fields.join(", ") };
+        self.waiting.push([source, &left, &node, &right].map(|text| printable(text).into()));
         if self.widths.is_some() || self.waiting.len() == MEASURED { self.flush(output) } else { Ok(()) }
     }
 

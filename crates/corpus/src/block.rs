@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::documents::Packed;
 use crate::formats::{self, Dialect, conllu};
+use crate::metadata::FileMetadata;
 use crate::output::Output;
 use crate::tagging::{Segmenter, Tagging};
 use crate::{Batch, Document, Fingerprint, Format, Language, MAX_RECORD, Result, Sink, Skipped};
@@ -25,6 +27,7 @@ pub(crate) struct Origin {
     pub skip_errors: bool,
     /// The most bytes in a record.
     pub max_record: usize,
+    pub metadata: Option<FileMetadata>,
 }
 
 impl Origin {
@@ -41,6 +44,15 @@ impl Origin {
             lemmas: false,
             skip_errors: true,
             max_record: MAX_RECORD,
+            metadata: None,
+        }
+    }
+
+    /// Tells `sink` of a document, with the fields that the user's table adds.
+    pub fn start_document(&self, document: Document, sink: &mut impl Sink) {
+        match &self.metadata {
+            Some(metadata) => sink.document(Document { fields: &metadata.fields(document), ..document }),
+            None => sink.document(document),
         }
     }
 
@@ -65,7 +77,7 @@ impl Origin {
 
     /// Whether it is cut into tokens here.
     pub fn is_raw(&self) -> bool {
-        matches!(self.dialect, Dialect::Text | Dialect::Jsonl { .. })
+        self.dialect.format().is_raw()
     }
 
     /// What the input was taken for, in a summary.
@@ -82,6 +94,18 @@ pub(crate) enum Content {
     /// Decoded text, in the dialect of its input.
     Text(String),
     Batch(Batch),
+    /// A whole file, which the worker converts.
+    Packed(Packed),
+}
+
+impl Content {
+    pub fn memory(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len(),
+            Self::Batch(batch) => batch.len(),
+            Self::Packed(packed) => packed.len(),
+        }
+    }
 }
 
 /// How a block joins its neighbours.
@@ -93,6 +117,8 @@ pub(crate) struct Seams {
     pub is_glued: bool,
     /// Whether something too long to read was dropped just before it.
     pub follows_dropped: bool,
+    /// The rows of a table that were passed over in making it.
+    pub errors: u64,
     /// The document that the last PKU line before it named.
     pub previous_document: String,
     /// Whether its last sentence ends with it, though its own text may not show that.
@@ -114,19 +140,18 @@ impl Block {
         Self { origin: Arc::new(origin), content, seams: Seams { ends_sentence: true, ..Seams::default() } }
     }
 
+    /// The text in which spans lie, until [`Sink::source`] gives another.
     pub fn text(&self) -> &str {
         match &self.content {
             Content::Text(text) => text,
             Content::Batch(batch) => &batch.text,
+            Content::Packed(_) => "",
         }
     }
 
     /// The bytes that it holds.
     pub fn memory(&self) -> usize {
-        match &self.content {
-            Content::Text(text) => text.len(),
-            Content::Batch(batch) => batch.len(),
-        }
+        self.content.memory()
     }
 
     /// The name of its input, if it is the first block of that.
@@ -139,8 +164,12 @@ impl Block {
         self.seams.fingerprint.as_ref()
     }
 
+    /// How its text is laid out. That of any document is as in JSON Lines: prose that is taken out of something else.
     pub fn format(&self) -> Format {
-        self.origin.dialect.format()
+        match &self.origin.dialect {
+            Dialect::Document(_) => Format::Jsonl,
+            dialect => dialect.format(),
+        }
     }
 
     /// The names of its columns if it is CoNLL-U, or else of the standard ten, with spaces between them.
@@ -162,7 +191,7 @@ impl Block {
             let is_conllu = self.format() == Format::Conllu;
             let fields = if is_conllu { conllu::fields(formats::lines(self.text())) } else { Vec::new() };
             sink.end_sentence();
-            sink.document(Document { name: &self.origin.name, fields: &fields });
+            self.origin.start_document(Document { name: &self.origin.name, fields: &fields }, sink);
         }
         if self.seams.follows_dropped {
             sink.end_sentence();
@@ -173,7 +202,7 @@ impl Block {
             output.end_sentence()?;
         }
         let mut skipped = output.finish()?;
-        skipped.errors += u64::from(self.seams.follows_dropped);
+        skipped.errors += self.seams.errors + u64::from(self.seams.follows_dropped);
         Ok(skipped)
     }
 }

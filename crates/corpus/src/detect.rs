@@ -1,5 +1,6 @@
 //! What a file's name and first lines say about its format.
 
+use mwu_documents::{Kind, Records};
 use mwu_runtime::{Message, Opt, message};
 
 use crate::formats::spaced::{is_space, split_tag};
@@ -70,11 +71,50 @@ fn is_tokenised(sample: &str) -> bool {
         && (has_spaces || !items(sample).take(200).any(|item| item.contains(is_unspaced)))
 }
 
-fn format(name: &str, sample: &str, tagged_share: f64) -> Result<Format, Message> {
-    let name = name.to_lowercase();
-    let name =
-        [".gz", ".zst", ".xz", ".bz2"].iter().find_map(|codec| name.strip_suffix(codec)).unwrap_or(&name);
-    Ok(match name.rsplit_once('.').map_or("", |(_, extension)| extension) {
+/// A name without the extension of its compression.
+pub(crate) fn uncompressed(name: &str) -> &str {
+    let is_codec =
+        |extension: &str| ["gz", "zst", "xz", "bz2"].iter().any(|it| it.eq_ignore_ascii_case(extension));
+    name.rsplit_once('.').filter(|(_, extension)| is_codec(extension)).map_or(name, |(rest, _)| rest)
+}
+
+/// In lower case.
+pub(crate) fn extension(name: &str) -> String {
+    uncompressed(name).rsplit_once('.').map_or("", |(_, extension)| extension).to_lowercase()
+}
+
+/// Whether an extension is that of vertical files, which may start as XML does.
+pub(crate) fn is_vertical(extension: &str) -> bool {
+    matches!(extension, "vrt" | "vert" | "tt")
+}
+
+/// The format of documents that a text is in, if any.
+fn document_kind(extension: &str, sample: &str, text_field: Option<&str>) -> Option<Kind> {
+    let names_field = |field: &str| {
+        !sample.starts_with('{')
+            && Records::new(sample.as_bytes()).is_ok_and(|table| table.names.iter().any(|name| name == field))
+    };
+    // In a vertical file, tags and text are never on one line.
+    let has_inline_tags = || {
+        let lines = crate::formats::lines(sample).take(2000);
+        20 * lines.clone().filter(|line| line.rfind('<').is_some_and(|at| line[..at].contains('>'))).count()
+            > lines.count()
+    };
+    match mwu_documents::markup_kind(extension, sample) {
+        Some(Kind::Xml) if is_vertical(extension) || (!has_inline_tags() && vertical::is_likely(sample)) => {
+            None
+        }
+        None if text_field.is_some_and(names_field) => Some(Kind::Csv),
+        kind => kind,
+    }
+}
+
+fn format(name: &str, sample: &str, tagged_share: f64, text_field: Option<&str>) -> Result<Format, Message> {
+    let extension = extension(name);
+    if let Some(kind) = document_kind(&extension, sample, text_field) {
+        return Ok(Format::of(kind));
+    }
+    Ok(match &*extension {
         _ if sample.starts_with("unit\ttags\tfreq\t") => {
             return Err(message!(
                 "this is a list of units, not a corpus; leave it out with {}",
@@ -83,7 +123,7 @@ fn format(name: &str, sample: &str, tagged_share: f64) -> Result<Format, Message
         }
         "conllu" | "cupt" | "conllup" => Format::Conllu,
         "jsonl" | "ndjson" | "json" => Format::Jsonl,
-        "vrt" | "vert" | "tt" => Format::Vertical,
+        _ if is_vertical(&extension) => Format::Vertical,
         "pku" => Format::Pku,
         _ if conllu::is_likely(sample) => Format::Conllu,
         _ if jsonl::is_likely(sample) => Format::Jsonl,
@@ -96,13 +136,7 @@ fn format(name: &str, sample: &str, tagged_share: f64) -> Result<Format, Message
         }
         _ if vertical::is_likely(sample) => Format::Vertical,
         "tok" => Format::Tokens,
-        extension @ ("html" | "htm" | "xml" | "rtf" | "csv" | "tsv") => {
-            return Err(message!(
-                ".{extension} is no corpus format; extract its text, leave it out with {}, or read it as it is with {}",
-                Opt::Exclude.set_to("GLOB"),
-                Opt::Format.set_to("text")
-            ));
-        }
+        "csv" | "tsv" => Format::Csv,
         _ if tagged_share >= 0.4 => {
             return Err(message!(
                 "only some tokens look tagged; use {}, tokens or text",
@@ -118,11 +152,9 @@ fn format(name: &str, sample: &str, tagged_share: f64) -> Result<Format, Message
 pub(crate) fn dialect(name: &str, sample: &str, options: &ReadOptions) -> Result<Dialect> {
     let refuse = |problem: Message| Error::in_file(name, problem);
     let (separator, tagged_share) = tag_separator(sample);
-    let chosen = options
-        .format
-        .or(options.columns.map(|_| Format::Vertical))
-        .or(options.text_field.as_ref().map(|_| Format::Jsonl));
-    Ok(match chosen.map_or_else(|| format(name, sample, tagged_share), Ok).map_err(refuse)? {
+    let (chosen, text_field) =
+        (options.format.or(options.columns.map(|_| Format::Vertical)), options.text_field.as_deref());
+    Ok(match chosen.map_or_else(|| format(name, sample, tagged_share, text_field), Ok).map_err(refuse)? {
         // One short file of a raw Chinese corpus may have nothing to show that it is raw.
         Format::Tokens
             if chosen.is_none() && options.language == Some(Language::CHINESE) && !looks_chinese(sample) =>
@@ -146,6 +178,9 @@ pub(crate) fn dialect(name: &str, sample: &str, options: &ReadOptions) -> Result
             Dialect::Vertical(vertical::VerticalLayout::new(sample, options.columns).map_err(refuse)?)
         }
         Format::Pku => Dialect::Pku,
-        Format::Jsonl => Dialect::Jsonl { field: options.text_field.clone().unwrap_or("text".into()) },
+        Format::Jsonl => {
+            Dialect::Jsonl { field: text_field.map_or_else(|| jsonl::text_field(sample), String::from) }
+        }
+        other => Dialect::Document(other.kind().expect("all other formats are of documents")),
     })
 }

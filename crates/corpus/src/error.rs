@@ -33,6 +33,11 @@ impl Error {
         Self::in_file(file, format!("{error}; check the path and its permissions"))
     }
 
+    /// Whether a larger budget would avoid it. Such input is never passed over, or results would depend on the budget.
+    pub(crate) fn is_of_budget(&self) -> bool {
+        self.problem.options().any(|option| option == mwu_runtime::Opt::Memory)
+    }
+
     fn message(&self) -> Message {
         let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
         message!("{}{line}: {}", self.file, self.problem)

@@ -8,6 +8,7 @@ mod batch;
 mod block;
 mod decompress;
 mod detect;
+mod documents;
 mod error;
 mod fingerprint;
 mod formats;
@@ -15,6 +16,7 @@ mod input;
 mod language;
 mod lines;
 mod listing;
+mod metadata;
 mod normalise;
 mod options;
 mod output;
@@ -35,6 +37,7 @@ pub use fingerprint::{FileKey, Fingerprint};
 pub use input::Input;
 pub use language::Language;
 pub use lines::Lines;
+pub use metadata::MetadataUse;
 pub use mwu_tagger::Model;
 pub use normalise::{Folding, Normaliser, is_punctuation};
 pub use options::{Columns, Encoding, Format, ReadOptions};
@@ -53,9 +56,12 @@ pub const MAX_TAG: usize = 255;
 /// The most bytes in a line of CoNLL-U, vertical or JSON Lines input.
 pub const MAX_RECORD: usize = 128 << 20;
 
+/// The most that is ever set aside for a [`Reader`].
+const MAX_READER_MEMORY: u64 = 4 * MAX_RECORD as u64;
+
 /// The share of a memory budget that is set aside for a [`Reader`]. At 256M it fits the largest xz preset.
 fn reader_memory(budget: u64) -> u64 {
-    (budget / 32 * 9).min(4 * MAX_RECORD as u64)
+    (budget / 32 * 9).min(MAX_READER_MEMORY)
 }
 
 /// The least budget that sets `bytes` aside.

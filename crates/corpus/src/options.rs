@@ -2,6 +2,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use mwu_documents::Kind;
 use mwu_runtime::Opt;
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +42,55 @@ pub enum Format {
     Pku,
     /// A JSON object a line, each a document of raw prose.
     Jsonl,
+    Html,
+    Markdown,
+    Pdf,
+    /// Word.
+    Docx,
+    /// OpenDocument text.
+    Odt,
+    Epub,
+    /// TEI, and any other XML.
+    #[strum(to_string = "xml", serialize = "tei")]
+    Xml,
+    /// A translation memory.
+    Tmx,
+    Xliff,
+    /// A table with a header and any usual separator, in which a row is a document.
+    #[strum(to_string = "csv", serialize = "tsv")]
+    Csv,
+    /// A table, in which a row is a document.
+    Parquet,
+}
+
+const DOCUMENT_FORMATS: [(Format, Kind); 11] = [
+    (Format::Html, Kind::Html),
+    (Format::Markdown, Kind::Markdown),
+    (Format::Pdf, Kind::Pdf),
+    (Format::Docx, Kind::Docx),
+    (Format::Odt, Kind::Odt),
+    (Format::Epub, Kind::Epub),
+    (Format::Xml, Kind::Xml),
+    (Format::Tmx, Kind::Tmx),
+    (Format::Xliff, Kind::Xliff),
+    (Format::Csv, Kind::Csv),
+    (Format::Parquet, Kind::Parquet),
+];
+
+impl Format {
+    /// Whether it holds raw prose, and not tokens.
+    pub fn is_raw(self) -> bool {
+        matches!(self, Self::Text | Self::Jsonl) || self.kind().is_some()
+    }
+
+    /// The adapter that reads it, if it is a format of documents.
+    pub(crate) fn kind(self) -> Option<Kind> {
+        DOCUMENT_FORMATS.iter().find(|(format, _)| *format == self).map(|&(_, kind)| kind)
+    }
+
+    pub(crate) fn of(kind: Kind) -> Self {
+        DOCUMENT_FORMATS.iter().find(|(_, known)| *known == kind).expect("each kind has a format").0
+    }
 }
 
 fn unknown_format(_: &str) -> String {
@@ -175,10 +225,14 @@ pub struct ReadOptions {
     /// Take CoNLL-U's XPOS instead of its UPOS.
     pub xpos: bool,
     pub columns: Option<Columns>,
-    /// The field of a JSON record that holds its text, if not `text`.
+    /// The column of a table or the field of a JSON record that holds its text, if that is not plain.
     pub text_field: Option<String>,
+    /// A table of fields, whose column `document` has the names of documents or of their files.
+    pub metadata: Option<PathBuf>,
+    /// That of the table. A byte order mark overrides it.
+    pub metadata_encoding: Encoding,
     /// Patterns of the names or paths to leave out.
     pub exclude: Vec<String>,
-    /// Pass over malformed lines and overlong tokens.
+    /// Pass over malformed lines, overlong tokens, and documents that cannot be read.
     pub skip_errors: bool,
 }

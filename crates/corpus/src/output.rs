@@ -5,6 +5,7 @@ use std::ops::AddAssign;
 use mwu_runtime::{Message, Opt, message};
 use serde::{Deserialize, Serialize};
 
+use crate::formats::Dialect;
 use crate::language::is_foreign;
 use crate::source::count_lines;
 use crate::tagging::{Segmenter, Sentence};
@@ -112,7 +113,7 @@ impl<'a, S: Sink> Output<'a, S> {
         let name =
             name.map(str::trim).filter(|name| !name.is_empty()).unwrap_or(&self.checked.block.origin.name);
         let name = &name[..name.floor_char_boundary(MAX_NAME)].replace(char::is_control, " ");
-        self.checked.sink.document(Document { name, fields });
+        self.checked.block.origin.start_document(Document { name, fields }, self.checked.sink);
         Ok(())
     }
 
@@ -172,6 +173,11 @@ impl<'a, S: Sink> Output<'a, S> {
     pub fn malformed(&mut self, at: usize, problem: impl Into<Message>) -> Result<()> {
         self.pass_on_held()?;
         self.checked.malformed(at, problem.into())
+    }
+
+    /// Counts faults that were passed over before the text came here.
+    pub fn count_errors(&mut self, errors: u64) {
+        self.checked.skipped.errors += errors;
     }
 
     /// A fault of the whole input.
@@ -262,10 +268,12 @@ impl<S: Sink> Checked<'_, S> {
             self.skipped.errors += 1;
             return Ok(());
         }
-        Err(Error::at_line(
-            &origin.name,
-            self.block.seams.first_line + count_lines(&self.block.text()[..at]),
-            message!("{}; mend it, check {}, or use {}", problem, Opt::Format, Opt::SkipErrors),
-        ))
+        let problem = message!("{}; mend it, check {}, or use {}", problem, Opt::Format, Opt::SkipErrors);
+        // The text of a document no longer has the lines of its file.
+        if let Dialect::Document(_) = origin.dialect {
+            return Err(Error::in_file(&origin.name, problem));
+        }
+        let line = self.block.seams.first_line + count_lines(&self.block.text()[..at]);
+        Err(Error::at_line(&origin.name, line, problem))
     }
 }

@@ -21,6 +21,10 @@ pub(crate) struct Source {
     codec: Option<&'static str>,
     decoder: Decoder,
     encoding_option: Opt,
+    /// Whether the input named its own encoding.
+    is_declared: bool,
+    /// Its format, if it is a document that is no text. Then it is read as bytes, and nothing is decoded.
+    pub binary: Option<mwu_documents::Kind>,
     /// Text that is decoded but not yet taken.
     pub text: String,
     /// The number of the line on which `text` starts.
@@ -59,11 +63,48 @@ impl Source {
             codec,
             decoder,
             encoding_option: encoding.option,
+            is_declared: false,
+            binary: None,
             text: String::new(),
             line: 1,
             ended: false,
             consumed,
         })
+    }
+
+    /// The first bytes after decompression, which stay to be read. Nothing may have been read yet.
+    pub fn peek(&mut self) -> Result<Vec<u8>> {
+        let start = self.read_bytes(4 << 10)?;
+        let rest = std::mem::replace(&mut self.bytes, Box::new(io::empty()));
+        self.bytes = Box::new(io::Cursor::new(start.clone()).chain(rest));
+        Ok(start)
+    }
+
+    /// Takes the encoding that the input names. A label of UTF-16 that could be read as ASCII is wrong, and means UTF-8.
+    pub fn declare(&mut self, encoding: Encoding) {
+        (self.decoder, self.is_declared) = (encoding.codec.output_encoding().new_decoder(), true);
+    }
+
+    /// Up to `len` more bytes, not decoded.
+    pub fn read_bytes(&mut self, len: u64) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let read = (&mut self.bytes).take(len).read_to_end(&mut bytes);
+        read.map(|_| bytes).map_err(|error| self.unreadable(&error))
+    }
+
+    /// Passes over up to `len` more bytes, and returns how many.
+    pub fn skip_bytes(&mut self, len: u64) -> Result<u64> {
+        let skipped = io::copy(&mut (&mut self.bytes).take(len), &mut io::sink());
+        skipped.map_err(|error| self.unreadable(&error))
+    }
+
+    pub fn is_compressed(&self) -> bool {
+        self.codec.is_some()
+    }
+
+    /// What [`take_consumed`](Self::take_consumed) empties, for when another thread has the source.
+    pub fn consumed(&self) -> Arc<AtomicU64> {
+        self.consumed.clone()
     }
 
     /// Whether the byte of a line feed always ends a line, so that reading can start after one.
@@ -116,12 +157,17 @@ impl Source {
             }
             if is_malformed {
                 let column = self.text.rsplit(['\n', '\r']).next().unwrap_or_default().chars().count() + 1;
-                let problem = message!(
-                    "the bytes at character {column} are not {}; name the encoding with {}, such as \
-                     gbk or windows-1252",
-                    encoding.name(),
-                    self.encoding_option
-                );
+                let remedy = if self.is_declared {
+                    message!(
+                        "mend what it declares, or give both {} and {}",
+                        Opt::Format,
+                        self.encoding_option
+                    )
+                } else {
+                    message!("name the encoding with {}, such as gbk or windows-1252", self.encoding_option)
+                };
+                let problem =
+                    message!("the bytes at character {column} are not {}; {}", encoding.name(), remedy);
                 return Err(self.error_at(self.text.len(), problem));
             }
         }
@@ -157,5 +203,37 @@ impl Source {
         self.text.shrink_to(1 << 20);
         self.line += count_lines(&taken);
         taken
+    }
+}
+
+/// A source's text as UTF-8, for a library. Where reading fails, it keeps the reason.
+pub(crate) struct Decoded<'a> {
+    source: &'a mut Source,
+    /// The bytes of the source's text that have been read.
+    taken: usize,
+    pub error: Option<Error>,
+}
+
+impl<'a> Decoded<'a> {
+    pub fn new(source: &'a mut Source) -> Self {
+        Self { source, taken: 0, error: None }
+    }
+}
+
+impl Read for Decoded<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let source = &mut *self.source;
+        if self.taken == source.text.len() {
+            // A CR stays, since it may be half of a line end.
+            let len = source.text.trim_end_matches('\r').len().max(self.taken.saturating_sub(1));
+            source.line += count_lines(&source.text[..len]);
+            source.text.drain(..len);
+            self.taken -= len;
+            if let Err(error) = source.fill(self.taken + 1) {
+                self.error = Some(error);
+                return Err(io::ErrorKind::Other.into());
+            }
+        }
+        (&source.text.as_bytes()[self.taken..]).read(buffer).inspect(|len| self.taken += len)
     }
 }

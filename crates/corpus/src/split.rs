@@ -15,7 +15,7 @@ use crate::{Error, Result};
 /// A longer line is not looked at to see whether it ends a sentence.
 const MAX_LINE: u64 = 64 << 10;
 
-/// A file, or whole lines of one.
+/// A file, or whole lines or row groups of one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FileRange {
     /// As the user gave it.
@@ -47,8 +47,12 @@ impl FileRange {
     pub(crate) fn split_off_front(&mut self, size: u64, dialect: &Dialect) -> Result<Self> {
         let from = self.bytes.start + size;
         let rest = rest_of_sentence(BufReader::new(self.open_at(from)?), dialect);
-        let cut = (from + rest.map_err(|error| Error::unopened(&self.name, &error))?).min(self.len);
-        Ok(Self { bytes: std::mem::replace(&mut self.bytes.start, cut)..cut, ..self.clone() })
+        Ok(self.split_off_before(from + rest.map_err(|error| Error::unopened(&self.name, &error))?))
+    }
+
+    pub(crate) fn split_off_before(&mut self, cut: u64) -> Self {
+        let cut = cut.min(self.len);
+        Self { bytes: std::mem::replace(&mut self.bytes.start, cut)..cut, ..self.clone() }
     }
 
     /// The line ends before it: LF, CRLF or CR.

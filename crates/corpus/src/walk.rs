@@ -47,7 +47,8 @@ fn is_aside(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let stem = name.strip_suffix(".txt").or(name.strip_suffix(".md")).unwrap_or(&name);
     name.starts_with('.')
-        || ["readme", "license", "licence", "copying", "thumbs.db", "desktop.ini", "__macosx"].contains(&stem)
+        || ["readme", "license", "licence", "copying", "makefile", "thumbs.db", "desktop.ini", "__macosx"]
+            .contains(&stem)
 }
 
 /// Lists the files of inputs in the order of their names, without those that the user excludes.
@@ -59,6 +60,8 @@ pub(crate) struct Walker {
     excluded: GlobSet,
     memory: usize,
     temp_dir: Option<PathBuf>,
+    /// A file that may lie among the inputs, but is about them.
+    pub aside: Option<FileId>,
     /// Whether this walk has met each of them.
     reachable_twice: HashMap<FileId, bool>,
     root: PathBuf,
@@ -82,6 +85,7 @@ impl Walker {
             excluded,
             memory: memory as usize,
             temp_dir,
+            aside: None,
             reachable_twice,
             root,
             is_at_root: false,
@@ -134,6 +138,11 @@ impl Walker {
         let is_folder = status.metadata.is_dir();
         // An index is no part of the corpus that it lies in, and a pipe or a device there may never end.
         if !is_named && if is_folder { path.join("write.lock").exists() } else { !status.is_regular } {
+            return Ok(Some(Visit::Skipped(path)));
+        }
+        let holds_no_prose =
+            || mwu_documents::holds_no_prose(&crate::detect::extension(&path.to_string_lossy()));
+        if self.aside == Some(status.id) || (!is_named && !is_folder && holds_no_prose()) {
             return Ok(Some(Visit::Skipped(path)));
         }
         if is_named || is_link || status.has_other_names || self.reachable_twice.contains_key(&status.id) {

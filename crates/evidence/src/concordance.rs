@@ -10,6 +10,7 @@ use crate::running_text::{as_written, in_pieces};
 use crate::sample::sample;
 use crate::shortlist::Shortlist;
 
+const COLUMNS: [&str; 5] = ["document", "left", "node", "right", "parts"];
 const MAX_WIDTH: usize = 200;
 /// A sort key has only so much of a word, and then its rank in the vocabulary, so that no key outgrows a sorter's frame.
 const KEY_BYTES: usize = 128;
@@ -31,6 +32,8 @@ pub enum Side {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ConcordanceLine<'a> {
     pub document: &'a str,
+    /// The document's values of [`ConcordanceOptions::fields`]. One that it lacks is empty.
+    pub fields: &'a [&'a str],
     pub left: Tokens<'a>,
     /// What the query matched.
     pub node: Tokens<'a>,
@@ -43,11 +46,6 @@ pub struct ConcordanceLine<'a> {
 }
 
 impl<'a> ConcordanceLine<'a> {
-    /// The header of a table of the lines of `query`.
-    pub fn columns(query: &Query) -> &'static [&'static str] {
-        &["document", "left", "node", "right", "parts"][..4 + usize::from(query.has_variants())]
-    }
-
     /// The left context, the node and the right context as running text, with the corpus's own spaces where the index
     /// has them. The words between the parts of a split match are in brackets.
     pub fn as_written(self) -> [String; 3] {
@@ -69,10 +67,12 @@ impl<'a> ConcordanceLine<'a> {
         [&left[..], &node, &right].map(written)
     }
 
-    /// The line as a row of that table.
+    /// The line as a row under [`ConcordanceOptions::columns`].
     pub fn cells(self) -> impl Iterator<Item = Value<'a>> {
         let tokens = [self.left, self.node, self.right].into_iter().chain(self.parts);
-        [Value::Text(self.document)].into_iter().chain(tokens.map(Value::Tokens))
+        let fields =
+            self.fields.iter().map(|&value| if value.is_empty() { Value::Empty } else { Value::Text(value) });
+        [Value::Text(self.document)].into_iter().chain(tokens.map(Value::Tokens)).chain(fields)
     }
 }
 
@@ -88,17 +88,33 @@ pub struct ConcordanceOptions {
     pub seed: u64,
     /// Only the first rows.
     pub top: Option<u64>,
+    /// The fields of its document that each line has.
+    pub fields: Vec<String>,
 }
 
 impl Default for ConcordanceOptions {
     fn default() -> Self {
-        Self { width: 10, sort: None, sample: None, seed: 0, top: None }
+        Self { width: 10, sort: None, sample: None, seed: 0, top: None, fields: Vec::new() }
     }
 }
 
 impl ConcordanceOptions {
+    /// The header of a table of the lines of `query`.
+    pub fn columns(&self, query: &Query) -> Vec<&str> {
+        let own = &COLUMNS[..4 + usize::from(query.has_variants())];
+        own.iter().copied().chain(self.fields.iter().map(String::as_str)).collect()
+    }
+
     /// Refuses values that mean nothing.
     pub fn validate(&self) -> Result<()> {
+        let is_taken =
+            |(at, name): &(usize, &String)| COLUMNS.contains(&&***name) || self.fields[..*at].contains(name);
+        if let Some((_, name)) = self.fields.iter().enumerate().find(is_taken) {
+            return Err(Error::usage(message!(
+                "there is a column {name:?} already; leave it out of {}",
+                Opt::Fields
+            )));
+        }
         match self.width {
             0 if self.sort.is_some() => {
                 Err(Error::usage(message!("{} needs a {} of at least 1", Opt::Sort, Opt::Width)))
@@ -120,13 +136,15 @@ pub fn concordance(
     mut each: impl FnMut(ConcordanceLine) -> Result<()>,
 ) -> Result<u64> {
     options.validate()?;
+    options.fields.iter().try_for_each(|name| index.snapshot().require_field(name, Opt::Fields))?;
     let (top, mut rows) = (options.top.unwrap_or(u64::MAX), 0);
     if top == 0 {
         return Ok(0);
     }
     let mut emit = |mut cells: &[u8]| {
-        let [document, left, node, right] =
-            [(); 4].map(|()| str::from_utf8(cells.take_bytes()).expect("it was text when written"));
+        let mut text = || str::from_utf8(cells.take_bytes()).expect("it was text when written");
+        let fields: Vec<_> = options.fields.iter().map(|_| text()).collect();
+        let [document, left, node, right] = [(); 4].map(|()| text());
         let [left, node, right] = [left, node, right].map(Tokens);
         let spacing = cells.take_bytes();
         let parts = query.has_variants().then(|| {
@@ -136,14 +154,22 @@ pub fn concordance(
             parts.dedup_by(|next, last| next.is_none() && last.is_none());
             parts.iter().map(|part| part.unwrap_or(ELLIPSIS)).collect::<Vec<_>>().join("\t")
         });
-        each(ConcordanceLine { document, left, node, right, parts: parts.as_deref().map(Tokens), spacing })?;
+        each(ConcordanceLine {
+            document,
+            fields: &fields,
+            left,
+            node,
+            right,
+            parts: parts.as_deref().map(Tokens),
+            spacing,
+        })?;
         rows += 1;
         Ok(if rows < top { Flow::Continue(()) } else { Flow::Break(()) })
     };
     match options.sort {
         Some(side) => sorted(index, query, options, side, emit)?,
         None => {
-            let (mut passage, mut cells) = (Passage::default(), Vec::new());
+            let (mut passage, mut cells) = (Passage::with_fields(&options.fields), Vec::new());
             for_each_chosen(index, query, options, |occurrence| {
                 occurrence.read(options.width, &mut passage)?;
                 cells.clear();
@@ -156,6 +182,7 @@ pub fn concordance(
 }
 
 fn put_cells(passage: &Passage, record: &mut Vec<u8>) {
+    passage.fields.iter().for_each(|(_, value)| record.put_bytes(value.as_bytes()));
     record.put_bytes(passage.document.as_bytes());
     for tokens in [&passage.left, &passage.node, &passage.right] {
         let bytes: usize = tokens.iter().map(|token| token.spelling.len() + 1).sum();
@@ -231,7 +258,10 @@ fn put_rest(ordinal: u64, occurrence: &Occurrence, passage: &Passage, record: &m
     let key_len = record.len();
     record.extend(occurrence.bookmark());
     let tokens = passage.left.iter().chain(&passage.node).chain(&passage.right);
-    if passage.document.len() + tokens.map(|token| token.spelling.len()).sum::<usize>() <= CARRIED_BYTES {
+    let fields: usize = passage.fields.iter().map(|(_, value)| value.len()).sum();
+    if passage.document.len() + fields + tokens.map(|token| token.spelling.len()).sum::<usize>()
+        <= CARRIED_BYTES
+    {
         put_cells(passage, record);
     }
     record.put_u32(key_len as u32);
@@ -253,7 +283,7 @@ fn sorted(
     let job = index.query_job()?;
     let workspace = job.workspace();
     let (mut shortlist, mut ordinal) = (Shortlist::new(workspace, options.top), 0);
-    let (mut passage, mut record) = (Passage::default(), Vec::new());
+    let (mut passage, mut record) = (Passage::with_fields(&options.fields), Vec::new());
     let total = index.count_by_shard(query)?.iter().sum::<u64>().min(options.sample.unwrap_or(u64::MAX));
     job.begin("Sorting", Some(total), "rows");
     for_each_chosen(index, query, options, |occurrence| {

@@ -9,6 +9,8 @@ use crate::running_text::{as_written, in_pieces};
 
 /// A line whose tokens have more bytes than this is not held, but read again when it is wanted.
 const HELD_LINE: usize = 1 << 10;
+/// The most that the value of a field takes.
+const FIELD_MEMORY: usize = 300;
 /// The most [wordings](Examples::wordings) of a query.
 const MAX_WORDINGS: usize = 256;
 
@@ -20,18 +22,20 @@ pub struct ExampleOptions {
     pub width: usize,
     /// The length of [`Examples::spread`].
     pub bins: usize,
+    /// The fields of its document that each line has.
+    pub fields: Vec<String>,
 }
 
 impl ExampleOptions {
     /// About the bytes that the examples of one query hold.
     pub fn memory(&self) -> usize {
-        2 * HELD_LINE * (self.per_query + 1) + 8 * self.bins
+        (2 * HELD_LINE + FIELD_MEMORY * self.fields.len()) * (self.per_query + 1) + 8 * self.bins
     }
 }
 
 impl Default for ExampleOptions {
     fn default() -> Self {
-        Self { per_query: 5, width: 100, bins: 20 }
+        Self { per_query: 5, width: 100, bins: 20, fields: Vec::new() }
     }
 }
 
@@ -56,6 +60,8 @@ enum Example {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Line {
     pub document: String,
+    /// The document's values of [`ExampleOptions::fields`]. One that it lacks is empty.
+    pub fields: Vec<String>,
     pub left: String,
     /// The parts of the match, and between each two their filler.
     pub node: Vec<String>,
@@ -72,7 +78,8 @@ impl From<&Passage> for Line {
         if node[0].starts_with(' ') {
             left.push(node[0].remove(0));
         }
-        Self { document: passage.document.clone(), left, node, right }
+        let fields = passage.fields.iter().map(|(_, value)| value.clone()).collect();
+        Self { document: passage.document.clone(), fields, left, node, right }
     }
 }
 
@@ -99,7 +106,7 @@ impl Examples {
         self.lines.into_iter().map(|example| match example {
             Example::Held(line) => Ok(line),
             Example::Marked(bookmark) => {
-                let mut passage = Passage::default();
+                let mut passage = Passage::with_fields(&options.fields);
                 index.revisit(query, bookmark, |occurrence| {
                     occurrence.read_sentence(options.width, &mut passage)
                 })?;
@@ -125,7 +132,7 @@ pub fn examples(index: &Index, queries: &[Query], options: &ExampleOptions) -> R
     let (total, bins) = (u128::from(index.snapshot().totals().tokens), options.bins as u128);
     // The first token of each bin but the first.
     let edges: Vec<u64> = (1..bins).map(|bin| (bin * total).div_ceil(bins) as u64).collect();
-    let (mut first_token, mut passage) = (0, Passage::default());
+    let (mut first_token, mut passage) = (0, Passage::with_fields(&options.fields));
     for (number, tokens) in index.snapshot().shard_sizes().into_iter().enumerate() {
         let [first_bin, last_bin] =
             [first_token, first_token + tokens].map(|token| edges.partition_point(|&edge| edge < token));

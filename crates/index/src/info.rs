@@ -65,6 +65,7 @@ impl Info {
             ("dictionary", options.dictionary.as_ref().map(|path| path.display().to_string())),
             ("columns", options.columns.map(|columns| columns.to_string())),
             ("text_field", options.text_field.clone()),
+            ("metadata", options.metadata.as_ref().map(|path| path.display().to_string())),
             ("exclude", Some(options.exclude.join(", ")).filter(|patterns| !patterns.is_empty())),
         ];
         texts

@@ -34,4 +34,4 @@ pub use query::{
     Anchors, Bookmark, Finder, Flow, Marks, Occurrence, Passage, Query, QueryBatch, ShardView, Span, Token,
 };
 
-pub use store::{DocumentInfo, Reading, Snapshot, Spelled, Tagset, Totals, View};
+pub use store::{DocumentInfo, FieldValues, Reading, Snapshot, Spelled, Tagset, Totals, View};

@@ -7,7 +7,7 @@ use mwu_runtime::{Opt, format_size, message};
 use mwu_values::counted;
 
 use crate::{
-    BuildOptions, BuildReport, DocumentInfo, Error, Format, Info, Input, Language, Message, Purpose,
+    BuildOptions, BuildReport, DocumentInfo, Error, FieldValues, Info, Input, Language, Message, Purpose,
     ReadOptions, Resources, Result, RowSink, Skipped, Sources, Survey, Value, View,
 };
 
@@ -55,14 +55,10 @@ fn untagged_note(survey: &Survey, options: &ReadOptions) -> Option<Message> {
     let has_model = Model::SHIPPED.contains(&survey.language.code());
     match survey.language {
         _ if !survey.is_untagged || options.no_tags => None,
-        Language::UNDETERMINED
-            if survey.kinds.iter().any(|kind| matches!(kind, Format::Text | Format::Jsonl)) =>
-        {
-            Some(message!(
-                "The language could not be told, so the text has no tags; name it with {}.",
-                Opt::Language
-            ))
-        }
+        Language::UNDETERMINED if survey.kinds.iter().any(|kind| kind.is_raw()) => Some(message!(
+            "The language could not be told, so the text has no tags; name it with {}.",
+            Opt::Language
+        )),
         Language::UNDETERMINED | Language::CHINESE => None,
         language if has_model => Some(message!(
             "Input that comes in tokens gets tags only with {}.",
@@ -92,13 +88,19 @@ pub(crate) fn reading_notes(survey: &Survey, skipped: Skipped) -> Vec<Message> {
             counted(skipped.foreign_paragraphs, "paragraph")
         ));
     }
-    for (files, which) in [(&survey.skipped, ""), (&survey.repeated, " that had been read already")] {
-        if files.count > 0 {
-            let more = if files.count > files.names.len() as u64 { ", …" } else { "" };
+    for (verb, named, noun, which) in [
+        ("Skipped", &survey.skipped, "file", ""),
+        ("Skipped", &survey.repeated, "file", " that had been read already"),
+        ("Skipped all or part of", &survey.unreadable, "file", " that could not be read"),
+        ("Found no running text in", &survey.empty, "file", ""),
+        ("Found no document for", &survey.metadata.unmatched(), "row", " of the metadata"),
+    ] {
+        if named.count > 0 {
+            let more = if named.count > named.names.len() as u64 { ", …" } else { "" };
             notes.push(message!(
-                "Skipped {}{which}: {}{more}",
-                counted(files.count, "file"),
-                files.names.join(", ")
+                "{verb} {}{which}: {}{more}",
+                counted(named.count, noun),
+                named.names.join(", ")
             ));
         }
     }
@@ -268,6 +270,19 @@ impl Index {
     /// Sizes and totals, from the manifest and the list of tags.
     pub fn info(&self) -> Result<Info> {
         self.core.info()
+    }
+
+    /// The fields of the documents by name, each with its values. It reads the fields of all documents, but no words.
+    pub fn field_values(&self) -> Result<Vec<FieldValues>> {
+        self.core.snapshot().field_values()
+    }
+
+    /// Writes the [`info`](Self::info) as a table, and then a row `field:NAME` with the commonest values of each field.
+    pub fn write_info(&self, sink: &mut impl RowSink) -> Result<()> {
+        self.info()?.write(sink)?;
+        self.field_values()?.iter().try_for_each(|field| {
+            sink.row([&format!("field:{}", field.name), &field.describe()].map(|text| Value::Text(text)))
+        })
     }
 
     /// Each tag with its frequency, the commonest first. It reads only the list of tags.

@@ -58,13 +58,15 @@ pub use mwu_annotate::{
     MarkedProse, Match, MatchBuffers, MatchOptions, OutputFormat as Markup, Units as Annotator, undo,
 };
 pub use mwu_corpus::{
-    Batch, Batches, Columns, Encoding, Field, Format, Input, Language, Named, ReadOptions, Skipped, Survey,
+    Batch, Batches, Columns, Encoding, Field, Format, Input, Language, MetadataUse, Named, ReadOptions,
+    Skipped, Survey,
 };
 pub use mwu_evidence::{
     Collocate, CollocateOptions, CollocateTotals, ConcordanceLine, ConcordanceOptions, Side, running_text,
 };
 pub use mwu_index_core::{
-    BuildOptions, BuildReport, DocumentInfo, Existing, Info, Purpose, Query, Reading, Totals, View,
+    BuildOptions, BuildReport, DocumentInfo, Existing, FieldValues, Info, Purpose, Query, Reading, Totals,
+    View,
 };
 pub use mwu_lists::{Breakdown, Cutoff, Decision, Entry, Evaluation, Group, ListReader, Tally};
 pub use mwu_report::ReportOptions;

@@ -49,7 +49,7 @@ impl Sources {
             Input::Stdin => Some(Path::new("-")),
             _ => None,
         });
-        self.with(paths).with(&options.dictionary).with(&options.model)
+        self.with(paths).with(&options.dictionary).with(&options.model).with(&options.metadata)
     }
 
     /// For an output that a later run could not tell from the corpus, and which must therefore lie outside it.

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use mwu::{
-    ConcordanceLine, Counter, Destination, Explanation, ExtractOptions, Opt, Query, Result, RowSink,
-    SWEEP_NOTE, Target, Variants, View, collocates_note, concordance_note, message,
+    Counter, Destination, Explanation, ExtractOptions, Opt, Query, Result, RowSink, SWEEP_NOTE, Target,
+    Variants, View, collocates_note, concordance_note, message,
 };
 use pyo3::prelude::*;
 
@@ -170,7 +170,7 @@ impl Index {
     fn concordance(&self, query: &str, given: Keywords) -> PyResult<Table> {
         let options = options::concordance(&given)?;
         self.table_for_query(query, given, |index, query, table| {
-            table.header(ConcordanceLine::columns(query))?;
+            table.header(&options.columns(query))?;
             let lines = index.concordance(query, &options, |line| table.row(line.cells()))?;
             table.note([&concordance_note(&options, lines)]);
             Ok(())
@@ -218,7 +218,7 @@ impl Index {
     }
 
     fn info(&self, given: Keywords) -> PyResult<Table> {
-        self.table(given, |index, table| index.info()?.write(table))
+        self.table(given, |index, table| index.write_info(table))
     }
 
     fn tags(&self, given: Keywords) -> PyResult<Table> {

@@ -42,6 +42,8 @@ pub fn read(given: &Keywords) -> PyResult<ReadOptions> {
         xpos: given.switch("xpos")?,
         columns: given.one("columns", str::parse)?,
         text_field: given.one("text_field", str::parse)?,
+        metadata: given.path("metadata")?,
+        metadata_encoding: given.one("metadata_encoding", str::parse)?.unwrap_or_default(),
         exclude: given.texts("exclude")?,
         skip_errors: given.switch("skip_errors")?,
     })
@@ -95,6 +97,7 @@ pub fn report(given: &Keywords, default_title: String) -> PyResult<ReportOptions
     Ok(ReportOptions {
         extract: extract(given)?,
         examples: given.one("examples", whole)?.unwrap_or(ReportOptions::default().examples),
+        fields: given.texts("fields")?,
         sweep: given.switch("sweep")?,
         title: given.one("title", str::parse)?.unwrap_or(default_title),
         // A page is the same whichever client wrote it.
@@ -122,6 +125,7 @@ pub fn concordance(given: &Keywords) -> PyResult<ConcordanceOptions> {
         sort: given.one("sort", choice)?,
         sample,
         seed: seed.unwrap_or(default.seed),
+        fields: given.texts("fields")?,
         top: given.one("top", whole)?,
     })
 }

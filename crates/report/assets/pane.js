@@ -17,7 +17,8 @@ function showWords(unit, { lang }) {
 }
 
 /** A line is cut to fit, and opens to show its whole sentence and the whole name of its document. */
-function exampleLine([name, left, node, right]) {
+function exampleLine([name, left, node, right, ...values]) {
+  const fields = values.filter(Boolean).join(" · ");
   // Every second piece of a split occurrence is a filler.
   const piece = (text, at) => (at % 2 ? element("span", { class: "filler" }, visible(text)) : visible(text));
   const part = (kind, text) => element("span", { class: kind }, element("span", {}, ...[text].flat().map(piece)));
@@ -25,7 +26,7 @@ function exampleLine([name, left, node, right]) {
   const line = element("div", { class: "line", role: "button", tabindex: 0 }, part("left", left), part("node", node), part("right", right), source);
   const open = (isOpen) => {
     line.ariaExpanded = isOpen;
-    source.firstChild.textContent = visible(isOpen ? name : name.replace(/^.*[/\\](?=.)/s, ""));
+    source.firstChild.textContent = visible(isOpen ? [fields, name].filter(Boolean).join(" · ") : fields || name.replace(/^.*[/\\](?=.)/s, ""));
   };
   const toggle = () => open(line.ariaExpanded !== "true");
   // A click that ends a selection is for copying.

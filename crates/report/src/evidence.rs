@@ -1,5 +1,6 @@
 //! What the corpus shows of each row: a line `[freq, spread, [[document, left, node, right], …]]`.
-//! The node of a split occurrence is a list, of its parts with their fillers between them.
+//! The node of a split occurrence is a list, of its parts with their fillers between them. Values of the document's
+//! fields follow `right`.
 
 use std::fs::File;
 use std::io::BufReader;
@@ -26,7 +27,8 @@ type Slots = Vec<(Option<String>, Option<String>)>;
 
 fn as_text(line: Line) -> Json {
     let node = if let [whole] = &line.node[..] { json!(whole) } else { json!(line.node) };
-    json!([line.document, line.left, node, line.right])
+    let fields = line.fields.into_iter().map(Json::from);
+    [json!(line.document), json!(line.left), node, json!(line.right)].into_iter().chain(fields).collect()
 }
 
 /// Reads the file `queries` in batches whose examples fill a quarter of the budget.
@@ -38,7 +40,12 @@ pub(crate) fn write(
     workspace: &Workspace,
     page: &mut Page,
 ) -> Result<Forms> {
-    let wanted = ExampleOptions { per_query: options.examples, bins: BINS, ..Default::default() };
+    let wanted = ExampleOptions {
+        per_query: options.examples,
+        bins: BINS,
+        fields: options.fields.clone(),
+        ..Default::default()
+    };
     let mut forms = Forms::new(workspace.folder())?;
     let file = BufReader::new(File::open(queries).at(queries)?);
     let mut waiting = serde_json::Deserializer::from_reader(file).into_iter::<Slots>();

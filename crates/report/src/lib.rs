@@ -37,6 +37,10 @@ pub fn write(
     mut out: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<Summary> {
     options.validate()?;
+    options
+        .fields
+        .iter()
+        .try_for_each(|name| index.snapshot().require_field(name, mwu_runtime::Opt::Fields))?;
     let sweep = options.for_sweep().map(|options| mwu_selector::sweep(index, &options)).transpose()?;
     let job = index.job()?;
     let (scratch, mut extract) = (job.workspace().folder(), options.for_extract());

@@ -16,6 +16,8 @@ pub struct ReportOptions {
     pub extract: ExtractOptions,
     /// The most examples of each unit.
     pub examples: usize,
+    /// The fields of its document that each example shows.
+    pub fields: Vec<String>,
     /// Also show how the units of helas change with α. The corpus must be tagged.
     pub sweep: bool,
     /// The heading of the page.
@@ -29,6 +31,7 @@ impl Default for ReportOptions {
         Self {
             extract: Default::default(),
             examples: DEFAULT_EXAMPLES,
+            fields: Vec::new(),
             sweep: false,
             title: String::new(),
             spelling: Mention::as_field,

@@ -2,8 +2,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use mwu::{
-    ConcordanceLine, ConcordanceOptions, Index, Progress, Query, Result, RowSink, Side, TableFormat,
-    Variants, View, concordance_note, message,
+    ConcordanceOptions, Index, Progress, Query, Result, RowSink, Side, TableFormat, Variants, View,
+    concordance_note, message,
 };
 
 use super::{Context, PAGE};
@@ -103,6 +103,9 @@ pub struct ConcordanceArgs {
     /// Only the first N rows
     #[arg(long, value_name = "N")]
     top: Option<u64>,
+    /// Also show these fields of each line's document, such as author,year
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    fields: Vec<String>,
     #[command(flatten)]
     output: OutputArgs,
 }
@@ -112,14 +115,20 @@ pub(super) fn run(args: &ConcordanceArgs, context: &Context) -> Result<()> {
     let mut output = context.table(&args.output, &args.variants.sources(&args.query.index))?;
     let is_preview = args.output.is_preview() && top.or(sample).is_none();
     // One row beyond the page says whether there are more, without a count of all.
-    let options =
-        ConcordanceOptions { width, sort, sample, seed, top: top.or(is_preview.then_some(PAGE + 1)) };
+    let options = ConcordanceOptions {
+        width,
+        sort,
+        sample,
+        seed,
+        top: top.or(is_preview.then_some(PAGE + 1)),
+        fields: args.fields.clone(),
+    };
     options.validate()?;
     let (index, query) = args.query.open_with(&args.variants, context)?;
     let is_table = output.format() == TableFormat::Table;
     let (mut kwic, mut seen) = (is_table.then(|| Kwic::new(args.output.target().is_terminal())), 0);
     if kwic.is_none() {
-        output.header(ConcordanceLine::columns(&query))?;
+        output.header(&options.columns(&query))?;
     }
     let rows = index.concordance(&query, &options, |row| {
         if seen == 0 {

@@ -30,7 +30,7 @@ pub(super) fn run(args: &InfoArgs, context: &Context) -> Result<()> {
         InfoArgs { tags: true, .. } => index.write_tags(&mut output)?,
         InfoArgs { documents: true, .. } => index.write_documents(&mut output)?,
         InfoArgs { fields: true, .. } => index.write_fields(&mut output)?,
-        _ => index.info()?.write(&mut output)?,
+        _ => index.write_info(&mut output)?,
     }
     output.finish()
 }

@@ -28,6 +28,9 @@ pub struct ReportArgs {
     /// Most examples of each unit, up to 100
     #[arg(long, value_name = "N", default_value_t = ReportOptions::default().examples)]
     examples: usize,
+    /// Show these fields of each example's document, such as author,year
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    fields: Vec<String>,
     /// Also plot how the units of helas change with α; needs a tagged corpus
     #[arg(long)]
     sweep: bool,
@@ -48,8 +51,14 @@ fn name_of(input: &Path) -> String {
 pub(super) fn run(args: &ReportArgs, context: &Context) -> Result<()> {
     let ReportArgs { examples, sweep, force, .. } = *args;
     let title = args.title.clone().unwrap_or_else(|| name_of(&args.inputs[0]));
-    let options =
-        ReportOptions { extract: args.selection.options()?, examples, sweep, title, spelling: as_flag };
+    let options = ReportOptions {
+        extract: args.selection.options()?,
+        examples,
+        fields: args.fields.clone(),
+        sweep,
+        title,
+        spelling: as_flag,
+    };
     options.validate()?;
     let target = Target { output: Some(args.output.clone()), force };
     let sources = context.sources(&args.inputs, &args.input).with(options.extract.paths());

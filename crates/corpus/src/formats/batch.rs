@@ -5,10 +5,10 @@ use mwu_runtime::{Opt, message};
 use crate::batch::{DOCUMENT_START, Item, ROW_START};
 use crate::block::Origin;
 use crate::output::Output;
-use crate::{Batch, Field, Format, Result, Sink, Span, Token};
+use crate::{Batch, Field, Result, Sink, Span, Token};
 
 pub(super) fn parse(batch: &Batch, origin: &Origin, output: &mut Output<impl Sink>) -> Result<()> {
-    let (is_prose, mut documents) = (origin.dialect.format() == Format::Jsonl, batch.documents.iter());
+    let (is_prose, mut documents) = (origin.is_raw(), batch.documents.iter());
     for (item, span) in batch.spanned() {
         let text = &batch.text[span.range()];
         match item {

@@ -89,6 +89,27 @@ pub(crate) fn is_likely(sample: &str) -> bool {
     first.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) && first.contains(':')
 }
 
+/// The field that plainly holds the text of the first records, or else `text`.
+pub(crate) fn text_field(sample: &str) -> String {
+    let records = lines(sample).filter_map(|(_, line)| serde_json::from_str(line).ok());
+    let mut records = records.take(200).peekable();
+    let first: Option<&BTreeMap<String, &RawValue>> = records.peek();
+    let names: Vec<String> = first.into_iter().flat_map(BTreeMap::keys).cloned().collect();
+    if names.iter().any(|name| name == "text") {
+        return "text".into();
+    }
+    let records: Vec<_> = records.collect();
+    let cell =
+        |value: Option<&&RawValue>| value.and_then(|value| string(value.get()).ok()).unwrap_or_default();
+    let rows: Vec<Vec<_>> =
+        records.iter().map(|record| names.iter().map(|name| cell(record.get(name))).collect()).collect();
+    let column = mwu_documents::text_column(&names, &rows, None).ok();
+    column
+        .filter(|_| records.iter().all(|record| !record.contains_key("text")))
+        .map_or("text", |it| &names[it])
+        .into()
+}
+
 /// The text of each sound record.
 pub(crate) fn texts(sample: &str, field: &str) -> impl Iterator<Item = String> {
     lines(sample).filter_map(move |(_, line)| Record::new(line, field).ok()).map(|record| record.text)

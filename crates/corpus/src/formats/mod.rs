@@ -8,6 +8,8 @@ pub(crate) mod pku;
 pub(crate) mod spaced;
 pub(crate) mod vertical;
 
+use mwu_documents::Kind;
+
 use crate::block::Content;
 use crate::output::Output;
 use crate::{Block, Format, Result, Sink, text};
@@ -17,11 +19,17 @@ use crate::{Block, Format, Result, Sink, text};
 pub(crate) enum Dialect {
     Text,
     Tokens,
-    Tagged { separator: u8 },
+    Tagged {
+        separator: u8,
+    },
     Conllu(conllu::ConlluLayout),
     Vertical(vertical::VerticalLayout),
     Pku,
-    Jsonl { field: String },
+    Jsonl {
+        field: String,
+    },
+    /// What an adapter turns into batches of prose.
+    Document(Kind),
 }
 
 impl Dialect {
@@ -34,6 +42,7 @@ impl Dialect {
             Self::Vertical(_) => Format::Vertical,
             Self::Pku => Format::Pku,
             Self::Jsonl { .. } => Format::Jsonl,
+            Self::Document(kind) => Format::of(*kind),
         }
     }
 
@@ -47,7 +56,7 @@ impl Dialect {
 
     pub fn has_tags(&self) -> bool {
         match self {
-            Self::Text | Self::Jsonl { .. } | Self::Tokens => false,
+            Self::Text | Self::Jsonl { .. } | Self::Document(_) | Self::Tokens => false,
             Self::Tagged { .. } | Self::Pku => true,
             Self::Conllu(layout) => layout.is_tagged,
             Self::Vertical(layout) => layout.columns.tag.is_some(),
@@ -77,7 +86,7 @@ impl Dialect {
         match self {
             Self::Text | Self::Conllu(_) => line.trim().is_empty(),
             Self::Vertical(layout) => layout.ends_sentence(line.trim_end_matches(' ')),
-            Self::Tokens | Self::Tagged { .. } | Self::Pku | Self::Jsonl { .. } => true,
+            Self::Tokens | Self::Tagged { .. } | Self::Pku | Self::Jsonl { .. } | Self::Document(_) => true,
         }
     }
 }
@@ -113,6 +122,11 @@ pub(crate) fn parse(block: &Block, output: &mut Output<impl Sink>) -> Result<()>
     let text = match &block.content {
         Content::Text(text) => text,
         Content::Batch(batch) => return batch::parse(batch, &block.origin, output),
+        Content::Packed(packed) => {
+            let (batches, errors) = packed.convert()?;
+            output.count_errors(errors);
+            return batches.into_iter().try_for_each(|batch| batch::parse(&batch, &block.origin, output));
+        }
     };
     match &block.origin.dialect {
         Dialect::Text => text::parse(block.seams.is_glued, output),
@@ -122,5 +136,6 @@ pub(crate) fn parse(block: &Block, output: &mut Output<impl Sink>) -> Result<()>
         Dialect::Vertical(layout) => vertical::parse(text, layout, output),
         Dialect::Pku => pku::parse(text, &block.seams.previous_document, output),
         Dialect::Jsonl { field } => jsonl::parse(text, field, output),
+        Dialect::Document(_) => unreachable!("a document comes packed, or in batches"),
     }
 }

@@ -2,13 +2,13 @@
 
 mod batches;
 mod cut;
+mod opening;
 mod origins;
 mod precedent;
 mod sample;
 mod split;
 mod survey;
 
-use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -23,14 +23,15 @@ pub use self::precedent::Precedent;
 pub use self::survey::{Named, Survey};
 use crate::block::{Content, Origin, Seams};
 use crate::decompress::Bytes;
+use crate::documents::{Converter, DocumentSource, Shortfalls};
 use crate::fingerprint::{FileKey, Tap};
 use crate::formats::{Dialect, pku};
 use crate::language::{Verdict, tell};
-use crate::own_output::{is_own_output, read_start};
+use crate::metadata::Metadata;
 use crate::source::Source;
 use crate::split::FileRange;
 use crate::walk::{Found, Visit, Walker};
-use crate::{Block, Error, Input, Language, MAX_RECORD, ReadOptions, Result};
+use crate::{Block, Error, Input, Language, MAX_RECORD, MetadataUse, ReadOptions, Result};
 
 /// The text in a block. It is fixed, so that no resource can change where the cuts fall.
 const BLOCK: usize = 256 << 10;
@@ -54,6 +55,7 @@ pub struct Setup {
 enum Supply {
     Text(Source),
     Batches(BatchSource),
+    Document(DocumentSource),
 }
 
 /// The input that is being read.
@@ -87,6 +89,11 @@ impl Open {
                 let (batch, is_exhausted) = batches.next()?;
                 *consumed += batch.text.len() as u64;
                 (Content::Batch(batch), is_exhausted)
+            }
+            Supply::Document(document) => {
+                let (content, errors, is_exhausted) = document.next()?;
+                (seams.errors, *consumed) = (errors, *consumed + document.take_consumed());
+                (content, is_exhausted)
             }
             Supply::Text(source) => {
                 let cut = find_cut(source, &self.origin)?;
@@ -143,6 +150,8 @@ enum Next {
 /// Reads inputs in order, with one file open at a time.
 pub struct Reader {
     detector: Detector,
+    converter: Arc<Converter>,
+    metadata: Option<Arc<Metadata>>,
     walker: Walker,
     memory: u64,
     inputs: std::vec::IntoIter<Input>,
@@ -177,6 +186,11 @@ impl Reader {
     ) -> Result<Self> {
         let (budget, memory) = (resources.memory, crate::reader_memory(resources.memory));
         let mut walker = Walker::new(&options.exclude, memory, resources.temp_dir.as_deref())?;
+        let metadata = options.metadata.as_deref();
+        walker.aside = metadata.and_then(|path| os::Status::of_path(path).ok()).map(|status| status.id);
+        let metadata =
+            metadata.map(|path| Metadata::read(path, options.metadata_encoding, memory as usize / 2));
+        let metadata = metadata.transpose()?.map(Arc::new);
         let roots: Vec<_> = inputs
             .iter()
             .filter_map(|input| if let Input::Path(root) = input { Some(root.clone()) } else { None })
@@ -198,6 +212,8 @@ impl Reader {
         let for_model = memory.max(budget.saturating_sub(memory + LEAST_FOR_WORK));
         let own_model = own_model(&options, for_model)?.or(setup.model);
         let mut reader = Self {
+            converter: Arc::new(Converter::for_samples(&options, memory)),
+            metadata,
             detector: Detector::new(options, setup.needs, for_model),
             walker,
             memory,
@@ -216,7 +232,9 @@ impl Reader {
         };
         let plan = reader.plan(&mut inputs, weight)?;
         reader.detector.follow(plan, reader.own_model.clone());
+        reader.converter = Arc::new(Converter::new(reader.options(), memory, resources.threads));
         while size > Some(LARGE) && reader.open_next()?.is_some() {}
+        *reader.converter.shortfalls() = Shortfalls::default();
         reader.walker.restart();
         Ok(Self { inputs: inputs.into_iter(), survey: Survey::default(), ..reader })
     }
@@ -292,7 +310,9 @@ impl Reader {
             self.current = self.open_next()?;
         }
         self.detector.memory = self.memory;
-        Ok(self.memory + self.detector.model_memory)
+        Ok(self.memory
+            + self.detector.model_memory
+            + self.metadata.as_ref().map_or(0, |table| table.memory as u64))
     }
 
     /// The bytes in all inputs, unless one is a stream.
@@ -305,8 +325,13 @@ impl Reader {
         self.consumed
     }
 
+    /// It is complete once all blocks have been parsed.
     pub fn survey(&self) -> Survey {
+        let Shortfalls { unreadable, empty } = self.converter.shortfalls().clone();
         Survey {
+            unreadable,
+            empty,
+            metadata: self.metadata.as_ref().map(MetadataUse::of).unwrap_or_default(),
             language: self.language(),
             second_language: self.second_language,
             ignored_dictionary: self.detector.ignored_dictionary(),
@@ -342,7 +367,7 @@ impl Reader {
                     Some(Next::Stream(input)) => {
                         let (name, sampled) =
                             (input.name(), self.stdin.take_if(|_| matches!(input, Input::Stdin)));
-                        self.open(name, sampled.map_or_else(|| input.open(), Ok)?, true)?
+                        self.open(name, sampled.map_or_else(|| input.open(), Ok)?, None, true)?
                     }
                     None => return Ok(None),
                 },
@@ -359,41 +384,13 @@ impl Reader {
     fn open_file(&mut self, found: Found) -> Result<Option<Open>> {
         let name = os::portable_name(&found.path);
         let key = found.size().and_then(|len| self.key(&name, &found.path, len));
+        let path = found.size().map(|_| found.path.clone());
         let (bytes, tap) = tapped(key, 0, Input::Path(found.path).open()?);
-        Ok(self.open(name, bytes, found.is_named)?.map(|open| Open { tap, ..open }))
+        Ok(self.open(name, bytes, path, found.is_named)?.map(|open| Open { tap, ..open }))
     }
 
     fn key(&self, name: &str, path: &Path, len: u64) -> Option<FileKey> {
         self.takes_fingerprints.then(|| FileKey::new(name, path, len))
-    }
-
-    fn open(&mut self, name: String, bytes: Bytes, is_named: bool) -> Result<Option<Open>> {
-        let Some(source) = self.source(name, bytes, is_named)? else { return Ok(None) };
-        let dialect = self.detector.dialect(&source.name, &source.text)?;
-        Ok(Some(Open::new(self.admit(source.name.clone(), dialect)?, Supply::Text(source))))
-    }
-
-    /// With its first block read. Nothing, if it holds no text, or is one of our own results that lies in a folder of the corpus.
-    fn source(&mut self, name: String, mut bytes: Bytes, is_named: bool) -> Result<Option<Source>> {
-        if !is_named {
-            let start = read_start(&mut bytes).map_err(|error| Error::unopened(&name, &error))?;
-            if is_own_output(&start) {
-                self.survey.skipped.push(name);
-                return Ok(None);
-            }
-            bytes = Box::new(Cursor::new(start).chain(bytes));
-        }
-        let mut source = Source::new(name, bytes, self.detector.options.encoding, self.memory)?;
-        source.fill(BLOCK)?;
-        // The language of JSON shows only in a whole record.
-        while source.text.starts_with('{')
-            && !source.ended
-            && !source.text.contains('\n')
-            && source.text.len() <= self.max_record()
-        {
-            source.fill(source.text.len() * 5 / 4)?;
-        }
-        Ok(Some(source).filter(|source| !source.ended || !source.text.trim().is_empty()))
     }
 
     fn open_batches(&mut self, name: String, batches: crate::Batches) -> Result<Option<Open>> {
@@ -404,7 +401,8 @@ impl Reader {
 
     /// How an input is read, unless it does not go with those before.
     fn admit(&mut self, name: String, dialect: Dialect) -> Result<Origin> {
-        let origin = self.detector.origin(name, dialect, self.max_record())?;
+        let metadata = self.metadata.as_ref().map(|table| table.of_file(&name));
+        let origin = Origin { metadata, ..self.detector.origin(name, dialect, self.max_record())? };
         self.precedent.get_or_insert_with(|| Precedent::of(&origin, self.detector.plan)).admit(&origin)?;
         Ok(origin)
     }

@@ -4,7 +4,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use mwu_runtime::os::{self, Status};
 
@@ -13,6 +13,7 @@ use super::origins::dialect_of_batches;
 use super::{BLOCK, Reader};
 use crate::block::{Content, Origin};
 use crate::decompress::Bytes;
+use crate::documents::DocumentSource;
 use crate::formats::{Dialect, after_last_line, jsonl};
 use crate::source::Source;
 use crate::walk::{Found, Visit};
@@ -64,8 +65,28 @@ impl Sample {
     }
 
     fn note(&mut self, dialect: &Dialect) {
-        self.is_more_than_words |=
-            matches!(dialect, Dialect::Text | Dialect::Jsonl { .. }) || dialect.has_tags();
+        self.is_more_than_words |= dialect.format().is_raw() || dialect.has_tags();
+    }
+
+    /// Adds about `len` bytes of a document's paragraphs, evenly spread over its first few blocks.
+    fn add_document(&mut self, mut document: DocumentSource, len: usize) {
+        let (mut batches, mut held) = (Vec::new(), 0);
+        while held < len.max(4 * BLOCK)
+            && let Ok((content, _, is_last)) = document.next()
+        {
+            held += content.memory();
+            match content {
+                Content::Packed(packed) => batches = packed.convert().unwrap_or_default().0,
+                Content::Batch(batch) => batches.push(batch),
+                Content::Text(_) => {}
+            }
+            held = if is_last { usize::MAX } else { held };
+        }
+        let texts = || batches.iter().flat_map(super::batches::texts);
+        let (step, end) = (texts().map(str::len).sum::<usize>() / len.max(1), self.text.len() + len);
+        for text in texts().step_by(step.max(1)) {
+            self.text.extend([&text[..text.floor_char_boundary(end.saturating_sub(self.text.len()))], "\n"]);
+        }
     }
 }
 
@@ -156,10 +177,14 @@ impl Reader {
         let Ok(bytes) = Input::Path(found.path.clone()).open() else { return };
         let name = os::portable_name(&found.path);
         let Ok(Some(source)) = self.source(name, bytes, found.is_named) else { return };
-        if offsets.is_empty() || !source.can_restart() {
-            return self.sample_start(source, len, sample);
+        let Ok(dialect) = self.dialect(&source) else { return };
+        if let Dialect::Document(_) = dialect {
+            let len = if offsets.is_empty() { len } else { (WINDOW * offsets.len()) as u64 };
+            return self.sample_start(source, Some(found.path), len, sample);
         }
-        let Ok(dialect) = self.detector.dialect(&source.name, &source.text) else { return };
+        if offsets.is_empty() || !source.can_restart() {
+            return self.sample_start(source, None, len, sample);
+        }
         sample.note(&dialect);
         let before = sample.text.len();
         for text in
@@ -171,13 +196,17 @@ impl Reader {
         }
         // No window holds a record as long as a book, but the source has read the first.
         if sample.text.len() == before {
-            self.sample_start(source, len, sample);
+            self.sample_start(source, None, len, sample);
         }
     }
 
-    fn sample_start(&self, mut source: Source, len: u64, sample: &mut Sample) {
-        let Ok(dialect) = self.detector.dialect(&source.name, &source.text) else { return };
+    fn sample_start(&self, mut source: Source, path: Option<PathBuf>, len: u64, sample: &mut Sample) {
+        let Ok(dialect) = self.dialect(&source) else { return };
         sample.note(&dialect);
+        if let Dialect::Document(kind) = dialect {
+            return sample
+                .add_document(DocumentSource::new(source, path, kind, self.converter.clone()), len as usize);
+        }
         let _ = source.fill(len as usize);
         let (text, end) = (&source.text, sample.text.len() + len as usize);
         // The last record is taken whole, though only a part of its text may be wanted.
@@ -213,7 +242,7 @@ impl Reader {
             rest = Box::new(io::empty());
         }
         if let Ok(Some(source)) = self.source(name.clone(), Box::new(Cursor::new(start.clone())), true) {
-            self.sample_start(source, len.max(BLOCK as u64), sample);
+            self.sample_start(source, None, len.max(BLOCK as u64), sample);
         }
         let bytes = Box::new(Resumed(Cursor::new(start), rest));
         if is_stdin {

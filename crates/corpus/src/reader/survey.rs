@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::block::Origin;
-use crate::{Format, Language};
+use crate::{Format, Language, MetadataUse};
 
 /// How many files of one kind are named.
 const NAMED: usize = 5;
@@ -20,6 +20,18 @@ pub struct Named {
 impl Named {
     pub(super) fn push(&mut self, name: String) {
         self.add(Self { count: 1, names: vec![name] });
+    }
+
+    /// Keeps the names that sort first, for those that come in no fixed order.
+    pub(crate) fn insert(&mut self, name: String) {
+        self.merge(Self { count: 1, names: vec![name] });
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.count += other.count;
+        self.names.extend(other.names);
+        self.names.sort();
+        self.names.truncate(NAMED);
     }
 
     fn add(&mut self, other: Self) {
@@ -54,6 +66,11 @@ pub struct Survey {
     pub skipped: Named,
     /// What was reached again, by the same name or another, and read only the first time.
     pub repeated: Named,
+    /// Documents that were passed over for an error, wholly or in part.
+    pub unreadable: Named,
+    /// Pages and tables that are sound, but hold no running text.
+    pub empty: Named,
+    pub metadata: MetadataUse,
     /// Whether a user dictionary was given, but no input was raw Chinese.
     pub ignored_dictionary: bool,
 }
@@ -88,6 +105,9 @@ impl Survey {
         self.without_lemmas = self.without_lemmas.take().or(other.without_lemmas);
         self.skipped.add(other.skipped);
         self.repeated.add(other.repeated);
+        self.unreadable.merge(other.unreadable);
+        self.empty.merge(other.empty);
+        self.metadata.add(&other.metadata);
         self.ignored_dictionary &= other.ignored_dictionary;
     }
 }

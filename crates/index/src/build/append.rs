@@ -96,6 +96,13 @@ fn check(old: &Snapshot, reading: &Reading, given: &BuildOptions) -> Result<(), 
             Opt::Force
         ));
     }
+    if let Some(path) = stored.metadata.as_ref().filter(|path| read.metadata.is_none() && !path.is_file()) {
+        return Err(message!(
+            "the index was built with the fields in {}, which is gone; give a table with {}",
+            path.display(),
+            Opt::Metadata
+        ));
+    }
     match &stored.dictionary {
         Some(path) if read.dictionary.is_none() && !path.is_file() => Err(message!(
             "the index was built with the dictionary {}, which is gone; give the same words with {}",
@@ -110,6 +117,7 @@ fn check(old: &Snapshot, reading: &Reading, given: &BuildOptions) -> Result<(), 
 fn combined(stored: &ReadOptions, given: &ReadOptions, inputs: &[Input]) -> ReadOptions {
     let names_layout = given.format.is_some() || given.columns.is_some() || given.text_field.is_some();
     let keeps = |format| !names_layout || given.format == Some(format);
+    let keeps_text_field = [Format::Jsonl, Format::Csv, Format::Parquet].into_iter().any(keeps);
     // Someone who names what was left out before wants it now.
     let still_holds = |pattern: &&String| {
         !inputs.iter().any(|input| matches!(input, Input::Path(path) if is_excluded(path, pattern)))
@@ -117,7 +125,9 @@ fn combined(stored: &ReadOptions, given: &ReadOptions, inputs: &[Input]) -> Read
     ReadOptions {
         format: if names_layout { given.format } else { stored.format },
         columns: given.columns.or(stored.columns.filter(|_| keeps(Format::Vertical))),
-        text_field: given.text_field.clone().or(stored.text_field.clone().filter(|_| keeps(Format::Jsonl))),
+        text_field: given.text_field.clone().or(stored.text_field.clone().filter(|_| keeps_text_field)),
+        metadata: given.metadata.clone().or(stored.metadata.clone()),
+        metadata_encoding: if given.metadata.is_some() { given } else { stored }.metadata_encoding,
         encoding: if given.encoding.is_named() { given.encoding } else { stored.encoding },
         language: given.language.or(stored.language),
         only_language: stored.only_language,
@@ -190,6 +200,7 @@ pub(super) fn record(old: Option<Reading>, options: ReadOptions, survey: &mwu_co
     };
     let used_dictionary = options.dictionary.as_ref().filter(|_| !survey.ignored_dictionary).map(absolute);
     let (xpos, language) = (options.xpos, options.language);
+    let metadata = (options.metadata.as_ref().map(absolute), options.metadata_encoding);
     let mut reading = old.unwrap_or_else(|| Reading {
         options: ReadOptions { dictionary: None, model: None, ..options },
         language: survey.language,
@@ -198,6 +209,7 @@ pub(super) fn record(old: Option<Reading>, options: ReadOptions, survey: &mwu_co
     });
     reading.options.dictionary = used_dictionary.or(reading.options.dictionary);
     (reading.options.xpos, reading.options.language) = (xpos, language);
+    (reading.options.metadata, reading.options.metadata_encoding) = metadata;
     reading.formats.extend(&survey.kinds);
     reading.model = reading.model.or(survey.model.clone());
     reading

@@ -51,7 +51,9 @@ pub(super) fn build(
     // Executors read the index's copy of a model.
     let mut options = ReadOptions { model: None, ..reader.options().clone() };
     drop(reader);
-    options.dictionary = options.dictionary.map(|path| std::path::absolute(&path).unwrap_or(path));
+    for path in options.dictionary.iter_mut().chain(&mut options.metadata) {
+        *path = std::path::absolute(&path).unwrap_or_else(|_| path.clone());
+    }
     let stage =
         BuildSplits { options, precedent, budget: resources.memory, target: target.clone(), recipe, splits };
     for (shards, survey) in job.run(&stage, &sizes)? {

@@ -33,9 +33,18 @@ pub struct Token {
 #[derive(Clone, Debug, Default)]
 pub struct Passage {
     pub document: String,
+    /// The names of the fields that are to be read, each with the value that the document has, or an empty one.
+    pub fields: Vec<(String, String)>,
     pub left: Vec<Token>,
     pub node: Vec<Token>,
     pub right: Vec<Token>,
+}
+
+impl Passage {
+    /// An empty one, into which these fields of each document will be read too.
+    pub fn with_fields(names: &[String]) -> Self {
+        Self { fields: names.iter().map(|name| (name.clone(), String::new())).collect(), ..Self::default() }
+    }
 }
 
 /// One match of a query.
@@ -70,7 +79,7 @@ impl Occurrence<'_> {
     }
 
     fn read_within(&self, width: usize, is_one_sentence: bool, passage: &mut Passage) -> Result<()> {
-        let Passage { document, left, node, right } = passage;
+        let Passage { document, fields, left, node, right } = passage;
         let started = self.reader.documents_up_to(self.anchor)?;
         let [lead, len] = [self.span.lead, self.span.len].map(usize::from);
         let add = |reader: &Reader, position, tokens: &mut Vec<Token>, wanted: usize| {
@@ -87,6 +96,9 @@ impl Occurrence<'_> {
             Ok(if tokens.len() < wanted { Flow::Continue(()) } else { Flow::Break(()) })
         };
         *document = self.reader.document_name(started)?;
+        for (name, value) in fields {
+            *value = self.reader.document_field(started, name)?;
+        }
         [&mut *left, node, right].into_iter().for_each(Vec::clear);
         self.reader.walk_back(self.anchor, started, &mut |reader, at| add(reader, at, left, lead + width))?;
         left.reverse();

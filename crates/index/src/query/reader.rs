@@ -9,6 +9,7 @@ use super::positions::{Flow, until_break};
 use super::shards::OpenShard;
 use crate::store::column::{Column, Strings};
 use crate::store::documents;
+use crate::store::fields::Pair;
 use crate::store::file::{Access, StoreFile};
 use crate::store::shard::{Layer, Shard, layer};
 use crate::store::spellings::{Ids, Spacing};
@@ -95,6 +96,8 @@ pub(super) struct Reader<'a> {
     document_names: Strings<'a>,
     /// The name of the document that is under way when the shard starts.
     inherited_name: OnceCell<String>,
+    /// The fields that were last asked for, after the number of documents that had started.
+    last_fields: RefCell<Option<(usize, Vec<Pair>)>>,
     global_words: OnceCell<Vec<u32>>,
     global_tags: OnceCell<Vec<u32>>,
 }
@@ -116,6 +119,7 @@ impl<'a> Reader<'a> {
             document_starts: files.documents.column(documents::STARTS),
             document_names: Strings::of(&files.documents),
             inherited_name: OnceCell::new(),
+            last_fields: RefCell::default(),
             global_words: OnceCell::new(),
             global_tags: OnceCell::new(),
         })
@@ -183,6 +187,16 @@ impl<'a> Reader<'a> {
             Ok(String::new())
         };
         get_or_try(&self.inherited_name, look_back).cloned()
+    }
+
+    /// The value that the same document has for a field. It is empty if there is none.
+    pub fn document_field(&self, started: usize, name: &str) -> Result<String> {
+        let mut last = self.last_fields.borrow_mut();
+        let (_, fields) = match &mut *last {
+            Some(known) if known.0 == started => known,
+            other => other.insert((started, self.index.snapshot().fields_under_way(self.number, started)?)),
+        };
+        Ok(fields.iter().find(|(known, _)| known == name).map(|(_, value)| value.clone()).unwrap_or_default())
     }
 
     /// Visits the positions from `start` on, until `step` breaks or the document ends. `started` is

@@ -44,6 +44,31 @@ impl<'a> Fields<'a> {
         pair.ok_or_else(|| Error::damaged(&self.file.path, "a field has no value"))
     }
 
+    /// Whether any document of the shard has a field of this name.
+    pub fn has(&self, name: &str) -> Result<bool> {
+        let (start, mut ids) = (format!("{name}{SEPARATOR}"), 1..self.pairs.len() + 1);
+        while !ids.is_empty() {
+            let middle = ids.start.midpoint(ids.end);
+            match self.pair(middle)? {
+                (found, _) if found == name => return Ok(true),
+                (found, _) if format!("{found}{SEPARATOR}") < start => ids.start = middle + 1,
+                _ => ids.end = middle,
+            }
+        }
+        Ok(false)
+    }
+
+    /// Calls `each` with every pair that any of the shard's first `documents` has, and how many have it.
+    pub fn count_pairs(&self, documents: usize, mut each: impl FnMut(Pair, u64)) -> Result<()> {
+        let mut counts = vec![0u32; self.pairs.len() + 1];
+        self.ids.for_each(0..self.starts.get(documents)?, |id| {
+            *counts.get_mut(id).ok_or_else(|| self.ids.out_of_range())? += 1;
+            Ok(())
+        })?;
+        let mut used = counts.into_iter().enumerate().filter(|&(_, count)| count > 0);
+        used.try_for_each(|(id, count)| self.pair(id).map(|pair| each(pair, count.into())))
+    }
+
     /// The fields of a document, by its number in the shard.
     pub fn of_document(&self, document: usize) -> Result<Vec<Pair>> {
         self.starts.between(document)?.map(|at| self.pair(self.ids.get(at)?)).collect()

@@ -4,6 +4,7 @@ mod blocks;
 pub(crate) mod cache;
 pub(crate) mod column;
 pub(crate) mod documents;
+mod field_values;
 pub(crate) mod fields;
 pub(crate) mod file;
 pub(crate) mod folder;
@@ -15,6 +16,7 @@ mod view;
 pub(crate) mod vocabulary;
 
 pub use documents::DocumentInfo;
+pub use field_values::FieldValues;
 pub use manifest::{Reading, Snapshot, Totals};
 pub use view::View;
 pub use vocabulary::{Spelled, Tagset};
