@@ -166,7 +166,7 @@ fn tables_and_metadata_give_fields() {
     sandbox
         .write("gone.pdf", std::fs::read(sandbox.path("saved/libreoffice.pdf")).unwrap())
         .ok("build gone.pdf -o i --append");
-    assert!(column(&sandbox.ok("info i --fields"), "value").iter().any(|value| *value == "1963"));
+    assert!(column(&sandbox.ok("info i --fields"), "value").contains(&"1963"));
     for (table, cause) in [("file,year\na,1\n", "among file, year"), ("document,year\na,1\na,2\n", "m.csv:3")]
     {
         sandbox.write("m.csv", table).fails("build ferry.md -o j --metadata m.csv", 1, &["m.csv", cause]);

@@ -50,7 +50,7 @@ pub(crate) fn worded(name: &str, fault: Fault) -> Error {
             )
         }
         Fault::NoHeader => message!(
-            "its first row looks like text and not like a header; add one, or use {} or {}",
+            "its first row looks like text or a title; put a header first, or use {} or {}",
             Opt::TextField,
             Opt::Format.set_to("text")
         ),

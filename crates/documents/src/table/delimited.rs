@@ -110,6 +110,18 @@ impl<R: Read> Records<R> {
     }
 }
 
+/// Whether the first row is data, or a title above the header: the text column has no name or one of prose, or it is
+/// the only one and a header of several columns follows.
+fn lacks_header(columns: &Columns, sample: &[Vec<String>]) -> bool {
+    let name = &columns.names[columns.text];
+    let is_header = |row: &Vec<String>| separator(row[0].as_bytes()) != 0 && !row[0].contains(' ');
+    name.is_empty()
+        || (words(name) >= super::PROSE_WORDS && !name.ends_with(['?', ':']))
+        || (columns.names.len() == 1
+            && !name.eq_ignore_ascii_case("text")
+            && sample.iter().take(5).any(is_header))
+}
+
 /// Goes on to the next sound row.
 fn next_row(records: &mut Records<impl Read>, meter: &Meter, sink: &mut dyn Sink) -> Result<bool> {
     loop {
@@ -139,8 +151,7 @@ pub(crate) fn read(text: &mut dyn Read, options: &Options, sink: &mut dyn Sink) 
         return Ok(());
     }
     let columns = Columns::new(records.names.clone(), &sample, options.text_field)?;
-    let name = &columns.names[columns.text];
-    if options.text_field.is_none() && words(name) >= super::PROSE_WORDS && !name.ends_with(['?', ':']) {
+    if options.text_field.is_none() && lacks_header(&columns, &sample) {
         return Err(Error::NoHeader);
     }
     sample.into_iter().try_for_each(|row| columns.write(row.iter().map(String::as_str), sink))?;

@@ -37,7 +37,7 @@ pub fn text_column(names: &[String], rows: &[Vec<String>], wanted: Option<&str>)
         };
         (0..names.len()).filter(is_candidate).collect()
     };
-    let has_own_use = |&column: &usize| names[column] == "id";
+    let has_own_use = |&column: &usize| names[column].eq_ignore_ascii_case("id");
     let mut candidates = [with_words(PROSE_WORDS), with_words(1)].into_iter().map(|mut columns| {
         columns.retain(|column| !has_own_use(column) && wanted.is_none());
         columns
@@ -59,7 +59,7 @@ struct Columns {
 impl Columns {
     fn new(names: Vec<String>, sample: &[Vec<String>], wanted: Option<&str>) -> Result<Self> {
         let text = text_column(&names, sample, wanted)?;
-        let id = names.iter().position(|name| name == "id").filter(|&id| id != text);
+        let id = names.iter().position(|name| name.eq_ignore_ascii_case("id")).filter(|&id| id != text);
         Ok(Self { names, text, id })
     }
 

@@ -33,6 +33,13 @@ fn the_text_column_is_taken_only_if_it_is_plain() {
 }
 
 #[test]
+fn a_title_above_the_header_is_refused() {
+    for title in ["Report,", "# Exported today"] {
+        assert!(matches!(refusal(Kind::Csv, format!("{title}\nn,body\n1,{PROSE}")), Error::NoHeader));
+    }
+}
+
+#[test]
 fn a_row_of_another_width_is_refused_with_its_line() {
     assert!(matches!(refusal(Kind::Csv, "n,text\n1,a\n2,b,c\n"), Error::Damaged { line: Some(3), .. }));
 }
