@@ -6,6 +6,7 @@ python3 tools/check_shared.py [--shared DIR] [--downloads DIR] [CHECK...]
 import argparse
 import gzip
 import json
+import lzma
 import math
 import random
 import subprocess
@@ -16,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from measure import measure
-from quality_corpora import Sources
+from quality_corpora import Sources, marked_groups, tables, write_lines
 from quality_scores import method_precision
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -189,11 +190,46 @@ def corpora_build_without_flags(setting: Setting) -> None:
 
 
 def raw_chinese_gives_real_units(setting: Setting) -> None:
-    lines = setting.download("get-peoples-daily", "199801.txt").read_text().splitlines()
-    raw = setting.work / "raw.txt"
-    raw.write_text("\n".join("".join(item.rpartition("/")[0] for item in line.split()) for line in lines))
-    found = {unit for unit, _ in units(setting.run("extract", raw, "--top", "1000"))}
-    expect({"领导 干部", "经济 发展", "人民 群众"} - found, set(), "missing units")
+    sources = Sources(setting.shared, setting.downloads, setting.work)
+    raw = sources.peoples_daily_raw()
+    for case, floor in [(raw, 0.28), (sources.peoples_daily(), 0.291)]:
+        precision = method_precision(setting.binary, case, "ranked", setting.work)[case.depths.index(1000)]
+        expect(precision >= floor, True, f"{case.title}: a precision of {precision}")
+    index = setting.index(raw.corpus)
+    found = {
+        unit: freq for (unit, _), (freq, _) in units(setting.run("extract", index, "--top", "1000")).items()
+    }
+    expect(
+        {"领导 干部", "经济 发展", "人民 群众", "金融危机", "改革开放"} - found.keys(), set(), "missing units"
+    )
+    counts = [int(line.split()[-1]) for line in setting.run("count", index, *found).splitlines()[1:]]
+    expect(counts, list(found.values()), "counts")
+
+
+def variants_are_found_again_in_parseme(setting: Setting) -> None:
+    """The list is the lemmas of a file's own units. A match is right if it has exactly the marked words."""
+    corpus, listed, output = (setting.work / name for name in ("corpus.cupt", "units.txt", "found.cupt"))
+    scores = {}
+    for name, floor in {"en-train.cupt": 0.81, "fr-dev.cupt.xz": 0.92, "de-dev.cupt.xz": 0.83}.items():
+        data = (setting.shared / f"corpora/annotated/parseme-1.1-{name}").read_bytes()
+        corpus.write_bytes(lzma.decompress(data) if name.endswith(".xz") else data)
+        lemmas = {
+            " ".join(rows[at][2] for at in group) for rows in tables(corpus) for group in marked_groups(rows)
+        }
+        setting.run(
+            "annotate", corpus, "--units", write_lines(listed, sorted(lemmas)), "--variants", "-o", output
+        )
+        gold, found = (
+            {
+                (number, *group)
+                for number, rows in enumerate(tables(output))
+                for group in marked_groups(rows, column)
+            }
+            for column in (10, 11)
+        )
+        scores[name] = (2 * len(gold & found) / (len(gold) + len(found)), floor)
+        print(f"        {name}: F1 {scores[name][0]:.3f}")
+    expect({name: score for name, (score, floor) in scores.items() if score < floor}, {}, "low scores")
 
 
 def text_cases_have_their_right_values(setting: Setting) -> None:
@@ -238,6 +274,7 @@ CHECKS: list[Callable[[Setting], None]] = [
     ranked_keeps_its_precision_on_brown,
     corpora_build_without_flags,
     raw_chinese_gives_real_units,
+    variants_are_found_again_in_parseme,
     text_cases_have_their_right_values,
     five_million_words_fit_in_64_mib,
 ]

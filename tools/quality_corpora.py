@@ -122,13 +122,18 @@ def streusle_units(path: Path) -> Iterator[list[str]]:
             yield from contiguous(rows, groups.values())
 
 
+def marked_groups(rows: list[list[str]], column: int = 10) -> list[list[int]]:
+    """The positions of each unit that a column marks in PARSEME's way."""
+    groups: dict[str, list[int]] = {}
+    for at, row in enumerate(rows):
+        for mark in row[column].split(";") if row[column] not in ("*", "_") else []:
+            groups.setdefault(mark.partition(":")[0], []).append(at)
+    return list(groups.values())
+
+
 def parseme_units(path: Path) -> Iterator[list[str]]:
     for rows in tables(path):
-        groups: dict[str, list[int]] = {}
-        for at, row in enumerate(rows):
-            for mark in row[10].split(";") if row[10] not in ("*", "_") else []:
-                groups.setdefault(mark.partition(":")[0], []).append(at)
-        yield from contiguous(rows, groups.values())
+        yield from contiguous(rows, marked_groups(rows))
 
 
 @dataclass(frozen=True)
@@ -163,6 +168,12 @@ class Sources:
         if not corpus.exists():
             subprocess.run([self.shared / "corpora/get-peoples-daily", self.downloads], check=True)
         return Case("People's Daily", corpus, partial(tagged_sentences, corpus, "/"), PKU, gold)
+
+    def peoples_daily_raw(self) -> Case:
+        """The peers get the corpus's own words, and mwu-index must find them."""
+        tagged = self.peoples_daily()
+        lines = ("".join(word for word, _ in tokens) for tokens in tagged.sentences())
+        return replace(tagged, title="People's Daily, raw", corpus=write_lines(self.work / "raw.txt", lines))
 
     def masc(self) -> Case:
         corpus = self.shared / "corpora/masc.txt.gz"
@@ -205,6 +216,7 @@ CASES: dict[str, Callable[[Sources], Case]] = {
     "brown-untagged": Sources.brown_untagged,
     "brown-lexicon": Sources.brown_lexicon,
     "peoples-daily": Sources.peoples_daily,
+    "peoples-daily-raw": Sources.peoples_daily_raw,
     "masc": Sources.masc,
     "acl": Sources.acl,
     "streusle": Sources.streusle,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import logging
 import os
 import tempfile
@@ -11,12 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from . import _inputs, _native, _progress
-from .table import Table
+from .table import Row, Table
 
 log = logging.getLogger("mwu_index")
 
 # Options that name a list, which may also be given as a table or as strings.
 _LISTS = ("lexicon", "stopwords")
+_OF_A_UNIT = ("unit", "kind", "category", "forms")
 _OF_FILES = ("columns", "encoding", "format", "text_field")
 
 
@@ -42,6 +44,9 @@ def list_file(units: Any) -> Iterator[str]:
             }
             rows = (f"{unit}\t{value if isinstance(value, str) else 'yes'}\n" for unit, value in said.items())
             path.write_text("unit\tdecision\n" + "".join(rows), encoding="utf-8")
+        elif (units := list(units)) and all(isinstance(unit, Row) for unit in units):
+            cells = ({name: row[name] for name in _OF_A_UNIT if hasattr(row, name)} for row in units)
+            path.write_text("".join(f"{json.dumps(row)}\n" for row in cells), encoding="utf-8")
         else:
             texts = (getattr(unit, "unit", unit) for unit in units)
             lines = (text if isinstance(text, str) else " ".join(text) for text in texts)

@@ -2,21 +2,41 @@
 
 from __future__ import annotations
 
+import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, overload
 
 from . import _call, _frames, _inputs, _mistakes, _native
-from .options import UnitList
+from .options import Path, UnitList
+
+# In the order of a pickled state.
+_OPTIONS = ("keep_case", "keep_punctuation", "top", "language", "variants", "model")
 
 
-class Match(NamedTuple):
-    """`tokens[start:end]` or `text[start:end]` is an occurrence of `unit`, which has this `rank`, from 1."""
-
+class _Span(NamedTuple):
     start: int
     end: int
     unit: str
     rank: int
+
+
+class Match(_Span):
+    """`tokens[start:end]` or `text[start:end]` is an occurrence of `unit`, which has this `rank`, from 1."""
+
+    _pieces: list[tuple[int, int]] | None = None
+
+    @property
+    def pieces(self) -> list[tuple[int, int]]:
+        """The start and the end of each run of its own words, without those that fill a gap or split it."""
+        return self._pieces or [(self.start, self.end)]
+
+
+def _match(start: int, end: int, unit: str, rank: int, pieces: list[tuple[int, int]] | None) -> Match:
+    match = Match(start, end, unit, rank)
+    if pieces:
+        match._pieces = pieces
+    return match
 
 
 class Annotator:
@@ -26,6 +46,8 @@ class Annotator:
     ['I', 'love', 'New_York']
     >>> Annotator(["new york"])["I love New York!"]
     'I love New_York!'
+    >>> Annotator(["give up"], variants=True, language="en")[["She", "gave", "it", "up"]]
+    ['She', 'gave_up', 'it']
 
     Where matches overlap, the longest wins, then the better rank.
     """
@@ -40,14 +62,12 @@ class Annotator:
         keep_punctuation: bool = False,
         encoding: str | None = None,
         language: str | None = None,
+        variants: bool = False,
+        model: Path | None = None,
     ) -> None:
         self.joiner = joiner
-        self._options = {
-            "keep_case": keep_case,
-            "keep_punctuation": keep_punctuation,
-            "top": top,
-            "language": language,
-        }
+        values = keep_case, keep_punctuation, top, language, variants, model and os.path.abspath(model)
+        self._options = dict(zip(_OPTIONS, values, strict=True))
         with _call.list_file(units) as path:
             self._units = _native.Annotator.read(path, {**self._options, "encoding": encoding})
 
@@ -60,8 +80,12 @@ class Annotator:
     def find(self, sentence: str | Iterable[str]) -> list[Match]:
         """The units of a list of tokens, or of raw text, from left to right."""
         if isinstance(sentence, str):
-            return [Match(*found) for found in self._units.find_in_text(sentence)]
-        return [Match(*found) for found in self._units.find(list(sentence))]
+            return [_match(*found) for found in self._units.find_in_text(sentence)]
+        return [_match(*found) for found in self._units.find(list(sentence))]
+
+    def find_tagged(self, sentence: Iterable[tuple[str, str, str]]) -> list[Match]:
+        """As `find`, for tokens of a form, a lemma and a universal tag, which `variants` then go by."""
+        return [_match(*found) for found in self._units.find_tagged(list(sentence))]
 
     def words(self, text: str) -> list[str]:
         """The tokens of raw text, with each unit as one."""
@@ -127,7 +151,7 @@ class Annotator:
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self.joiner, values, lines = state
-        self._options = dict(zip(("keep_case", "keep_punctuation", "top", "language"), values, strict=False))
+        self._options = dict(zip(_OPTIONS, values, strict=False))
         self._units = _native.Annotator(lines, self._options)
 
 

@@ -154,6 +154,8 @@ class Evaluate(Resources, total=False):
 
 class Annotate(Reading, total=False):
     units_encoding: str | None
+    variants: bool
+    tagset: Path | None
     top: int | None
     keep_punctuation: bool
     output_format: Literal["text", "jsonl", "conllu"] | None

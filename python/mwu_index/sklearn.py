@@ -20,7 +20,11 @@ class UnitTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc,unu
 
     A string gives its tokens with spaces between them, and a list of tokens gives a list. `options` holds any
     other keyword arguments of `mwu_index.extract`. After `fit`, `units_` lists the units, best first.
+    With `variants`, a unit is also joined in other forms, and across the words that split it.
     """
+
+    # For a transformer that was pickled without it.
+    variants = False
 
     def __init__(
         self,
@@ -28,18 +32,19 @@ class UnitTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc,unu
         top: int | None = None,
         min_freq: int | None = None,
         joiner: str = _native.DEFAULT_JOINER,
+        variants: bool = False,
         options: Mapping[str, Any] | None = None,
     ) -> None:
         self.top, self.min_freq, self.joiner, self.options = top, min_freq, joiner, options
+        self.variants = variants
 
     def fit(self, X: Any, y: Any = None) -> UnitTransformer:
         options: Any = {"top": self.top, "min_freq": self.min_freq, **(self.options or {})}
         sample, items = _inputs.peek(_documents(X))
         table = extract(_inputs.Texts(items) if _holds_text(sample) else items, **options)
-        matching = {
-            name: options[name] for name in ("keep_case", "keep_punctuation", "language") if name in options
-        }
-        self.annotator_ = Annotator(table, joiner=self.joiner, **matching)
+        shared = ("keep_case", "keep_punctuation", "language", "model")
+        matching = {name: options[name] for name in shared if name in options}
+        self.annotator_ = Annotator(table, joiner=self.joiner, variants=self.variants, **matching)
         self.units_ = table.column("unit")
         return self
 

@@ -18,7 +18,11 @@ from .annotator import Annotator
 
 
 class UnitSpans:
-    """Sets `doc.spans[spans_key]`. Each span has the label `MWU`, and its unit as its `id_`."""
+    """Sets `doc.spans[spans_key]`. Each span has the label `MWU`, and its unit as its `id_`.
+
+    The span of a split unit covers the words between. `doc.spans[spans_key].attrs["pieces"]` has, for each
+    span, the start and the end of each run of its own tokens.
+    """
 
     def __init__(self, units: Any, spans_key: str, lemmas: bool, **options: Any) -> None:
         self.spans_key, self.lemmas = spans_key, lemmas
@@ -41,14 +45,19 @@ class UnitSpans:
         self._annotator = annotator
 
     def __call__(self, doc: Doc) -> Doc:
-        spans = []
+        spans, pieces = [], []
+        is_tagged = doc.has_annotation("POS") and doc.has_annotation("LEMMA")
         for sentence in _inputs.spacy_sentences(doc):
             # A unit may be wrapped over a line end, but not over a blank line.
             tokens = [token for token in sentence if not token.is_space or token.text.count("\n") > 1]
             words = [(self.lemmas and token.lemma_) or token.text for token in tokens]
-            for start, end, unit, _ in self.annotator.find(words):
+            tagged = ((word, token.lemma_, token.pos_) for word, token in zip(words, tokens, strict=True))
+            for match in self.annotator.find_tagged(tagged) if is_tagged else self.annotator.find(words):
+                start, end, unit, _ = match
                 spans.append(Span(doc, tokens[start].i, tokens[end - 1].i + 1, "MWU", span_id=unit))
+                pieces.append([[tokens[start].i, tokens[end - 1].i + 1] for start, end in match.pieces])
         doc.spans[self.spans_key] = spans
+        doc.spans[self.spans_key].attrs["pieces"] = pieces
         return doc
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
@@ -69,7 +78,7 @@ class UnitSpans:
 @Language.factory(
     "mwu_index",
     assigns=["doc.spans"],
-    default_config={"units": None, "spans_key": "mwu", "lemmas": False, "options": {}},
+    default_config={"units": None, "spans_key": "mwu", "lemmas": False, "variants": False, "options": {}},
 )
 def make_unit_spans(
     nlp: Language,
@@ -77,7 +86,10 @@ def make_unit_spans(
     units: str | list[str] | None,
     spans_key: str,
     lemmas: bool,
+    variants: bool,
     options: dict[str, Any],
 ) -> UnitSpans:
     """`units` is a path or a list of strings, and `options` are those of an `Annotator`."""
+    if variants:
+        options = {"variants": True, "language": None if nlp.lang == "xx" else nlp.lang, **options}
     return UnitSpans(units, spans_key, lemmas, **options)

@@ -12,6 +12,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
+import mwu_index
+from mwu_index import Annotator
 from mwu_index.sklearn import UnitTransformer
 
 TEXTS = ["Green tea is hot.", "We like green\ntea.", "A wind farm stands.", "No wind farm here."]
@@ -50,3 +52,30 @@ def test_the_spacy_component_sets_spans_and_is_saved_with_its_list(tmp_path):
             ("Either Green or", "either _ or"),
             ("Green\ntea", "green tea"),
         ]
+
+
+def test_variants_reach_the_annotator_and_both_wrappers():
+    annotator = pickle.loads(pickle.dumps(Annotator(["give up", "wind farm"], variants=True)))
+    text = "Zoë gave the wind farms up."
+    assert annotator.words(text) == ["Zoë", "gave_up", "the", "wind_farms", "."]
+    assert annotator[text[:-1].split()] == ["Zoë", "gave_up", "the", "wind_farms"]
+    pieces = [[text[start:end] for start, end in match.pieces] for match in annotator.find(text)]
+    assert pieces == [["gave", "up"], ["wind farms"]]
+    with pytest.raises(ValueError, match="model"):
+        Annotator(["a b"], variants=True, language="pl").find(["a", "b"])
+
+    nlp = spacy.blank("en")
+    nlp.add_pipe("mwu_index", config={"units": ["give up"], "variants": True})
+    doc = nlp("She gave it up.")
+    spans = doc.spans["mwu"]
+    assert ([span.text for span in spans], spans.attrs["pieces"]) == (["gave it up"], [[[1, 2], [3, 4]]])
+
+    texts = ["They gave up.", "We give up.", "He gave up."] * 5
+    transformer = UnitTransformer(variants=True, options={"language": "en"}).fit(texts)
+    assert "gives_up it" in transformer.transform(["She gives it up."])[0]
+
+
+def test_the_forms_of_rows_apply_and_survive_pickling():
+    table = mwu_index.extract(["They gave up.", "We give up.", "He gave up."] * 5, language="en")
+    for units in (table, [row for row in table if row.unit == "give up"], table.to_pandas()):
+        assert pickle.loads(pickle.dumps(Annotator(units)))[["gave", "up"]] == ["gave_up"]

@@ -72,6 +72,9 @@ fn conllu_keeps_its_columns_comments_ranges_and_empty_nodes() {
     let header = "# global.columns = ID FORM LEMMA PARSEME:MWE";
     let input = format!("{header}\r\n{}", rows.map(|(row, _)| row).join("\r\n"));
     let output = format!("{header} MWU:MWE\n{}\n", rows.map(|(row, code)| format!("{row}{code}\n")).concat());
+    let output = output
+        .replace("1-2\t", "# source_sent_id = . . 1\n1-2\t")
+        .replace("1\tnew", "# source_sent_id = . . 2\n1\tnew");
     for flags in ["", "--task-memory 500"] {
         let flags = format!("--lemmas --output-format conllu {flags}");
         assert_eq!(annotated("give _ up\nnew york", &input, &flags), output);
@@ -142,4 +145,75 @@ fn the_last_decision_holds_and_the_list_has_its_own_encoding() {
         1,
         &["old.txt", "--units-encoding"],
     );
+}
+
+const VARIANTS: &str = "--format text --language en --variants";
+
+#[test]
+fn forms_apply_without_the_flag_and_give_way_to_units() {
+    let list = "unit\tforms\tcategory\ngive up\tgave up (16), give … up (10), given up (2)\tVPC.full\ngiven up\t\t\n";
+    let text = "She gave up, gives up, will give it up, has given up.";
+    assert_eq!(
+        annotated(list, text, "--format text"),
+        "She gave_up, gives up, will give it up, has given_up."
+    );
+    let rows = annotated(list, text, "--format text --output-format conllu");
+    assert_eq!([":VPC.full\n", "\t2:MWE\n"].map(|code| rows.matches(code).count()), [1, 1]);
+    let rejecting = "unit,forms,decision\ngive up,\"gave up, given up\",yes\ngiven up,,no\n";
+    assert_eq!(annotated(rejecting, "gave up given up", "--format tokens"), "gave_up given up");
+}
+
+#[test]
+fn variants_are_found_however_the_list_cites_them() {
+    for (list, text, words) in [
+        ("give up", "She gave it up.", "She gave_up it ."),
+        ("gave up", "She gives it up.", "She gives_up it ."),
+        ("make up one's mind", "She made up her mind.", "She made_up_her_mind ."),
+        ("make a decision", "They made a hard decision.", "They made_a_decision hard ."),
+        ("take into account", "He took her advice into account.", "He took_into_account her advice ."),
+        ("enjoy oneself", "They enjoyed themselves.", "They enjoyed_themselves ."),
+        ("wind farms", "We saw a wind farm.", "We saw a wind_farm ."),
+        ("living room", "They lived in the room.", "They lived in the room ."),
+        ("living room", "It has two living rooms.", "It has two living_rooms ."),
+        ("unit,kind\nuse case,compound", "They used the case.", "They used the case ."),
+    ] {
+        assert_eq!(annotated(list, text, &format!("{VARIANTS} --words")).trim_end(), words, "{list}");
+    }
+    let german = "Sie nehmen an der Sitzung teil. Er hat eine Entscheidung getroffen.";
+    let words = annotated(
+        "nimmt teil\neine Entscheidung treffen",
+        german,
+        "--format text --language de --variants --words",
+    );
+    assert_eq!(words, "Sie nehmen_teil an der Sitzung .\nEr hat eine_Entscheidung_getroffen .\n");
+}
+
+#[test]
+fn every_output_shows_a_unit_within_a_split_one() {
+    let (list, text) = ("give up\nwind farm", "They gave the wind farms up.");
+    let output = |flags: &str| annotated(list, text, &format!("{VARIANTS} {flags}"));
+    assert_eq!(output(""), "They gave_the_wind_farms_up.");
+    assert_eq!(output("--words"), "They gave_up the wind_farms .\n");
+    let units = r#"[{"unit":"give up","rank":1,"start":5,"end":27,"pieces":[[5,9],[25,27]]},{"unit":"wind farm","rank":2,"start":14,"end":24,"pieces":[[14,24]]}]"#;
+    assert!(output("--output-format jsonl").contains(units));
+    let rows = output("--output-format cupt");
+    let codes: Vec<_> = rows.lines().filter_map(|line| Some(line.rsplit_once('\t')?.1)).collect();
+    assert_eq!(codes, ["*", "1:VPC.full", "*", "2:MWE", "2", "1", "*"]);
+    assert!(rows.contains("# source_sent_id = . . 1\n") && rows.contains("\tgave\tgive\tVERB\t"));
+}
+
+#[test]
+fn variants_go_by_the_tags_and_lemmas_of_the_input() {
+    let sandbox = Sandbox::new();
+    sandbox.write("list", "zorp up").write("plain", "zarp it up\n");
+    sandbox.write(
+        "a.vrt",
+        "zarp\tVBD\tzorp\nit\tPRP\tit\nup\tRP\tup\n\nzarp\tNN\tzarp\nit\tPRP\tit\nup\tRP\tup\n\n",
+    );
+    assert_eq!(
+        sandbox.ok("annotate --units list a.vrt --language en --variants"),
+        "zarp_up it\nzarp it up\n"
+    );
+    sandbox.fails("annotate --units list plain --language pl --variants", 1, &["plain", "lemmas", "--model"]);
+    sandbox.fails("annotate --units list a.vrt --tagset penn", 2, &["--variants"]);
 }

@@ -1,5 +1,6 @@
 //! The tests that use the whole product, in one program so that they link once.
 
+mod acronyms;
 mod affinity;
 mod annotate;
 mod append;

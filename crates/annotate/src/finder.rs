@@ -4,28 +4,9 @@ use std::cmp::Reverse;
 
 use mwu_corpus::{Normaliser, is_punctuation};
 
-use crate::Units;
 use crate::short::Short;
 use crate::trie::{GAP, LETTERS, NodeId};
-
-/// A unit in a sentence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Match {
-    /// Its first token.
-    pub start: usize,
-    /// The token after its last.
-    pub end: usize,
-    /// Its place among the units, from 1.
-    pub rank: usize,
-    gaps: u128,
-}
-
-impl Match {
-    /// Whether the token of that index fills one of its gaps.
-    pub fn is_gap(&self, token: usize) -> bool {
-        (self.start..self.end).contains(&token) && self.gaps >> (token - self.start) & 1 == 1
-    }
-}
+use crate::{Match, Units};
 
 /// A token, as the trie sees it.
 #[derive(Clone, Copy)]
@@ -51,10 +32,15 @@ pub struct MatchBuffers {
 }
 
 impl MatchBuffers {
-    pub(crate) fn find<'t>(&mut self, units: &Units, tokens: impl Iterator<Item = &'t str>) -> &[Match] {
+    pub(crate) fn find<'t>(&mut self, units: &Units, tokens: impl Iterator<Item = [&'t str; 3]>) -> &[Match] {
         let mut finder = Finder { buffers: std::mem::take(&mut self.buffers), ..Finder::new(units) };
         self.matches.clear();
-        finder.find(tokens, 0, true, &mut self.matches);
+        match &units.variants {
+            Some(variants) => {
+                variants.find_in_sentence(&mut finder, &tokens.collect::<Vec<_>>(), &mut self.matches)
+            }
+            None => _ = finder.find(tokens.map(|[form, ..]| form), 0, true, &mut self.matches),
+        }
         self.buffers = finder.buffers;
         &self.matches
     }
@@ -71,7 +57,7 @@ struct Buffers {
 
 /// Finds the units of one sentence after another.
 pub(crate) struct Finder<'a> {
-    units: &'a Units,
+    pub units: &'a Units,
     normaliser: Normaliser,
     turkic: Normaliser,
     buffers: Buffers,
@@ -93,15 +79,13 @@ impl<'a> Finder<'a> {
         is_whole: bool,
         matches: &mut Vec<Match>,
     ) -> usize {
-        self.look_up(tokens);
-        self.buffers.candidates.clear();
-        (0..self.buffers.words.len()).for_each(|start| self.collect(start));
+        self.candidates(tokens);
 
         let unsettled = if is_whole { 0 } else { self.units.trie.longest.max(2) - 1 };
         let mut horizon = self.buffers.words.len().saturating_sub(unsettled);
         self.buffers.is_taken.clear();
         self.buffers.is_taken.resize(self.buffers.words.len(), false);
-        let moved = |found: &Match| Match { start: first + found.start, end: first + found.end, ..*found };
+        let moved = |found: &Match| found.moved(first);
         // Only a chain of candidates that overlap needs sorting, and most chains are of one.
         let mut rest = &mut self.buffers.candidates[..];
         while let Some(&Match { mut end, .. }) = rest.first() {
@@ -132,6 +116,15 @@ impl<'a> Finder<'a> {
             matches[earlier..].sort_unstable_by_key(|found| found.start);
         }
         horizon
+    }
+
+    /// Every occurrence of a unit as it is listed, by their first tokens.
+    #[inline]
+    pub fn candidates<'t>(&mut self, tokens: impl Iterator<Item = &'t str>) -> &[Match] {
+        self.look_up(tokens);
+        self.buffers.candidates.clear();
+        (0..self.buffers.words.len()).for_each(|start| self.collect(start));
+        &self.buffers.candidates
     }
 
     fn look_up<'t>(&mut self, tokens: impl Iterator<Item = &'t str>) {
@@ -213,7 +206,7 @@ impl<'a> Finder<'a> {
             let (Path { node: id, next, gaps }, mut onward) = (path, None);
             let node = trie.node(id);
             if node.rank != 0 {
-                let found = Match { start, end: next, rank: node.rank as usize, gaps };
+                let found = Match::new(start..next, node.rank as usize, gaps);
                 match self.buffers.candidates[earlier..].iter_mut().find(|other| other.end == next) {
                     Some(other) if found.rank < other.rank => *other = found,
                     Some(_) => {}

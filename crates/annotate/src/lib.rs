@@ -5,6 +5,8 @@
 
 mod finder;
 mod joins;
+mod listing;
+mod matches;
 mod options;
 mod pipeline;
 mod prose;
@@ -14,10 +16,12 @@ mod short;
 mod tag;
 mod trie;
 mod units;
+mod variants;
 mod write;
 
-pub use finder::{Match, MatchBuffers};
+pub use finder::MatchBuffers;
 pub use joins::undo;
+pub use matches::{Match, words_with_units};
 pub use options::{AnnotateOptions, MatchOptions, OutputFormat};
 pub use pipeline::{Summary, annotate};
 pub use prose::MarkedProse;

@@ -39,6 +39,10 @@ pub enum OutputFormat {
 #[derive(Clone, Debug)]
 pub struct AnnotateOptions {
     pub read: ReadOptions,
+    /// Find the units in any inflection, and verbal ones across the words that split them.
+    pub variants: bool,
+    /// What the input's own tags mean: a built-in name or a file. Without it, what fits.
+    pub tagset: Option<String>,
     pub format: OutputFormat,
     /// What joins the words of a unit in text.
     pub joiner: String,
@@ -51,7 +55,7 @@ pub struct AnnotateOptions {
 impl Default for AnnotateOptions {
     fn default() -> Self {
         let (read, format) = Default::default();
-        Self { read, format, joiner: "_".into(), words: false, escape: false }
+        Self { read, variants: false, tagset: None, format, joiner: "_".into(), words: false, escape: false }
     }
 }
 
@@ -69,6 +73,8 @@ impl AnnotateOptions {
                 Opt::Escape,
                 Opt::OutputFormat.set_to("text")
             )
+        } else if self.tagset.is_some() && !self.variants {
+            message!("only {} looks at tags; add it, or leave out {}", Opt::Variants, Opt::Tagset)
         } else {
             return Ok(());
         };

@@ -1,12 +1,15 @@
 //! Workers parse blocks and match whole sentences. The calling thread mends the sentences that were cut, and
 //! writes everything in order.
 
-use mwu_corpus::{Input, Needs, Pipeline, Reader, Setup, Skipped, Survey, Turn, TurnSize};
+use mwu_corpus::{
+    Block, Input, Language, Model, Needs, Pipeline, Reader, Setup, Skipped, Survey, Turn, TurnSize,
+};
 use mwu_runtime::{Error, Opt, Resources, Result, message};
 
 use crate::finder::Finder;
-use crate::recorder::record;
+use crate::recorder::{has_no_tags, record};
 use crate::sheet::Sheet;
+use crate::variants::{Tags, VariantFinder, Variants};
 use crate::write::Writer;
 use crate::{AnnotateOptions, Units};
 
@@ -27,6 +30,8 @@ pub struct Summary {
     pub marked: u64,
     /// Whether text that was to be kept as it is held the joiner unescaped, so that it cannot be undone.
     pub holds_joiner: bool,
+    /// Whether variants were sought among tags of no known tagset, where no verb can be told.
+    pub has_unknown_tags: bool,
     pub skipped: Skipped,
     pub survey: Survey,
 }
@@ -38,12 +43,53 @@ enum Parsed {
     /// A sheet that may start or end inside a sentence.
     Open(Sheet),
     /// The end of a block, and the bytes of input that it took.
-    Done { skipped: Skipped, input: u64 },
+    Done { skipped: Skipped, input: u64, has_unknown_tags: bool },
 }
 
 pub(crate) fn check_cancelled(resources: &Resources) -> Result<()> {
     let is_cancelled = resources.progress.as_ref().is_some_and(|progress| progress.cancelled());
     if is_cancelled { Err(Error::Cancelled) } else { Ok(()) }
+}
+
+/// Chinese words do not inflect.
+fn check_lemmas(survey: &Survey) -> Result<()> {
+    match survey.without_lemmas.as_ref().filter(|_| survey.language != Language::CHINESE) {
+        None => Ok(()),
+        Some(name) => Err(Error::input(message!(
+            "{name}: it has no lemmas, which {} needs; have them added with {} or {}",
+            Opt::Variants,
+            Opt::Language,
+            Opt::Model
+        ))),
+    }
+}
+
+/// As [`record`], with what a verb sees of each token. It also returns whether the tags are unknown.
+fn record_roles(
+    block: &Block,
+    size: usize,
+    variants: &Variants,
+    options: &AnnotateOptions,
+    mut send: impl FnMut(Sheet, bool),
+) -> Result<(Skipped, bool)> {
+    let mut send_with = |tags: &Tags, mut sheet: Sheet, is_whole| {
+        let fields = sheet.tokens.iter().map(|&token| sheet.fields(token));
+        sheet.neighbours = variants.grammar.neighbours(fields.map(|[_, form, _, tag]| [form, tag]), tags);
+        send(sheet, is_whole);
+    };
+    if has_no_tags(block.format()) {
+        return Ok((
+            record(block, size, false, |sheet, is_whole| send_with(Tags::universal(), sheet, is_whole))?,
+            false,
+        ));
+    }
+    // The whole block tells the tagset, since the size of a sheet must not show in the result.
+    let mut sheets = Vec::new();
+    let skipped = record(block, size, false, |sheet, is_whole| sheets.push((sheet, is_whole)))?;
+    let all = sheets.iter().flat_map(|(sheet, _)| sheet.tokens.iter().map(|&token| sheet.fields(token)[3]));
+    let tags = Tags::detect(all, options.tagset.as_deref())?;
+    sheets.into_iter().for_each(|(sheet, is_whole)| send_with(&tags, sheet, is_whole));
+    Ok((skipped, tags.is_unknown))
 }
 
 /// Streams `inputs` to `out` with their units marked. Each call of `out` gets whole characters of UTF-8, on
@@ -56,15 +102,24 @@ pub fn annotate(
     mut out: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<Summary> {
     options.check()?;
-    if let Some(list) = units.of_lemmas.as_ref().filter(|_| !options.read.lemmas) {
+    if let Some(list) = units.of_lemmas.as_ref().filter(|_| !(options.read.lemmas || options.variants)) {
         return Err(Error::input(message!(
             "{list}: its units are lemmas, which most forms do not match; use {}, or to match them as they are, delete the column `spelling`",
             Opt::Lemmas
         )));
     }
-    let setup = Setup { needs: Needs::Words, ..Setup::default() };
+    let setup =
+        Setup { needs: if options.variants { Needs::Lemmas } else { Needs::Words }, ..Setup::default() };
     let mut reader = Reader::with(inputs, options.read.clone(), setup, resources)?;
     let memory = resources.data_memory().saturating_sub(reader.reserve()? + units.memory());
+    let (language, mut variants) = (reader.language(), None);
+    if options.variants {
+        check_lemmas(&reader.survey())?;
+        let model = reader.own_model().cloned().or_else(|| Model::shipped(language.code()));
+        // A table that grows is held twice for a moment.
+        variants = Some(Variants::new(units, language, model, memory / 3, resources)?);
+    }
+    let memory = memory.saturating_sub(variants.as_ref().map_or(0, Variants::memory));
     if memory < WORKER_MEMORY {
         return Err(Error::capacity(message!(
             "the list leaves no room to read the input; raise {}, or use {}",
@@ -91,30 +146,39 @@ pub fn annotate(
     };
     let work = |turn: Turn, send: &mut dyn FnMut(Parsed)| {
         let (mut finder, mut skipped, input) = (Finder::new(units), Skipped::default(), turn.input);
+        let (mut variant_finder, mut has_unknown_tags) = (variants.as_ref().map(VariantFinder::new), false);
+        let mut take = |mut sheet: Sheet, is_whole| {
+            if is_whole {
+                sheet.find(&mut finder, variant_finder.as_mut());
+            }
+            send(if is_whole { Parsed::Matched(sheet) } else { Parsed::Open(sheet) });
+        };
         for block in turn {
-            skipped += record(&block?, size, options.read.lemmas, |mut sheet, is_whole| {
-                if is_whole {
-                    sheet.find(&mut finder);
-                }
-                send(if is_whole { Parsed::Matched(sheet) } else { Parsed::Open(sheet) });
-            })?;
+            let (passed, is_unknown) = match &variants {
+                Some(variants) => record_roles(&block?, size, variants, options, &mut take)?,
+                None => (record(&block?, size, options.read.lemmas, &mut take)?, false),
+            };
+            skipped += passed;
+            has_unknown_tags |= is_unknown;
         }
-        send(Parsed::Done { skipped, input });
+        send(Parsed::Done { skipped, input, has_unknown_tags });
         Ok(())
     };
     let mut mender = Mender {
         finder: Finder::new(units),
+        variants: variants.as_ref().map(VariantFinder::new),
         open: Sheet::default(),
         name: String::new(),
         most_open: (memory / 32).min(64 << 20) as usize,
     };
     let (mut writer, mut summary, mut buffer) =
-        (Writer::new(units, options), Summary::default(), String::new());
+        (Writer::new(units, language, options), Summary::default(), String::new());
     pipeline.run(&mut reader, work, |parsed| {
         let sheet = match parsed {
             Parsed::Matched(sheet) => sheet,
             Parsed::Open(sheet) => mender.settle(sheet),
-            Parsed::Done { skipped, input } => {
+            Parsed::Done { skipped, input, has_unknown_tags } => {
+                summary.has_unknown_tags |= has_unknown_tags;
                 summary.skipped += skipped;
                 resources.progress.iter().for_each(|progress| progress.advance(input));
                 return Ok(());
@@ -130,6 +194,9 @@ pub fn annotate(
         }
         Ok(())
     })?;
+    if options.variants {
+        check_lemmas(&reader.survey())?;
+    }
     summary.holds_joiner = writer.finish(&mut buffer);
     out(buffer.as_bytes())?;
     Ok(Summary { survey: reader.survey(), ..summary })
@@ -138,6 +205,7 @@ pub fn annotate(
 /// Finds the matches of sentences that run from one sheet into the next.
 struct Mender<'a> {
     finder: Finder<'a>,
+    variants: Option<VariantFinder<'a>>,
     /// The tokens that a later sheet may still join into a unit, and the most bytes that they may take.
     open: Sheet,
     most_open: usize,
@@ -149,7 +217,7 @@ impl Mender<'_> {
     /// Takes the next sheet, and returns all that no later token can affect, with its matches.
     fn settle(&mut self, sheet: Sheet) -> Sheet {
         self.open.append(sheet);
-        let settled = self.open.find(&mut self.finder);
+        let settled = self.open.find(&mut self.finder, self.variants.as_mut());
         let rest = self.open.split_off(settled);
         std::mem::replace(&mut self.open, rest)
     }

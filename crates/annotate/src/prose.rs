@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use mwu_corpus::{Language, prose_sentences};
 
-use crate::finder::Finder;
 use crate::joins::after_joiner;
-use crate::units::join;
-use crate::{Match, Units};
+use crate::matches::{join, joins};
+use crate::{Match, MatchBuffers, Units};
 
 /// Raw prose with the units that were found in it.
 pub struct MarkedProse<'a> {
@@ -29,9 +28,11 @@ impl Units {
     /// # Ok::<(), mwu_runtime::Error>(())
     /// ```
     pub fn in_prose<'a>(&self, text: &'a str, language: Option<Language>) -> MarkedProse<'a> {
-        let (mut finder, mut tokens, mut matches) = (Finder::new(self), Vec::new(), Vec::new());
+        let (mut buffers, mut tokens, mut matches) = (MatchBuffers::default(), Vec::new(), Vec::new());
+        let language = language.or(self.variants.as_ref().map(|variants| variants.language));
         for sentence in prose_sentences(text, language) {
-            finder.find(sentence.iter().map(|(form, _)| form.as_str()), tokens.len(), true, &mut matches);
+            let found = self.find_with(sentence.iter().map(|(form, _)| form.as_str()), &mut buffers);
+            matches.extend(found.iter().map(|found| found.moved(tokens.len())));
             tokens.extend(sentence);
         }
         MarkedProse { text, tokens, matches }
@@ -41,15 +42,24 @@ impl Units {
 impl MarkedProse<'_> {
     /// The bytes that each unit spans, and its rank, from left to right.
     pub fn units(&self) -> impl Iterator<Item = (Range<usize>, usize)> {
-        let span = |found: &Match| self.tokens[found.start].1.start..self.tokens[found.end - 1].1.end;
-        self.matches.iter().map(move |found| (span(found), found.rank))
+        self.matches.iter().map(|found| (self.bytes(found.start..found.end), found.rank))
+    }
+
+    /// The same units, in tokens.
+    pub fn matches(&self) -> &[Match] {
+        &self.matches
+    }
+
+    /// The bytes that some tokens span, such as a [piece](Match::pieces) of a unit.
+    pub fn bytes(&self, tokens: Range<usize>) -> Range<usize> {
+        self.tokens[tokens.start].1.start..self.tokens[tokens.end - 1].1.end
     }
 
     /// The text as it was typed, but for the joins.
     pub fn joined(&self, joiner: &str) -> String {
         let (mut joined, mut copied) = (String::with_capacity(self.text.len()), 0);
-        for pair in self.matches.iter().flat_map(|found| self.tokens[found.start..found.end].windows(2)) {
-            let (start, end) = (pair[0].1.end, pair[1].1.start);
+        for token in joins(&self.matches) {
+            let (start, end) = (self.tokens[token].1.end, self.tokens[token + 1].1.start);
             if let Some(kept) = after_joiner(self.text, start, end, true) {
                 joined.extend([&self.text[copied..start], joiner]);
                 copied = end - kept.len();

@@ -23,6 +23,11 @@ struct Recorder<'a, F> {
     send: F,
 }
 
+/// Whether any tags that an input of this format reaches the sink with are those of a model.
+pub(crate) fn has_no_tags(format: Format) -> bool {
+    !matches!(format, Format::Tagged | Format::Conllu | Format::Vertical | Format::Pku)
+}
+
 /// Calls `send` with sheets of about `size` tokens, and whether each is known to hold only whole sentences.
 pub(crate) fn record(
     block: &Block,

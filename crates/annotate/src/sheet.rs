@@ -1,9 +1,11 @@
 //! A few thousand tokens, with the text that they were read from: what passes from the parsers to the writers.
 
 use mwu_corpus::Format;
+use mwu_grammar::verbal::Neighbour;
 
 use crate::Match;
 use crate::finder::Finder;
+use crate::variants::VariantFinder;
 
 /// What a writer must know of an input.
 pub(crate) struct Heading {
@@ -41,6 +43,8 @@ pub(crate) struct Sheet {
     /// The word, form, lemma and tag of tokens, with NUL between them, which no token holds.
     pub fields: String,
     pub tokens: Vec<Place>,
+    /// What a verb sees of each token, if variants are sought.
+    pub neighbours: Vec<Neighbour>,
     pub marks: Vec<Mark>,
     pub matches: Vec<Match>,
 }
@@ -72,12 +76,25 @@ impl Sheet {
     }
 
     /// Finds the matches of a sheet that starts a sentence, and returns how many tokens are settled.
-    pub fn find(&mut self, finder: &mut Finder) -> usize {
+    pub fn find(&mut self, finder: &mut Finder, mut variants: Option<&mut VariantFinder>) -> usize {
         let (mut matches, mut first) = (Vec::new(), 0);
         let ends = self.marks.iter().map(|mark| (mark.token, true));
         for (end, is_whole) in ends.chain([(self.tokens.len(), false)]) {
-            let words = self.tokens[first..end].iter().map(|&token| self.word(token));
-            first += finder.find(words, first, is_whole, &mut matches);
+            let tokens = self.tokens[first..end].iter();
+            first += match &mut variants {
+                None => finder.find(tokens.map(|&token| self.word(token)), first, is_whole, &mut matches),
+                Some(variants) => {
+                    let tokens =
+                        tokens.map(|&token| self.fields(token)).map(|[_, form, lemma, _]| [form, lemma]);
+                    variants.find(
+                        finder,
+                        tokens.zip(self.neighbours[first..end].iter().copied()),
+                        first,
+                        is_whole,
+                        &mut matches,
+                    )
+                }
+            };
         }
         self.matches = matches;
         first
@@ -89,6 +106,7 @@ impl Sheet {
         self.text.push_str(&next.text);
         self.fields.push_str(&next.fields);
         self.tokens.extend(next.tokens.iter().map(|token| token.moved(text as i32, fields as i32)));
+        self.neighbours.extend(next.neighbours);
         let moved = |mark: Mark| Mark { token: mark.token + tokens, at: mark.at + text, ..mark };
         self.marks.extend(next.marks.into_iter().map(moved));
     }
@@ -101,6 +119,7 @@ impl Sheet {
         Self {
             text: self.text.split_off(start as usize),
             fields: self.fields.split_off(fields as usize),
+            neighbours: self.neighbours.split_off(first.min(self.neighbours.len())),
             tokens: self
                 .tokens
                 .drain(first..)

@@ -17,6 +17,8 @@ pub(crate) const GAP: NodeId = 1;
 pub(crate) struct Node {
     /// Of the unit that ends here, or 0.
     pub rank: u32,
+    /// Whether it is only one of that unit's forms, and so gives way to a unit with the same words.
+    pub is_form: bool,
     pub has_gap: bool,
     pub goes_on: bool,
 }
@@ -82,20 +84,20 @@ impl Trie {
     }
 
     /// Adds a unit of normalised words and gaps. Returns whether it is new.
-    pub fn add_words(&mut self, words: &[Option<String>], rank: u32) -> bool {
+    pub fn add_words(&mut self, words: &[Option<String>], rank: u32, is_form: bool) -> bool {
         let labels: Vec<_> =
             words.iter().map(|word| word.as_ref().map_or(GAP, |word| self.intern(word))).collect();
         self.longest = self.longest.max(labels.len());
-        labels.split_first().is_some_and(|(&first, rest)| self.add_path(first, rest, rank))
+        labels.split_first().is_some_and(|(&first, rest)| self.add_path(first, rest, rank, is_form))
     }
 
     /// The same, for a unit that matches wherever its words are split.
-    pub fn add_letters(&mut self, words: &[Option<String>], rank: u32) -> bool {
+    pub fn add_letters(&mut self, words: &[Option<String>], rank: u32, is_form: bool) -> bool {
         let labels =
             |word: &Option<String>| word.as_ref().map_or(vec![GAP], |word| word.chars().map(label).collect());
         let labels: Vec<_> = words.iter().flat_map(labels).collect();
         self.longest = self.longest.max(labels.len());
-        self.add_path(LETTERS, &labels, rank)
+        self.add_path(LETTERS, &labels, rank, is_form)
     }
 
     fn intern(&mut self, word: &str) -> NodeId {
@@ -116,7 +118,7 @@ impl Trie {
         (self.nodes.len() - 1) as NodeId
     }
 
-    fn add_path(&mut self, mut at: NodeId, labels: &[u32], rank: u32) -> bool {
+    fn add_path(&mut self, mut at: NodeId, labels: &[u32], rank: u32, is_form: bool) -> bool {
         self.has_gaps |= at == GAP || labels.contains(&GAP);
         for &label in labels {
             let node = &mut self.nodes[at as usize];
@@ -128,9 +130,9 @@ impl Trie {
             });
         }
         let end = &mut self.nodes[at as usize];
-        let is_new = end.rank == 0;
+        let is_new = end.rank == 0 || (end.is_form && !is_form);
         if is_new {
-            end.rank = rank;
+            (end.rank, end.is_form) = (rank, is_form);
         }
         is_new
     }

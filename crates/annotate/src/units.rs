@@ -1,18 +1,17 @@
 //! A list, made ready for matching.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
-use mwu_corpus::{is_unspaced, split_prose, with_elisions_joined};
 use mwu_lists::{Decision, ListReader, unit_key};
 use mwu_runtime::{Error, Opt, Resources, Result, message};
-
 use mwu_values::Unit;
 
+use crate::listing::{Listing, Spelled, is_split};
+use crate::matches::join;
 use crate::trie::Trie;
+use crate::variants::Variants;
 use crate::{Match, MatchBuffers, MatchOptions};
-
-/// The most words in a unit, or characters in a script without spaces. It bounds the candidates at a token.
-const MAX_LENGTH: usize = 100;
 
 /// The accepted units of a list, best first.
 ///
@@ -29,7 +28,9 @@ const MAX_LENGTH: usize = 100;
 pub struct Units {
     pub(crate) options: MatchOptions,
     pub(crate) trie: Trie,
-    /// The units as a plain list writes them, end to end, and the bounds between them.
+    /// What finds them in any inflection, in sentences that are in memory.
+    pub(crate) variants: Option<Arc<Variants>>,
+    /// The [`Listing`] of each unit, end to end, and the bounds between them.
     text: String,
     bounds: Vec<usize>,
     /// The name of the list, if its spellings show that its units are lemmas.
@@ -43,6 +44,7 @@ impl Units {
         Self {
             options,
             trie: Trie::new(),
+            variants: None,
             text: String::new(),
             bounds: vec![0],
             of_lemmas: None,
@@ -64,7 +66,7 @@ impl Units {
             crate::pipeline::check_cancelled(resources)?;
             // Units past the top stand in for those that a later row rejects.
             if entry.decision == Decision::Accepted && (!units.is_full() || units.memory() < memory / 4) {
-                units.add(&entry.unit).map_err(|problem| list.error(problem))?;
+                units.add(Listing(&Listing::text_of(&entry))).map_err(|problem| list.error(problem))?;
             }
             if !entry.spelling.is_empty() {
                 let mut folding = MatchOptions::default().normaliser(false);
@@ -98,20 +100,29 @@ impl Units {
         if rejected.is_empty() && options.top.is_none_or(|top| units.len() <= top) {
             return Ok(Self { of_lemmas, ..units });
         }
-        let is_kept = |line: &&str| !rejected.contains(&unit_key(Unit::parse(line).words(), &mut normaliser));
-        let kept = Self::from_lines((1..=units.len()).map(|rank| units.unit(rank)).filter(is_kept), options)?;
+        let mut is_rejected =
+            |line: &str| rejected.contains(&unit_key(Unit::parse(line).words(), &mut normaliser));
+        let listings = (1..=units.len()).map(|rank| units.listing(rank));
+        let kept = listings
+            .filter_map(|own| (!is_rejected(own.unit())).then(|| own.without_forms(&mut is_rejected)));
+        let kept = Self::from_records(kept, options)?;
         Ok(Self { of_lemmas, ..kept })
     }
 
     /// From units as a plain list writes them: `_` is a gap, and `\_` an underscore.
     pub fn from_lines(lines: impl IntoIterator<Item: AsRef<str>>, options: MatchOptions) -> Result<Self> {
+        Self::from_records(lines.into_iter().map(|line| Unit::parse(line.as_ref()).to_string()), options)
+    }
+
+    /// From what [`record`](Self::record) gave.
+    pub fn from_records(records: impl IntoIterator<Item: AsRef<str>>, options: MatchOptions) -> Result<Self> {
         let mut units = Self::empty(options);
-        for (line, number) in lines.into_iter().zip(1u64..) {
+        for (record, number) in records.into_iter().zip(1u64..) {
             if units.is_full() {
                 break;
             }
             units
-                .add(&Unit::parse(line.as_ref()))
+                .add(Listing(record.as_ref()))
                 .map_err(|problem| Error::input(format!("entry {number}: {problem}")))?;
         }
         Ok(units)
@@ -121,54 +132,29 @@ impl Units {
         self.options.top.is_some_and(|top| self.len() >= top)
     }
 
-    fn add(&mut self, unit: &Unit) -> Result<(), String> {
-        let line = unit.to_string();
-        // A word that holds spaces matches as its parts do, whether the text has it as one token or as several.
-        let parts = |word: Option<std::borrow::Cow<str>>| match word {
-            Some(word) => word.split_whitespace().map(|part| Some(part.to_owned())).collect(),
-            None => vec![None],
-        };
-        let typed: Vec<_> = unit.words().flat_map(parts).collect();
-        if typed.iter().all(Option::is_none) {
-            return Err("the unit has no word; write one, or delete it".into());
-        }
-        // Only Turkic words have these letters.
-        let is_turkic = line.contains(['ı', 'İ', 'ş', 'Ş', 'ğ', 'Ğ', 'ə', 'Ə']);
-        let (rank, options) = (self.len() as u32 + 1, self.options);
-        let normalised = |words: &[Option<String>], dotless_i| -> Vec<_> {
-            let mut normaliser = options.normaliser(dotless_i);
-            words.iter().map(|word| Some(normaliser.normalise(word.as_ref()?).to_owned())).collect()
-        };
-        let is_letters = line.contains(is_unspaced);
-        // Raw prose splits "Washington, D.C." where its list does not.
-        let as_prose = |word: &Option<String>| match word {
-            Some(word) if is_letters => word.chars().map(|c| Some(c.into())).collect(),
-            Some(word) if !word.chars().all(char::is_alphanumeric) => {
-                split_prose(word).into_iter().map(Some).collect()
+    fn add(&mut self, listing: Listing) -> Result<(), String> {
+        if self.add_words(listing.unit(), false)? {
+            for form in listing.forms().filter(|form| !is_split(form)) {
+                self.add_words(form, true)?;
             }
-            _ => vec![word.clone()],
-        };
-        let split: Vec<_> = typed.iter().flat_map(as_prose).collect();
-        if split.len().max(typed.len()) > MAX_LENGTH {
-            let what = if is_letters { "characters" } else { "words" };
-            return Err(format!("the unit has more than {MAX_LENGTH} {what}; write a unit a line"));
-        }
-        let is_new = if is_letters {
-            self.trie.add_letters(&normalised(&typed, false), rank)
-        } else {
-            let mut readings = vec![normalised(&typed, false)];
-            readings.extend(split.iter().any(Option::is_some).then(|| normalised(&split, false)));
-            readings.push(with_elisions_joined(readings[0].clone()));
-            readings.extend(is_turkic.then(|| normalised(&typed, true)));
-            readings.dedup();
-            self.has_dotless_i |= readings.iter().flatten().flatten().any(|word| word.contains('ı'));
-            readings.iter().fold(false, |is_new, words| self.trie.add_words(words, rank) | is_new)
-        };
-        if is_new {
-            self.text.push_str(&line);
+            self.text.push_str(listing.0);
             self.bounds.push(self.text.len());
         }
         Ok(())
+    }
+
+    /// Has these words match as the next unit. Returns whether they are new.
+    fn add_words(&mut self, line: &str, is_form: bool) -> Result<bool, String> {
+        let rank = self.len() as u32 + 1;
+        Ok(match Spelled::new(line, self.options)? {
+            Spelled::Letters(words) => self.trie.add_letters(&words, rank, is_form),
+            Spelled::Words(readings) => {
+                self.has_dotless_i |= readings.iter().flatten().flatten().any(|word| word.contains('ı'));
+                readings
+                    .iter()
+                    .fold(false, |is_new, words| self.trie.add_words(words, rank, is_form) | is_new)
+            }
+        })
     }
 
     /// The number of distinct units.
@@ -182,7 +168,16 @@ impl Units {
 
     /// The unit of a rank from 1 to [`len`](Self::len), as a plain list writes it.
     pub fn unit(&self, rank: usize) -> &str {
+        self.listing(rank).unit()
+    }
+
+    /// One line with all that is kept of the unit of a rank: also its forms, and whether it is verbal.
+    pub fn record(&self, rank: usize) -> &str {
         &self.text[self.bounds[rank - 1]..self.bounds[rank]]
+    }
+
+    pub(crate) fn listing(&self, rank: usize) -> Listing<'_> {
+        Listing(self.record(rank))
     }
 
     /// The bytes that it holds.
@@ -190,7 +185,7 @@ impl Units {
         (self.trie.memory() + self.text.capacity() + 8 * self.bounds.capacity()) as u64
     }
 
-    /// The units of one sentence, from left to right. No two overlap.
+    /// The units of one sentence, by their first tokens.
     pub fn find(&self, tokens: &[&str]) -> Vec<Match> {
         self.find_with(tokens.iter().copied(), &mut MatchBuffers::default()).to_vec()
     }
@@ -201,22 +196,17 @@ impl Units {
         tokens: impl Iterator<Item = &'t str>,
         buffers: &'b mut MatchBuffers,
     ) -> &'b [Match] {
-        buffers.find(self, tokens)
+        buffers.find(self, tokens.map(|form| [form, "", ""]))
+    }
+
+    /// As [`find`](Self::find), for tokens that have a form, a lemma and a tag of Universal Dependencies. Only
+    /// [variants](Self::with_variants) need the last two, which a model gives if no token has a tag.
+    pub fn find_tagged(&self, tokens: &[[&str; 3]]) -> Vec<Match> {
+        MatchBuffers::default().find(self, tokens.iter().copied()).to_vec()
     }
 
     /// One sentence with each unit as one token, the fillers of its gaps included.
     pub fn join(&self, tokens: &[&str], joiner: &str) -> Vec<String> {
         join(tokens, &self.find(tokens), joiner)
     }
-}
-
-pub(crate) fn join(tokens: &[&str], matches: &[Match], joiner: &str) -> Vec<String> {
-    let (mut joined, mut next) = (Vec::with_capacity(tokens.len()), 0);
-    for found in matches {
-        joined.extend(tokens[next..found.start].iter().map(|&token| token.to_owned()));
-        joined.push(tokens[found.start..found.end].join(joiner));
-        next = found.end;
-    }
-    joined.extend(tokens[next..].iter().map(|&token| token.to_owned()));
-    joined
 }

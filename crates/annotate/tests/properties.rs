@@ -195,3 +195,48 @@ fn the_caller_can_cancel() {
     let result = try_run(&"a b\n".repeat(500_000), &units, &AnnotateOptions::default(), &resources);
     assert!(matches!(result, Err(Error::Cancelled)));
 }
+
+#[test]
+fn variants_do_not_depend_on_sheets_and_lose_no_text() {
+    const PHRASES: [&str; 12] = [
+        "she gave",
+        "it",
+        "up",
+        "they made",
+        "a",
+        "hard",
+        "decisions",
+        "the wind farms",
+        "took",
+        "into account",
+        "and",
+        "off",
+    ];
+    let list = ["give up", "make a decision", "wind farm", "take into account", "take off", "and _ up"];
+    let units = Units::from_lines(list, MatchOptions::default()).unwrap();
+    let in_memory = units.clone().with_variants("en".parse().ok(), None).unwrap();
+    let (mut random, mut split) = (Rng::with_seed(5), 0);
+    for _ in 0..100 {
+        let text =
+            (0..random.usize(1..200)).map(|_| pick(&mut random, &PHRASES)).collect::<Vec<_>>().join(" ");
+        let output = |format, words| {
+            let mut options = AnnotateOptions { variants: true, words, ..options(Format::Tokens, format) };
+            options.read.language = "en".parse().ok();
+            run(&text, &units, &options)
+        };
+        assert_eq!(undo(&output(OutputFormat::Text, false), '_', false, false), text);
+        let (mut tokens, words): (Vec<_>, _) = (text.split(' ').collect(), output(OutputFormat::Text, true));
+        assert_eq!(words.trim_end(), in_memory.join(&tokens, "_").join(" "));
+        let found = in_memory.find(&tokens);
+        assert_eq!(output(OutputFormat::Jsonl, false).matches("\"rank\"").count(), found.len());
+        let rows = output(OutputFormat::Conllu, false);
+        let marked = rows.lines().filter(|line| line.contains('\t') && !line.ends_with('*')).count();
+        assert_eq!(marked, found.iter().flat_map(|found| found.pieces()).flatten().count());
+        let mut kept: Vec<_> = words.trim_end().split([' ', '_']).collect();
+        kept.sort_unstable();
+        tokens.sort_unstable();
+        assert_eq!(kept, tokens);
+        split += found.iter().filter(|found| found.tokens().count() < found.end - found.start).count();
+    }
+    assert!(split > 50, "{split}");
+}

@@ -1,7 +1,7 @@
 //! Where the words of a verbal expression may stand around its verb.
 //!
 //! This is the one definition of a split match. Extraction follows every path that [`walk`] offers, and a query or an
-//! annotator follows the one that spells its expression.
+//! annotator follows the one that spells its expression. [`walk_from_before`] adds the orders that only a list can ask for.
 
 use serde::{Deserialize, Serialize};
 
@@ -102,11 +102,25 @@ pub fn walk(
     verb: usize,
     visit: &mut impl FnMut(&[usize], bool) -> bool,
 ) {
-    let mut walk = Walk { family, tokens, verb, is_active: false, parts: [0; 2 * REACH], len: 0, visit };
-    walk.is_active = acts_as_verb(family, walk.get(verb.wrapping_sub(1)).role, tokens[verb].role);
+    let mut walk = Walk::new(family, tokens, verb, visit);
     walk.around(verb.saturating_sub(REACH));
     if let Some(reflexive) = walk.reflexive_before() {
         walk.offer(reflexive, true, |walk| walk.around(reflexive + 1));
+    }
+}
+
+/// As [`walk`], for an expression that a list gives with `lead` words before its verb, in a language whose verbs do not
+/// stand last: `il y avoir`, or `decision make` for the passive. Extraction lists none of these.
+pub fn walk_from_before(
+    family: Family,
+    tokens: &[Neighbour],
+    verb: usize,
+    lead: usize,
+    visit: &mut impl FnMut(&[usize], bool) -> bool,
+) {
+    let mut walk = Walk::new(family, tokens, verb, visit);
+    for at in (verb.saturating_sub(REACH)..verb).rev().take_while(|&at| tokens[at].role != Role::End) {
+        walk.offer_leading(at, lead);
     }
 }
 
@@ -121,7 +135,14 @@ struct Walk<'a, V> {
     visit: &'a mut V,
 }
 
-impl<V: FnMut(&[usize], bool) -> bool> Walk<'_, V> {
+impl<'a, V: FnMut(&[usize], bool) -> bool> Walk<'a, V> {
+    #[inline]
+    fn new(family: Family, tokens: &'a [Neighbour], verb: usize, visit: &'a mut V) -> Self {
+        let before = tokens.get(verb.wrapping_sub(1)).map_or(Role::End, |token| token.role);
+        let is_active = acts_as_verb(family, before, tokens[verb].role);
+        Self { family, tokens, verb, is_active, parts: [0; 2 * REACH], len: 0, visit }
+    }
+
     #[inline]
     fn get(&self, at: usize) -> Neighbour {
         self.tokens.get(at).filter(|_| at.abs_diff(self.verb) <= REACH).copied().unwrap_or_default()
@@ -255,6 +276,51 @@ impl<V: FnMut(&[usize], bool) -> bool> Walk<'_, V> {
         }
     }
 
+    /// Whether only auxiliaries, adverbs, pronouns and one other verb part the token from the verb. A noun may first have
+    /// its adjectives, a prepositional phrase and a relative word, as in `le travail qu'il a accompli`.
+    fn leads_to_verb(&self, at: usize) -> bool {
+        fn skip(gap: &[Neighbour], test: impl Fn(Neighbour) -> bool) -> &[Neighbour] {
+            &gap[gap.iter().take_while(|&&token| test(token)).count()..]
+        }
+        let (own, mut gap) = (self.get(at), &self.tokens[at + 1..self.verb]);
+        if gap.is_empty() || !self.is_active || !(own.is_noun() || own.is_pronoun() || own.is_adverb()) {
+            return gap.is_empty();
+        }
+        if own.is_noun() {
+            gap = skip(gap, |token| token.role == Role::A || token.is_adverb());
+            if let [Neighbour { role: Role::P, .. }, phrase @ ..] = gap {
+                gap = skip(phrase, |token| token.modifies() || token.is_noun());
+            }
+            if let [Neighbour { role: Role::Other | Role::Sub, .. }, clause @ ..] = gap {
+                gap = clause;
+            }
+        }
+        let others =
+            gap.iter().filter(|token| !(token.role == Role::Aux || token.is_adverb() || token.is_pronoun()));
+        gap.len() <= MAX_OBJECT
+            && others.clone().count() <= 1
+            && others.clone().all(|token| token.role.is_verb())
+    }
+
+    /// Offers the token as the first of `lead` words before the verb.
+    fn offer_leading(&mut self, at: usize, lead: usize) {
+        let is_near = self.leads_to_verb(at);
+        if lead <= 1 {
+            if is_near {
+                self.offer(at, true, |walk| walk.after(walk.verb, true, false));
+            }
+            return;
+        }
+        self.offer(at, false, |walk| {
+            for next in at + 1..walk.verb {
+                let is_clitic = is_near && walk.get(at).is_pronoun();
+                if is_clitic || walk.within_phrase(&walk.tokens[at + 1..next], next).is_some() {
+                    walk.offer_leading(next, lead - 1);
+                }
+            }
+        });
+    }
+
     /// The words lead up to the verb, from which only `zu`, an auxiliary or a negation may part them.
     fn offer_before_verb(&mut self, at: usize) {
         let gap = &self.tokens[at + 1..self.verb];
@@ -287,6 +353,13 @@ pub enum Category {
 }
 
 impl Category {
+    /// That which has this [`name`](Self::name), or a finer one such as `LVC.cause`, in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        let stem = |name: &str| name.split('.').next().unwrap_or_default().to_ascii_uppercase();
+        let all = [Self::Particle, Self::LightVerb, Self::Reflexive, Self::Adpositional, Self::Idiom];
+        all.into_iter().find(|category| stem(category.name()) == stem(name))
+    }
+
     /// `parts` are the roles of the words beside the verb, without articles and possessives.
     pub fn of(parts: &[Role], is_light_verb: bool) -> Self {
         let core = match parts {
@@ -312,3 +385,6 @@ impl Category {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

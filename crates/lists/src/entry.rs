@@ -13,6 +13,10 @@ pub struct Entry {
     pub spelling: Unit,
     pub freq: Option<u64>,
     pub kind: Option<String>,
+    /// As typed. `extract` writes a category of PARSEME here.
+    pub category: Option<String>,
+    /// The variants in which it occurs, without their counts. The word `…` stands for the words that split one.
+    pub forms: Vec<Unit>,
     pub decision: Decision,
     /// Whether an extraction with a lexicon listed it as new, and nobody has decided since.
     pub is_new: bool,

@@ -18,6 +18,11 @@ pub struct AnnotateOptions {
     pub read: ReadOptions,
     /// Which units apply, and what they match.
     pub matching: MatchOptions,
+    /// Find the units in any inflection, and verbal ones across the words that split them. The corpus needs lemmas and
+    /// tags, its own or those of a model.
+    pub variants: bool,
+    /// What the corpus's own tags mean, for `variants`: a built-in name or a file. Without it, what fits.
+    pub tagset: Option<String>,
     /// The encoding of the list.
     pub units_encoding: Encoding,
     /// Without one, the extension of the output decides.
@@ -32,8 +37,8 @@ pub struct AnnotateOptions {
 
 impl Default for AnnotateOptions {
     fn default() -> Self {
-        let (read, matching, units_encoding, markup, words, escape) = Default::default();
-        Self { read, matching, units_encoding, markup, joiner: "_".into(), words, escape }
+        let (read, matching, variants, tagset, units_encoding, markup, words, escape) = Default::default();
+        Self { read, matching, variants, tagset, units_encoding, markup, joiner: "_".into(), words, escape }
     }
 }
 
@@ -114,14 +119,17 @@ pub fn annotate(
     if units == Path::new("-") && inputs.iter().any(|input| matches!(input, Input::Stdin)) {
         return Err(Error::usage("the list and the text cannot both be standard input; name a file"));
     }
-    let AnnotateOptions { read, matching, units_encoding, markup, joiner, words, escape } = options.clone();
+    let AnnotateOptions { read, matching, variants, tagset, units_encoding, markup, joiner, words, escape } =
+        options.clone();
     let format = markup.map_or_else(|| markup_of(target.path()), Ok)?;
-    let sources =
-        Sources::new(resources).with_corpus(&inputs, &read).with([units]).for_output_like_a_corpus();
+    let sources = Sources::new(resources)
+        .with_corpus(&inputs, &read)
+        .with([units].into_iter().chain(tagset.as_deref().map(Path::new)))
+        .for_output_like_a_corpus();
     let mut destination = Destination::open(target, &sources)?;
     let list = ListReader::open(units, units_encoding.chosen_by(Opt::UnitsEncoding))?;
     let annotator = Annotator::read(list, matching, resources)?;
-    let options = mwu_annotate::AnnotateOptions { read, format, joiner, words, escape };
+    let options = mwu_annotate::AnnotateOptions { read, variants, tagset, format, joiner, words, escape };
     let is_terminal = target.is_terminal();
     let summary = mwu_annotate::annotate(inputs, &annotator, &options, resources, |bytes| {
         put_text(bytes, &mut destination, is_terminal, resources)
@@ -134,6 +142,12 @@ pub fn annotate(
         counted(summary.tokens, "token"),
         counted(annotator.len() as u64, "accepted unit")
     ));
+    if summary.has_unknown_tags {
+        notes.push(message!(
+            "Some tags are of no known tagset, so no verb was followed across other words there. Give {}.",
+            Opt::Tagset
+        ));
+    }
     if summary.holds_joiner {
         notes.push(message!(
             "The input already holds the joiner; to tell the two apart, use {} or {}.",

@@ -56,6 +56,7 @@ pub use mwu_runtime::os::ReadAt;
 
 pub use mwu_annotate::{
     MarkedProse, Match, MatchBuffers, MatchOptions, OutputFormat as Markup, Units as Annotator, undo,
+    words_with_units,
 };
 pub use mwu_corpus::{
     Batch, Batches, Columns, Encoding, Field, Format, Input, Language, MetadataUse, Named, ReadOptions,

@@ -185,6 +185,8 @@ pub fn annotate(given: &Keywords) -> PyResult<AnnotateOptions> {
     Ok(AnnotateOptions {
         read: read(given)?,
         matching: matching(given)?,
+        variants: given.switch("variants")?,
+        tagset: given.one("tagset", str::parse)?,
         units_encoding: given.one("units_encoding", str::parse)?.unwrap_or_default(),
         markup: given.one("output_format", choice)?,
         joiner: given.one("joiner", str::parse)?.unwrap_or(AnnotateOptions::default().joiner),

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Kind, Method, affinity, helas, ranked};
 
 /// The columns that hold no number.
-const TEXT_COLUMNS: [&str; 8] =
-    ["unit", "tags", "kind", "spelling", "fillers", "forms", "category", "lexicon"];
+const TEXT_COLUMNS: [&str; 9] =
+    ["unit", "tags", "kind", "spelling", "fillers", "forms", "category", "acronym", "lexicon"];
 
 /// The rows to keep, by what a lexicon says of them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::EnumString, strum::VariantNames)]

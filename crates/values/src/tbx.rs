@@ -109,12 +109,14 @@ impl Tbx {
     ) -> Result<()> {
         let (mut listed, mut tokens, mut kind, mut note) =
             (Unit::default(), Unit::default(), None, Vec::new());
+        let mut acronym = None;
         for (column, value) in columns.iter().zip(values) {
             match (column.as_str(), value) {
                 ("unit", Value::Unit(unit)) => (listed, tokens) = (unit, unit),
                 ("spelling", Value::Unit(unit)) if !(self.terms.are_lemmas && kind == Some("verb")) => {
                     tokens = unit
                 }
+                ("acronym", Value::Text(text)) => acronym = Some(escaped(text)),
                 (_, Value::Empty | Value::Unit(Unit(""))) => {}
                 (name, value) => {
                     if let ("kind", Value::Text(text)) = (name, value) {
@@ -135,17 +137,25 @@ impl Tbx {
         } else {
             ["termEntry", "langSet", "tig"]
         };
-        let kind =
-            kind.map(|kind| format!("\n            <termNote type=\"partOfSpeech\">{kind}</termNote>"));
-        let (kind, note) = (kind.unwrap_or_default(), escaped(&String::from_utf8_lossy(&note)));
+        let term_note = |name, value| format!("\n            <termNote type=\"{name}\">{value}</termNote>");
+        let kind = kind.map(|kind| term_note("partOfSpeech", kind)).unwrap_or_default();
+        // An acronym is a second term of the same concept, and each of the two says which it is.
+        let (full, short) = acronym.map_or_else(Default::default, |acronym| {
+            let notes = kind.clone() + &term_note("termType", "acronym");
+            let short = format!(
+                "\n          <{group}>\n            <term>{acronym}</term>{notes}\n          </{group}>"
+            );
+            (term_note("termType", "fullForm"), short)
+        });
+        let note = escaped(&String::from_utf8_lossy(&note));
         out.extend(
             format!(
                 r#"      <{entry} id="unit-{id}">
         <{section} xml:lang="{language}">
           <{group}>
-            <term>{term}</term>{kind}
+            <term>{term}</term>{kind}{full}
             <note>{note}</note>
-          </{group}>
+          </{group}>{short}
         </{section}>
       </{entry}>
 "#

@@ -1,15 +1,14 @@
-//! CoNLL-U Plus, with a last column in PARSEME's convention: `1:MWE` on the first word of a sentence's first
-//! unit, `1` on its other words, and `*` elsewhere.
+//! CoNLL-U Plus, with the last column and the comments of PARSEME's `.cupt` files.
 
 use mwu_corpus::Format;
 use mwu_runtime::{Error, Result};
 
+use super::labels::Labels;
 use super::{Event, MAX_HELD, for_each_event, push_number};
-use crate::Match;
 use crate::sheet::{Heading, Sheet};
 
-#[derive(Default)]
-pub(super) struct Conllu {
+pub(super) struct Conllu<'a> {
+    labels: Labels<'a>,
     /// The columns of the first input, which all others must have, and their number.
     columns: String,
     width: usize,
@@ -17,8 +16,10 @@ pub(super) struct Conllu {
     has_rows: bool,
     /// Whether the line end after a copied token is still to come.
     is_in_row: bool,
-    /// The units and the words of this sentence, and the sentences, so far.
-    units: usize,
+    /// Whether the copied comments of this sentence had its `source_sent_id`, and else its `sent_id`, if any.
+    has_source: bool,
+    sent_id: String,
+    /// The words of this sentence, and the sentences, so far.
     words: usize,
     sentences: usize,
     /// What is held back of a generated sentence, since its comments go first.
@@ -27,7 +28,26 @@ pub(super) struct Conllu {
     rows: String,
 }
 
-impl Conllu {
+impl<'a> Conllu<'a> {
+    pub fn new(labels: Labels<'a>) -> Self {
+        let (columns, width, has_rows, is_in_row, has_source, sent_id) = Default::default();
+        let (words, sentences, document, text, rows) = Default::default();
+        Self {
+            labels,
+            columns,
+            width,
+            has_rows,
+            is_in_row,
+            has_source,
+            sent_id,
+            words,
+            sentences,
+            document,
+            text,
+            rows,
+        }
+    }
+
     pub fn write(&mut self, sheet: &Sheet, format: Format, out: &mut String) -> Result<()> {
         if let Some(heading) = &sheet.heading {
             self.start(heading, out)?;
@@ -35,7 +55,7 @@ impl Conllu {
         if format == Format::Conllu {
             self.copy(sheet, out);
         } else {
-            self.generate(sheet, out);
+            self.generate(sheet, format, out);
         }
         Ok(())
     }
@@ -71,18 +91,33 @@ impl Conllu {
             Event::Between(text) => self.copy_lines(text, out),
             Event::Token(index, unit) => {
                 self.copy_row(sheet.source(sheet.tokens[index]), out);
-                push_code(&mut self.units, index, unit, out);
+                self.labels.push(index, unit, out);
                 self.is_in_row = true;
             }
-            Event::End => self.units = 0,
+            Event::End => self.labels.end_sentence(),
             Event::Document(_) => {}
         });
     }
 
+    /// Every sentence must name its source: an address, a path and an id, of which `.` is an unknown one.
+    fn start_rows(&mut self, out: &mut String) {
+        (self.has_rows, self.sentences) = (true, self.sentences + 1);
+        if !std::mem::take(&mut self.has_source) {
+            out.extend(["# source_sent_id = . . ", &self.sent_id]);
+            if self.sent_id.is_empty() {
+                push_number(self.sentences, out);
+            }
+            out.push('\n');
+        }
+        self.sent_id.clear();
+    }
+
     /// Leaves out the empty columns that editors add at the end.
     fn copy_row(&mut self, line: &str, out: &mut String) {
+        if !self.has_rows {
+            self.start_rows(out);
+        }
         out.extend(line.split('\t').take(self.width).flat_map(|field| [field, "\t"]));
-        self.has_rows = true;
     }
 
     /// Copies the lines that are not words: comments, ranges and empty nodes.
@@ -96,6 +131,11 @@ impl Conllu {
                 continue;
             }
             if let Some(comment) = line.strip_prefix('#') {
+                match comment.split_once('=').map(|(name, value)| (name.trim(), value.trim())) {
+                    Some(("source_sent_id", _)) => self.has_source = true,
+                    Some(("sent_id", id)) => self.sent_id = id.replace(char::is_whitespace, "_"),
+                    _ => {}
+                }
                 if !comment.trim_start().starts_with("global.columns") {
                     out.extend([line, "\n"]);
                 }
@@ -116,7 +156,7 @@ impl Conllu {
             && line.split('\t').count() >= self.width
     }
 
-    fn generate(&mut self, sheet: &Sheet, out: &mut String) {
+    fn generate(&mut self, sheet: &Sheet, format: Format, out: &mut String) {
         for_each_event(sheet, |event| match event {
             Event::Token(index, unit) => {
                 let [_, form, lemma, tag] =
@@ -124,8 +164,12 @@ impl Conllu {
                 self.words += 1;
                 self.text.extend([" ", form]);
                 push_number(self.words, &mut self.rows);
-                self.rows.extend(["\t", form, "\t", lemma, "\t_\t", tag, "\t_\t_\t_\t_\t_\t"]);
-                push_code(&mut self.units, index, unit, &mut self.rows);
+                // The tags of jieba, which are in lower case, are the only ones of a model that are not universal.
+                let is_universal =
+                    crate::recorder::has_no_tags(format) && tag.starts_with(char::is_uppercase);
+                let [upos, xpos] = if is_universal { [tag, "_"] } else { ["_", tag] };
+                self.rows.extend(["\t", form, "\t", lemma, "\t", upos, "\t", xpos, "\t_\t_\t_\t_\t_\t"]);
+                self.labels.push(index, unit, &mut self.rows);
                 if self.rows.len() > MAX_HELD {
                     self.release(false, out);
                 }
@@ -133,7 +177,8 @@ impl Conllu {
             Event::End if self.words > 0 => {
                 self.release(true, out);
                 self.end_rows(out);
-                (self.words, self.units) = (0, 0);
+                self.labels.end_sentence();
+                self.words = 0;
             }
             Event::Document(name) => self.document = Some(name.to_owned()),
             Event::End | Event::Between(_) => {}
@@ -142,14 +187,11 @@ impl Conllu {
 
     /// A sentence that is too long to hold goes without its `# text`.
     fn release(&mut self, is_whole: bool, out: &mut String) {
-        if !std::mem::replace(&mut self.has_rows, true) {
+        if !self.has_rows {
             if let Some(name) = self.document.take() {
                 push_newdoc(&name, out);
             }
-            self.sentences += 1;
-            out.push_str("# source_sent_id = . . ");
-            push_number(self.sentences, out);
-            out.push('\n');
+            self.start_rows(out);
             if is_whole {
                 out.extend(["# text =", &self.text, "\n"]);
             }
@@ -162,17 +204,4 @@ impl Conllu {
 
 fn push_newdoc(name: &str, out: &mut String) {
     out.extend(["# newdoc id = ", &name.replace(char::is_control, " "), "\n"]);
-}
-
-/// Ends a row with its multiword column. `count` is the number of units in the sentence so far.
-fn push_code(count: &mut usize, index: usize, unit: Option<&Match>, out: &mut String) {
-    match unit.filter(|unit| !unit.is_gap(index)) {
-        Some(unit) => {
-            let is_first = (unit.start..index).all(|earlier| unit.is_gap(earlier));
-            *count += usize::from(is_first);
-            push_number(*count, out);
-            out.push_str(if is_first { ":MWE\n" } else { "\n" });
-        }
-        None => out.push_str("*\n"),
-    }
 }

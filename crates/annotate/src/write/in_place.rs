@@ -5,6 +5,7 @@ use mwu_corpus::Format;
 use super::push_text;
 use crate::AnnotateOptions;
 use crate::joins::after_joiner;
+use crate::matches::joins;
 use crate::sheet::Sheet;
 
 pub(super) struct InPlace<'a> {
@@ -25,8 +26,8 @@ impl<'a> InPlace<'a> {
 
     pub fn write(&mut self, sheet: &Sheet, format: Format, out: &mut String) {
         let (AnnotateOptions { joiner, escape, .. }, text, mut at) = (self.options, &sheet.text, 0);
-        for pair in sheet.matches.iter().flat_map(|found| sheet.tokens[found.start..found.end].windows(2)) {
-            let (start, end) = (pair[0].end as usize, pair[1].start as usize);
+        for token in joins(&sheet.matches) {
+            let (start, end) = (sheet.tokens[token].end as usize, sheet.tokens[token + 1].start as usize);
             if let Some(kept) = after_joiner(text, start, end, format == Format::Text) {
                 push_text(&text[at..start], self.options, out);
                 out.push_str(joiner);

@@ -1,5 +1,7 @@
 //! A JSON record a sentence, with the offsets of its units in code points.
 
+use std::ops::Range;
+
 use mwu_corpus::Format;
 
 use super::json::JsonStrings;
@@ -18,15 +20,15 @@ pub(super) struct Jsonl<'a> {
     text: String,
     /// The record's units so far, as JSON.
     found: String,
-    /// Where the current unit starts, and the start and end of each of its `pieces` between gaps.
-    start: usize,
-    pieces: Vec<(usize, usize)>,
+    /// The units that are under way or stand among the words of one that is, and the offsets of their tokens.
+    open: Vec<Match>,
+    offsets: Vec<Range<usize>>,
 }
 
 impl<'a> Jsonl<'a> {
     pub fn new(units: &'a Units) -> Self {
-        let (strings, document, text, found, pieces) = Default::default();
-        Self { units, strings, document, offset: 0, len: 0, text, found, start: 0, pieces }
+        let (strings, document, text, found, open, offsets) = Default::default();
+        Self { units, strings, document, offset: 0, len: 0, text, found, open, offsets }
     }
 
     pub fn write(&mut self, sheet: &Sheet, format: Format, out: &mut String) {
@@ -39,15 +41,17 @@ impl<'a> Jsonl<'a> {
                 if !is_verbatim && !self.text.is_empty() {
                     self.push(" ");
                 }
-                if self.text.len() + self.found.len() > MAX_HELD
-                    && unit.is_none_or(|unit| unit.start == index)
-                {
+                if self.text.len() + self.found.len() > MAX_HELD && self.open.is_empty() {
                     self.end_record(out);
                 }
                 let (token, start) = (sheet.tokens[index], self.len);
                 self.push(if is_verbatim { sheet.source(token) } else { sheet.fields(token)[1] });
-                if let Some(unit) = unit {
-                    self.extend_unit(unit, index, start);
+                self.open.extend(unit.filter(|unit| unit.start == index));
+                if !self.open.is_empty() {
+                    self.offsets.push(start..self.len);
+                    if self.open.iter().all(|unit| unit.end <= index + 1) {
+                        self.end_units();
+                    }
                 }
             }
             Event::End if self.text.is_empty() => {}
@@ -68,34 +72,28 @@ impl<'a> Jsonl<'a> {
         self.len += text.chars().count();
     }
 
-    /// Adds the token that was just pushed, from `start` on.
-    fn extend_unit(&mut self, unit: &Match, index: usize, start: usize) {
-        if index == unit.start {
-            self.start = start;
+    fn end_units(&mut self) {
+        let (first, out) = (self.open[0].start, &mut self.found);
+        let span = |tokens: Range<usize>| {
+            (self.offsets[tokens.start - first].start, self.offsets[tokens.end - 1 - first].end)
+        };
+        for unit in self.open.drain(..) {
+            out.push_str(if out.is_empty() { "{\"unit\":" } else { ",{\"unit\":" });
+            self.strings.push(self.units.unit(unit.rank), out);
+            let (start, end) = span(unit.start..unit.end);
+            for (key, number) in [(",\"rank\":", unit.rank), (",\"start\":", start), (",\"end\":", end)] {
+                out.push_str(key);
+                push_number(number, out);
+            }
+            for (number, (start, end)) in unit.pieces().map(span).enumerate() {
+                out.push_str(if number == 0 { ",\"pieces\":[[" } else { "],[" });
+                push_number(start, out);
+                out.push(',');
+                push_number(end, out);
+            }
+            out.push_str("]]}");
         }
-        match self.pieces.last_mut() {
-            _ if unit.is_gap(index) => {}
-            Some(piece) if !unit.is_gap(index - 1) => piece.1 = self.len,
-            _ => self.pieces.push((start, self.len)),
-        }
-        if index + 1 < unit.end {
-            return;
-        }
-        let out = &mut self.found;
-        out.push_str(if out.is_empty() { "{\"unit\":" } else { ",{\"unit\":" });
-        self.strings.push(self.units.unit(unit.rank), out);
-        for (key, number) in [(",\"rank\":", unit.rank), (",\"start\":", self.start), (",\"end\":", self.len)]
-        {
-            out.push_str(key);
-            push_number(number, out);
-        }
-        for (number, (start, end)) in self.pieces.drain(..).enumerate() {
-            out.push_str(if number == 0 { ",\"pieces\":[[" } else { "],[" });
-            push_number(start, out);
-            out.push(',');
-            push_number(end, out);
-        }
-        out.push_str("]]}");
+        self.offsets.clear();
     }
 
     fn end_record(&mut self, out: &mut String) {

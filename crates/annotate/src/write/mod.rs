@@ -4,14 +4,16 @@ mod conllu;
 mod in_place;
 mod json;
 mod jsonl;
+mod labels;
 mod words;
 
-use mwu_corpus::Format;
+use mwu_corpus::{Format, Language};
 use mwu_runtime::Result;
 
 use self::conllu::Conllu;
 use self::in_place::InPlace;
 use self::jsonl::Jsonl;
+use self::labels::Labels;
 use self::words::Words;
 use crate::sheet::Sheet;
 use crate::{AnnotateOptions, Match, OutputFormat, Units};
@@ -23,7 +25,7 @@ const MAX_HELD: usize = 256 << 10;
 enum Event<'a> {
     /// Text outside tokens.
     Between(&'a str),
-    /// The index of a token, and its unit.
+    /// The index of a token, and the unit that it belongs to.
     Token(usize, Option<&'a Match>),
     /// The sentence ends, if one is under way.
     End,
@@ -33,6 +35,7 @@ enum Event<'a> {
 fn for_each_event<'a>(sheet: &'a Sheet, mut each: impl FnMut(Event<'a>)) {
     let (mut marks, mut matches, mut at) =
         (sheet.marks.iter().peekable(), sheet.matches.iter().peekable(), 0);
+    let mut open: Vec<&Match> = Vec::new();
     for index in 0..=sheet.tokens.len() {
         while let Some(mark) = marks.next_if(|mark| mark.token == index) {
             each(Event::End);
@@ -44,8 +47,9 @@ fn for_each_event<'a>(sheet: &'a Sheet, mut each: impl FnMut(Event<'a>)) {
         }
         let Some(token) = sheet.tokens.get(index) else { return each(Event::Between(&sheet.text[at..])) };
         each(Event::Between(&sheet.text[at..token.start as usize]));
-        matches.next_if(|found| found.end == index);
-        each(Event::Token(index, matches.peek().copied().filter(|found| found.start <= index)));
+        while open.pop_if(|found| found.end <= index).is_some() {}
+        open.extend(matches.next_if(|found| found.start == index));
+        each(Event::Token(index, open.iter().copied().rfind(|found| found.owns(index))));
         at = token.end as usize;
     }
 }
@@ -57,18 +61,18 @@ pub(crate) struct Writer<'a> {
     in_place: InPlace<'a>,
     words: Words<'a>,
     jsonl: Jsonl<'a>,
-    conllu: Conllu,
+    conllu: Conllu<'a>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(units: &'a Units, options: &'a AnnotateOptions) -> Self {
+    pub fn new(units: &'a Units, language: Language, options: &'a AnnotateOptions) -> Self {
         Self {
             options,
             format: Format::Text,
             in_place: InPlace::new(options),
             words: Words::new(options),
             jsonl: Jsonl::new(units),
-            conllu: Conllu::default(),
+            conllu: Conllu::new(Labels::new(units, language)),
         }
     }
 

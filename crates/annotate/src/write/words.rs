@@ -14,17 +14,25 @@ impl<'a> Words<'a> {
         Self { options, is_in_line: false }
     }
 
+    /// A form of the column formats may hold spaces, and must stay one token.
+    #[inline]
+    fn push_form(&self, sheet: &Sheet, token: usize, out: &mut String) {
+        for (number, part) in sheet.fields(sheet.tokens[token])[1].split_whitespace().enumerate() {
+            out.extend((number > 0).then_some(self.options.joiner.as_str()));
+            push_text(part, self.options, out);
+        }
+    }
+
     pub fn write(&mut self, sheet: &Sheet, out: &mut String) {
         let joiner = self.options.joiner.as_str();
         for_each_event(sheet, |event| match event {
+            Event::Token(index, Some(unit)) if unit.start < index => {}
             Event::Token(index, unit) => {
-                if std::mem::replace(&mut self.is_in_line, true) {
-                    out.push_str(if unit.is_some_and(|unit| unit.start < index) { joiner } else { " " });
-                }
-                // A form of the column formats may hold spaces, and must stay one token.
-                for (number, part) in sheet.fields(sheet.tokens[index])[1].split_whitespace().enumerate() {
-                    out.extend((number > 0).then_some(joiner));
-                    push_text(part, self.options, out);
+                out.extend(std::mem::replace(&mut self.is_in_line, true).then_some(' '));
+                self.push_form(sheet, index, out);
+                for token in unit.iter().flat_map(|unit| unit.tokens().skip(1)) {
+                    out.push_str(joiner);
+                    self.push_form(sheet, token, out);
                 }
             }
             Event::End => out.extend(std::mem::take(&mut self.is_in_line).then_some('\n')),

@@ -13,7 +13,7 @@ use crate::args::InputArgs;
     after_help = "Examples:
   mwu-index annotate --units units.tsv corpus.txt -o joined.txt
   mwu-index annotate --units units.tsv --top 5000 --words corpus/ -o word2vec.txt
-  mwu-index annotate --units review.csv --lemmas treebank.conllu -o treebank.cupt
+  mwu-index annotate --units review.csv --variants treebank.conllu -o treebank.cupt
   echo 'We left New York.' | mwu-index annotate --units names.txt - --output-format jsonl"
 )]
 pub struct AnnotateArgs {
@@ -29,6 +29,12 @@ pub struct AnnotateArgs {
     /// Apply only the first N units
     #[arg(long, value_name = "N")]
     top: Option<usize>,
+    /// Find the units in any inflection and across gaps, so that "give up" marks "gave it up"
+    #[arg(long)]
+    variants: bool,
+    /// What the input's own tags mean, for --variants: a built-in tagset or a file [default: what fits]
+    #[arg(long, value_name = "NAME|FILE")]
+    tagset: Option<String>,
     /// Let a gap hold punctuation
     #[arg(long)]
     keep_punctuation: bool,
@@ -72,6 +78,8 @@ pub(super) fn run(args: &AnnotateArgs, context: &Context) -> Result<()> {
     let options = AnnotateOptions {
         read,
         matching: MatchOptions { keep_case, keep_punctuation: args.keep_punctuation, top: args.top },
+        variants: args.variants,
+        tagset: args.tagset.clone(),
         units_encoding: args.units_encoding.unwrap_or_default(),
         markup: args.output_format,
         joiner: args.joiner.clone(),

@@ -33,6 +33,22 @@ pub(super) fn count(text: &str) -> Result<u64, String> {
     count.ok_or_else(|| format!("{} is no frequency; write a whole number, or leave it empty", excerpt(text)))
 }
 
+/// The forms in `gave up (16), give … up (10)`, or in `gave up, given up`. Only counts tell a comma that parts two
+/// forms from one that is a word.
+pub(super) fn forms(text: &str) -> Vec<Unit> {
+    let is_count = |item: &str| {
+        let digits = item.trim_end_matches(',').strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+        digits.is_some_and(|digits| digits.parse::<u64>().is_ok())
+    };
+    let items: Vec<&str> = text.split(' ').collect();
+    let mut forms: Vec<Unit> = match items.iter().any(|item| is_count(item)) {
+        true => items.split(|item| is_count(item)).map(|items| Unit::parse(&items.join(" "))).collect(),
+        false => text.split([',', ';']).map(Unit::parse).collect(),
+    };
+    forms.retain(|form| form.words().any(|word| word.is_some()));
+    forms
+}
+
 /// The start of `text` in quotes, short enough for a message of one line.
 pub(super) fn excerpt(text: &str) -> String {
     let end = text.floor_char_boundary(60);
@@ -47,6 +63,8 @@ impl Entry {
             spelling: Unit::default(),
             freq: None,
             kind: None,
+            category: None,
+            forms: Vec::new(),
             decision: Decision::Accepted,
             is_new: false,
         }
@@ -64,6 +82,8 @@ impl Entry {
             Field::Spelling => self.spelling = Unit::parse(text),
             Field::Freq => self.freq = (!text.is_empty()).then(|| count(text)).transpose()?,
             Field::Kind => self.kind = (!text.is_empty()).then(|| text.to_owned()),
+            Field::Category => self.category = (!text.is_empty()).then(|| text.to_owned()),
+            Field::Forms => self.forms = forms(text),
             _ => {}
         }
         Ok(())
@@ -73,7 +93,10 @@ impl Entry {
         if self.unit.words().all(|word| word.is_none()) {
             return Err("the row has no unit; write at least one word, or delete the row".into());
         }
-        // A reviewer who edits a unit leaves its old tags and spelling behind.
+        // A reviewer who edits a unit leaves its old tags, spelling and forms behind.
+        if !self.spelling.is_empty() && self.spelling.words().count() != self.unit.words().count() {
+            self.forms.clear();
+        }
         for part in [&mut self.tags, &mut self.spelling] {
             if part.words().count() != self.unit.words().count() {
                 *part = Unit::default();
@@ -86,6 +109,15 @@ impl Entry {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn forms_are_parted_by_their_counts_or_else_by_commas() {
+        let read = |text| forms(text).iter().map(Unit::to_string).collect::<Vec<_>>();
+        assert_eq!(read("gave up (16), give … up (10)"), ["gave up", "give … up"]);
+        assert_eq!(read("yes , sir (3), a _ ( b ) (2)"), ["yes , sir", "a _ ( b )"]);
+        assert_eq!(read("gave up, given up;"), ["gave up", "given up"]);
+        assert!(read("").is_empty());
+    }
 
     #[test]
     fn counts_are_read_in_any_locale_or_refused() {

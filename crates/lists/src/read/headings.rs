@@ -4,7 +4,7 @@
 /// `n` is a noun.
 const UNUSED: &str = "score documents npmi loglikelihood tscore logdice fillers referencefreq keyness \
                       mewords metags freqwords freqtags elected competitor competitortags competitorscore \
-                      reason pos partofspeech";
+                      reason acronym pos partofspeech";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Field {
@@ -12,6 +12,8 @@ pub(super) enum Field {
     Tags,
     Freq,
     Kind,
+    Category,
+    Forms,
     Spelling,
     Decision,
     /// What the lexicon of `extract` said of the unit. A reviewer's decision overrules it.
@@ -36,6 +38,8 @@ impl Field {
             "tags" => return Self::Tags,
             "freq" | "frequency" | "count" => return Self::Freq,
             "kind" => return Self::Kind,
+            "category" => return Self::Category,
+            "forms" => return Self::Forms,
             "spelling" => return Self::Spelling,
             "lexicon" => return Self::Lexicon,
             _ if name.starts_with('#') => return Self::Unused,

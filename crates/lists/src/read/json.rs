@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use mwu_values::{Item, Unit};
 use serde_json::{Map, Value};
 
-use super::fields::excerpt;
+use super::fields::{self, excerpt};
 use super::headings::Field;
 use super::review::{Cell, Review};
 use crate::Entry;
@@ -55,6 +55,10 @@ pub(super) fn entry(line: &str, number: u64, review: &mut Review) -> Result<Entr
             (Field::Unit, Value::Array(items)) => entry.unit = tokens(items)?,
             (Field::Spelling, Value::Array(items)) => entry.spelling = tokens(items)?,
             (Field::Tags, Value::Array(items)) => entry.tags = tokens(items)?,
+            (Field::Forms, Value::Array(items)) => {
+                entry.forms = items.iter().filter_map(Value::as_str).flat_map(fields::forms).collect();
+            }
+            (Field::Category | Field::Forms, _) => entry.set(field, value.as_str().unwrap_or_default())?,
             (Field::Freq, Value::Number(number)) => {
                 let whole = number.as_f64().filter(|&number| number >= 0.0 && number.fract() == 0.0);
                 let problem = || format!("{number} is no frequency; write a whole number");

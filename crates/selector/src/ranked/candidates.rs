@@ -21,7 +21,7 @@ use super::lexemes::Lexemes;
 use super::observer::Observer;
 use super::score::Factors;
 use super::verbal::{self, Verbal};
-use super::{RankedPlan, score};
+use super::{RankedPlan, compounds, score};
 use crate::measures::Contingency;
 
 /// One gap, in a span of up to five words. Every prefix and suffix of one is another, or contiguous.
@@ -50,15 +50,20 @@ pub(super) struct Candidate {
 }
 
 impl Candidate {
+    /// Whether it has two words or more, if only within one token.
+    pub fn has_parts(&self) -> bool {
+        self.ngram.mask.slots() > 1 || self.evidence.halves != [0; 2]
+    }
+
     pub fn factors(&self, plan: &RankedPlan) -> Factors {
         let Evidence { prior, stretches, nesting, free, varied, is_phrasal, .. } = self.evidence;
         Factors {
             shape: prior.into(),
-            npmi: if self.ngram.mask.slots() == 1 { 1.0 } else { self.split.npmi() },
+            npmi: if self.has_parts() { self.split.npmi() } else { 1.0 },
             is_phrasal,
             // The terms of a domain gather where their subject is treated.
             spread: if plan.terms { self.freq } else { stretches },
-            is_single: self.ngram.mask.slots() == 1,
+            is_single: !self.has_parts(),
             nesting: nesting.into(),
             free: free.into(),
             varied: varied.into(),
@@ -210,7 +215,8 @@ impl Candidates {
                 ngram.words = forms.pop().map_or(ngram.words, |cited| cited.words);
             }
             let suffixes = &suffixes[places[index as usize] as usize..][..ngram.mask.slots() - 1];
-            let (mut split, mut ends) = (Contingency { both: count, first: 0, second: 0, total }, [0; 2]);
+            let mut ends = evidence.halves;
+            let mut split = Contingency { both: count, first: ends[0], second: ends[1], total };
             for &second in suffixes {
                 let first = payload.take_var();
                 ends = [ends[0].max(first), second];
@@ -287,7 +293,9 @@ impl Visitor for Counter<'_> {
             return Ok(false);
         }
         self.prefixes[splits] = count;
-        match if ngram.mask.slots() >= *self.plan.lengths.start() {
+        match if ngram.mask.slots() >= *self.plan.lengths.start()
+            || (splits == 0 && compounds::are_sought(self.plan))
+        {
             self.observer.observe(ngram, occurrences)?
         } else {
             None

@@ -47,6 +47,8 @@ pub(super) struct Evidence {
     pub stretches: u64,
     pub documents: u64,
     pub sides: [Side; 2],
+    /// The frequencies of the two words that spell it, if it is a compound in one token.
+    pub halves: [u64; 2],
     /// The commonest way to write it.
     pub spellings: [SpellingId; MAX_WINDOW],
     pub fillers: [Filler; FILLERS],
@@ -67,6 +69,7 @@ impl Evidence {
             .iter()
             .chain(sides.as_flattened())
             .for_each(|&count| record.put_var(count));
+        self.halves.iter().filter(|_| mask.slots() == 1).for_each(|&count| record.put_var(count));
         mask.offsets().for_each(|offset| record.put_var(self.spellings[offset].0.into()));
         for filler in self.fillers.iter().filter(|_| !mask.is_contiguous()) {
             filler.words.iter().for_each(|word| record.put_u32(word.0));
@@ -96,6 +99,7 @@ impl Evidence {
             sides,
             ..Self::default()
         };
+        evidence.halves.iter_mut().filter(|_| mask.slots() == 1).for_each(|count| *count = record.take_var());
         mask.offsets().for_each(|offset| evidence.spellings[offset] = SpellingId(record.take_var() as u32));
         for filler in evidence.fillers.iter_mut().filter(|_| !mask.is_contiguous()) {
             *filler = Filler {

@@ -10,6 +10,7 @@ use mwu_runtime::{Result, Stage, Workspace};
 use mwu_values::Unit;
 use serde::{Deserialize, Serialize};
 
+use super::acronyms::Acronyms;
 use super::candidates::{Candidate, Candidates};
 use super::learner::{Model, key_of};
 use super::score;
@@ -42,6 +43,7 @@ pub(crate) fn columns(options: &RankedOptions) -> Vec<&'static str> {
         .into_iter()
         .chain(options.gaps.then_some("fillers"))
         .chain(["forms", "category"].into_iter().filter(|_| !options.by_form))
+        .chain(options.terms.then_some("acronym"))
         .collect()
 }
 
@@ -51,6 +53,7 @@ pub(super) struct Scored {
     score: f64,
     has_fillers: bool,
     has_forms: bool,
+    acronym: Option<String>,
     /// Whether the list without a lexicon has it.
     pub is_in_plain_list: bool,
     decision: Decision,
@@ -67,6 +70,7 @@ impl Scored {
             score,
             has_fillers: false,
             has_forms: false,
+            acronym: None,
             is_in_plain_list: false,
             decision: Decision::Undecided,
             place: None,
@@ -147,7 +151,7 @@ impl Listed for Scored {
         put(Value::Unit(spelling.as_ref()));
         put(Value::Count(evidence.documents));
         for measure in [split.npmi(), split.log_likelihood(), split.t_score(), split.log_dice()] {
-            put(if self.words().len() > 1 { Value::Number(measure) } else { Value::Empty });
+            put(if self.candidate.has_parts() { Value::Number(measure) } else { Value::Empty });
         }
         if self.has_fillers {
             self.write_fillers(texts, &mut text);
@@ -157,6 +161,9 @@ impl Listed for Scored {
             self.write_forms(texts, &mut text);
             put(Value::Text(&text));
             put(category.map_or(Value::Empty, |category| Value::Text(category.name())));
+        }
+        if let Some(acronym) = &self.acronym {
+            put(text_or_empty(acronym));
         }
         if let Some((freq, keyness)) = self.reference {
             put(Value::Count(freq));
@@ -171,6 +178,7 @@ impl Listed for Scored {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct List {
     pub(super) candidates: Arc<Candidates>,
+    pub(super) acronyms: Option<Acronyms>,
     pub(super) tag_strength: Option<TagStrength>,
     pub(super) model: Option<Model>,
     pub(super) reference: Option<Arc<Snapshot>>,
@@ -268,6 +276,10 @@ impl List {
                     let is_key = |unit: &Scored| unit.reference.is_some_and(|(_, keyness)| keyness > 1.0);
                     units.retain(|unit| plan.terms || is_key(unit) || unit.decision != Decision::Undecided);
                 }
+                if let Some(acronyms) = &self.acronyms {
+                    let found = acronyms.of(units.iter().map(|unit| unit.forms().map(|(words, _)| words)))?;
+                    units.iter_mut().zip(found).for_each(|(unit, acronym)| unit.acronym = Some(acronym));
+                }
                 units.iter().try_for_each(|unit| each(unit, texts))?;
             }
             Ok(())
@@ -287,6 +299,7 @@ impl List {
             let unit = Scored {
                 has_fillers: plan.gaps,
                 has_forms: plan.merges,
+                acronym: plan.terms.then(String::new),
                 is_in_plain_list,
                 ..Scored::new(candidate, score)
             };

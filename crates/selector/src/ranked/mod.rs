@@ -3,7 +3,9 @@
 //! `candidates` has `observer` gather the `evidence` for each repeated ngram, and finds the counts of its
 //! parts. `list` applies the formula of `score`, and what `learner` or `tag_strength` found in the corpus.
 
+mod acronyms;
 mod candidates;
+mod compounds;
 mod evidence;
 pub(crate) mod explain;
 mod forms;
@@ -28,6 +30,7 @@ use mwu_index_core::{Index, View, WordId};
 use mwu_runtime::{Job, Message, Opt, Result, message};
 use serde::{Deserialize, Serialize};
 
+use self::acronyms::Acronyms;
 use self::candidates::Candidates;
 use self::learner::Model;
 use self::list::List;
@@ -164,5 +167,6 @@ fn prepare(
     let model = lexicon.map(|lexicon| Model::learn(job, &candidates, lexicon)).transpose()?;
     notes.extend(model.as_ref().map(|model| model.summary().into()));
     let reference_snapshot = reference.map(|index| index.snapshot().clone());
-    Ok(List { candidates, tag_strength, model, reference: reference_snapshot })
+    let acronyms = if own.terms && !explains { Acronyms::find(job, &candidates.plan.listing)? } else { None };
+    Ok(List { candidates, acronyms, tag_strength, model, reference: reference_snapshot })
 }

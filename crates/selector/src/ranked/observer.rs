@@ -11,7 +11,7 @@ use super::forms::{Form, Words};
 use super::inflections::{Inflections, form_of};
 use super::score::NEARLY_ALL;
 use super::spread::Spread;
-use super::{RankedPlan, score};
+use super::{RankedPlan, compounds, score};
 use crate::shapes::{Kind, Shapes};
 
 /// A frame needs at least this many different fillers.
@@ -131,6 +131,15 @@ impl<'a> Observer<'a> {
     #[inline]
     pub fn observe(&mut self, ngram: &Ngram, occurrences: &Occurrences) -> Result<Option<(Tags, Evidence)>> {
         let (plan, grammar, span) = (self.plan, &self.plan.listing.roles, ngram.mask.span());
+        let may_be_compound = span == 1 && compounds::are_sought(plan);
+        let halves = if may_be_compound {
+            compounds::halves(plan, ngram.words[0], occurrences.count())?
+        } else {
+            None
+        };
+        if span == 1 && halves.is_none() && *plan.lengths.start() > 1 {
+            return Ok(None);
+        }
         let (mut tags, mut most, mut may_be_verbal) = (Tags::default(), 0, false);
         occurrences.for_each_tagging(&mut self.taggings, 1, |tagging, count| {
             let tagging = tagging.tags();
@@ -156,7 +165,12 @@ impl<'a> Observer<'a> {
         if [roles[0], roles[roles.len() - 1]].contains(&Role::Alien) {
             return Ok(None);
         }
-        let Some((weight, kind)) = self.shape(ngram.mask, roles, occurrences)? else {
+        let shape = if halves.is_some() {
+            compounds::shape(roles[0])
+        } else {
+            self.shape(ngram.mask, roles, occurrences)?
+        };
+        let Some((weight, kind)) = shape else {
             return Ok(None);
         };
         let is_phrase = matches!(kind, Some(Kind::Compound | Kind::Name | Kind::Word));
@@ -196,15 +210,21 @@ impl<'a> Observer<'a> {
             weight *= score::term_weight(grammar.family, &roles);
         }
         let is_phrasal = kind == Some(Kind::Verbal) && score::is_phrasal(roles);
-        let mut evidence =
-            Evidence { kind, is_phrasal, is_unlikely: weight == score::UNLIKELY, ..Evidence::default() };
+        let mut evidence = Evidence {
+            kind,
+            is_phrasal,
+            halves: halves.unwrap_or_default(),
+            is_unlikely: weight == score::UNLIKELY,
+            ..Evidence::default()
+        };
         self.scan(ngram.mask, roles, cited, occurrences, &mut evidence)?;
         // Both run, since each empties tallies.
         let stands_alone = self.measure_nesting(roles, occurrences.count(), &mut evidence)?
             && !self.always_governs_alike(ngram.mask, roles, occurrences)?;
         let is_open = ngram.mask.is_contiguous() || self.find_fillers(occurrences.count(), &mut evidence)?;
         let noun_share = self.plan.listing.roles.noun_share.filter(|_| ngram.mask.is_contiguous());
-        evidence.prior = score::prior(weight, roles, noun_share) as f32;
+        evidence.prior =
+            score::prior(weight, if halves.is_some() { &compounds::ROLES } else { roles }, noun_share) as f32;
         evidence.needs_decision =
             !(stands_alone && is_open && (self.plan.gaps || ngram.mask.is_contiguous()));
         if evidence.needs_decision && !self.plan.keeps_fragments() {
