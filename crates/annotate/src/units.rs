@@ -102,9 +102,10 @@ impl Units {
         }
         let mut is_rejected =
             |line: &str| rejected.contains(&unit_key(Unit::parse(line).words(), &mut normaliser));
-        let listings = (1..=units.len()).map(|rank| units.listing(rank));
-        let kept = listings
-            .filter_map(|own| (!is_rejected(own.unit())).then(|| own.without_forms(&mut is_rejected)));
+        let kept = (1..=units.len()).filter_map(|rank| {
+            let own = Some(units.listing(rank)).filter(|own| !is_rejected(own.unit()))?;
+            Some(own.without_forms(&mut is_rejected))
+        });
         let kept = Self::from_records(kept, options)?;
         Ok(Self { of_lemmas, ..kept })
     }
