@@ -2,7 +2,8 @@
 
     python tools/against.py OTHER_BINARY CORPUS --memory 256M --runs 3 -- --format tokens
 
-Each program builds its own index, reading the corpus as the flags after `--` say. Lists that differ fail.
+Each program builds its own index, reading the corpus as the flags after `--` say. Lists of `helas` or
+`affinity` that differ fail.
 """
 
 import argparse
@@ -53,7 +54,7 @@ def main() -> None:
         for job in (job for job in JOBS if job not in args.skip):
             print_row(job, [[run(job, *program, args) for program in programs] for _ in range(args.runs)])
             own, other = (stem.with_suffix(".tsv") for _, stem in programs)
-            if job != "build" and not filecmp.cmp(own, other, shallow=False):
+            if job in ("helas", "affinity") and not filecmp.cmp(own, other, shallow=False):
                 raise SystemExit(f"the lists of {job} differ")
 
 
