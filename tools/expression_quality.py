@@ -1,7 +1,7 @@
 """Print the tables of docs/evaluation.md on expressions and on terms.
 
-    pip install -r tools/requirements-peers.txt
-    python tools/expression_quality.py [--release mwu-index-0.1.0]
+pip install -r tools/requirements-peers.txt
+python tools/expression_quality.py [--release mwu-index-0.1.0]
 """
 
 import argparse
@@ -67,7 +67,9 @@ def c_value(text: list[Segment], language: str) -> Rows:
         inner = {phrase[a:b] for a in range(len(phrase)) for b in range(a + 2, len(phrase) + 1)}
         for part in inner - {phrase}:
             around.setdefault(part, []).append(count)
-    scores = {key: math.log2(len(key)) * (count - mean(around.get(key, [0]))) for key, count in counts.items()}
+    scores = {
+        key: math.log2(len(key)) * (count - mean(around.get(key, [0]))) for key, count in counts.items()
+    }
     return [(" ".join(phrase),) for phrase in sorted(scores, key=lambda key: (-scores[key], key))]
 
 
@@ -80,7 +82,9 @@ def gensim_lists(text: list[Segment]) -> Iterator[Rows]:
         phrases = Phrases(words, scoring="npmi", threshold=0.0, delimiter=" ", connector_words=connectors)
         for phrases.min_count in (2, 3, 5):
             scores = phrases.export_phrases()
-            yield [(unit,) for unit in sorted(scores, key=lambda key: (-scores[key], -phrases.vocab[key], key))]
+            yield [
+                (unit,) for unit in sorted(scores, key=lambda key: (-scores[key], -phrases.vocab[key], key))
+            ]
 
 
 def term_figures(args: argparse.Namespace, language: str, domain: str) -> list[float]:
@@ -101,7 +105,14 @@ def print_row(name: str, figures: list[float]) -> None:
 
 
 def print_terms(args: argparse.Namespace) -> None:
-    names = ["`--terms` P@200", "C-value", "`--terms` P@1000", "C-value", "With single words", "Default P@200"]
+    names = [
+        "`--terms` P@200",
+        "C-value",
+        "`--terms` P@1000",
+        "C-value",
+        "With single words",
+        "Default P@200",
+    ]
     names += ["0.1.0"] * (len(args.binaries) - 1) + ["gensim"]
     print(f"| Corpus | {' | '.join(names)} |\n|---|{'--:|' * len(names)}")
     for language in ("en", "fr", "nl"):
@@ -125,7 +136,9 @@ def print_expressions(args: argparse.Namespace, work: Path) -> None:
     for name, arguments in cases.items():
         score = [sys.executable, args.shared / "reference/score_expressions.py", "/dev/stdin"]
         score.append(args.shared / "gold/en-wordnet-semcor.txt")
-        lines = subprocess.check_output(score, input=run(args.binary, "extract", *arguments), encoding="utf-8")
+        lines = subprocess.check_output(
+            score, input=run(args.binary, "extract", *arguments), encoding="utf-8"
+        )
         print_row(name, [float(line.split()[1]) for line in lines.splitlines()])
 
 

@@ -94,7 +94,7 @@ def run_size(tokens: str, args: argparse.Namespace, folder: Path) -> Result:
 
     generate = [args.generator, "--tokens", tokens, "--planted", planted]
     with subprocess.Popen(["sh", "-c", 'exec "$@" > "$0"', pipe, *generate]):
-        run("build", "build", pipe, "--format", "tagged", "-o", index)
+        run("build", "build", pipe, "--format", "tagged", *args.reading, "-o", index)
     counts = table(planted.read_text())
     for name, query in {
         "concordance _": "_",
@@ -146,6 +146,7 @@ def plot(results: list[Result], memory: str, path: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("reading", nargs="*", help="after --, more flags for build, such as --no-tags")
     parser.add_argument("--tokens", default="10M,100M,1B")
     parser.add_argument("--memory", default="1G")
     parser.add_argument("--methods", default="ranked,helas")

@@ -11,6 +11,7 @@ import argparse
 import subprocess
 import tempfile
 import time
+from importlib.metadata import version
 from pathlib import Path
 
 import spacy
@@ -52,7 +53,7 @@ def main() -> None:
             with count.open("wb") as output:
                 cost = measure([args.example, "en", tokens, str(cache)], stdout=output)
             print_row(f"mwu-index, cache of {cache} MiB", int(count.read_text()), cost.processor_seconds)
-        print_row(f"spaCy {spacy.__version__}, en_core_web_sm", *time_spacy(tokens))
+        print_row(f"spaCy {version('spacy')}, en_core_web_sm", *time_spacy(tokens))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from .errors import (
     UsageError,
 )
 from .index import Index
-from .lists import annotate, evaluate, extract, tag
+from .lists import annotate, evaluate, extract, ngrams, tag
 from .models import train
 from .table import Row, Table
 
@@ -39,6 +39,7 @@ __all__ = [
     "annotate",
     "evaluate",
     "extract",
+    "ngrams",
     "tag",
     "train",
 ]

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 # Queries are answered this many at a time, so that Ctrl-C is heard and few are held.
 _BATCH = 4096
 _SPARK_MEMORY = "1G"
-_PLAIN_COUNT: dict[str, Any] = {"keep_punctuation": False, "lemmas": False, "variants": False, "tagset": None}
 
 
 def _cluster(spark: SparkSession | Cluster | None) -> Cluster | None:
@@ -60,7 +59,7 @@ class Index:
     def open(
         cls, path: o.Path, *, spark: SparkSession | Cluster | None = None, **resources: Unpack[o.Resources]
     ) -> Index:
-        """With `spark`, `extract`, `sweep` and `report` run on its executors."""
+        """With `spark`, `extract`, `ngrams`, `sweep` and `report` run on its executors."""
         return cls(path, spark=spark, **resources)
 
     @classmethod
@@ -118,19 +117,30 @@ class Index:
         """The multiword units, best first."""
         return self._run(self._index.extract, o.checked(options, o.Extract) | {"cluster": self._cluster})
 
-    @overload
-    def count(self, query: str, **options: Unpack[o.Count]) -> int: ...  # type: ignore[overload-overlap]
-    @overload
-    def count(self, query: Iterable[str], **options: Unpack[o.Count]) -> list[int]: ...
-    def count(self, query: str | Iterable[str], **options: Unpack[o.Count]) -> int | list[int]:
-        """How often a query such as `"either _ or"` matches, or how often each of many does.
+    def ngrams(self, **options: Unpack[o.Ngrams]) -> Table:
+        """Every sequence that passes the thresholds, by frequency, or with a reference, keywords."""
+        return self._run(self._index.ngrams, o.checked(options, o.Ngrams) | {"cluster": self._cluster})
 
-        With `variants=True`, `"give up"` also counts `gave it up`, as `extract` does.
+    @overload
+    def count(self, query: str, *, by: None = None, **options: Unpack[o.Count]) -> int: ...  # type: ignore[overload-overlap]
+    @overload
+    def count(self, query: Iterable[str], *, by: None = None, **options: Unpack[o.Count]) -> list[int]: ...
+    @overload
+    def count(self, query: str | Iterable[str], *, by: str, **options: Unpack[o.Count]) -> Table: ...
+    def count(
+        self, query: str | Iterable[str], *, by: str | None = None, **options: Unpack[o.Count]
+    ) -> int | list[int] | Table:
+        """How often a query such as `"{give} _{0,3} up"` matches, or how often each of many does.
+
+        With `variants=True`, `"give up"` also counts `gave it up`, as `extract` does. With a field in `by`,
+        it gives a table with a row for each query and value.
         """
-        given = _PLAIN_COUNT | o.checked(options, o.Count) if options else _PLAIN_COUNT
+        given = o.checked(options, o.Count) if options else None
         queries, counts = iter([query] if isinstance(query, str) else query), []
+        if by is not None:
+            return self._run(self._index.count_by, given or {}, list(queries), by)
         while batch := list(islice(queries, _BATCH)):
-            found, caveats = self._index.count(batch, given["keep_punctuation"], given)
+            found, caveats = self._index.count(batch, given)
             counts += found
             for caveat in caveats:
                 _call.log.log(logging.INFO if all(found) else logging.WARNING, "%s", caveat)
@@ -145,7 +155,7 @@ class Index:
         return self._run(self._index.collocates, o.checked(options, o.Collocates), query)
 
     def explain(self, query: str, **options: Unpack[o.Explain]) -> Table:
-        """Why `helas` does or does not choose a sequence, or with `method="ranked"`, the factors of its score."""
+        """Why `helas` does or does not choose a sequence, or with `method="ranked"`, how it is scored."""
         return self._run(self._index.explain, o.checked(options, o.Explain), query)
 
     def sweep(self, **options: Unpack[o.Sweep]) -> Table:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,12 +23,24 @@ def extract(
 
     It takes what `Index.build` does, but here a string is raw text, and only a `pathlib.Path` is a path.
     """
-    given = o.checked(options, o.ExtractFromTexts)
+    return _from_texts(_native.extract, texts, column, id_column, o.checked(options, o.ExtractFromTexts))
+
+
+def ngrams(
+    texts: o.Corpus, *, column: Any = None, id_column: Any = None, **options: Unpack[o.NgramsFromTexts]
+) -> Table:
+    """As `Index.ngrams`, from what `extract` takes."""
+    return _from_texts(_native.ngrams, texts, column, id_column, o.checked(options, o.NgramsFromTexts))
+
+
+def _from_texts(
+    native: Callable[..., _native.Table], texts: o.Corpus, column: Any, id_column: Any, given: dict[str, Any]
+) -> Table:
     corpus = _inputs.corpus(texts, column, id_column, strings_are_texts=True)
     if isinstance(corpus, list):
         # The table protects these files for as long as it lives, wherever the program goes.
         corpus = [os.path.abspath(path) for path in corpus]
-    return _call.run(_native.extract, corpus, tempfile.gettempdir(), options=given)
+    return _call.run(native, corpus, tempfile.gettempdir(), options=given)
 
 
 def evaluate(units: o.UnitList, gold: o.UnitList, **options: Unpack[o.Evaluate]) -> Table:

@@ -14,6 +14,8 @@ Path = str | os.PathLike[str]
 Corpus = Path | Texts | Iterable[Any]
 UnitList = Path | Iterable[Any]
 """A file, a `Table`, a frame with a column `unit`, or units as strings or as sequences of words."""
+Conditions = str | Sequence[str] | Mapping[str, Any]
+"""Such as `"year>=1900"`, a list of those, or `{"genre": ["news", "blog"]}`."""
 
 
 _Lines = Literal["text", "tokens", "tagged", "conllu", "vertical", "pku", "jsonl"]
@@ -68,13 +70,19 @@ class Counting(Resources, total=False):
     keep_punctuation: bool
 
 
-class Extract(Counting, total=False):
+class Comparing(TypedDict, total=False):
+    where: Conditions | None
+    min_documents: int | None
+    reference: Path | None
+    reference_where: Conditions | None
+
+
+class Extract(Counting, Comparing, total=False):
     method: Literal["ranked", "helas", "affinity"] | None
     gaps: bool
     by_form: bool
     terms: bool
     lexicon: UnitList | None
-    reference: Path | None
     tagset: Path | None
     list_encoding: str | None
     pattern: str | None
@@ -94,7 +102,23 @@ class ExtractFromTexts(Extract, Reading, total=False):
     dedupe: bool
 
 
+class Ngrams(Resources, Comparing, total=False):
+    min_length: int | None
+    max_length: int | None
+    min_freq: int | None
+    gaps: bool
+    lemmas: bool
+    tags: bool
+    keep_punctuation: bool
+    top: int | None
+
+
+class NgramsFromTexts(Ngrams, Reading, total=False):
+    dedupe: bool
+
+
 class Report(Extract, total=False):
+    by: str | Sequence[str] | None
     examples: int | None
     fields: str | Sequence[str] | None
     sweep: bool
@@ -108,6 +132,7 @@ class Sweep(Counting, total=False):
 
 
 class Count(TypedDict, total=False):
+    where: Conditions | None
     lemmas: bool
     keep_punctuation: bool
     variants: bool
@@ -124,6 +149,8 @@ class Concordance(Resources, Count, total=False):
 
 
 class Collocates(Counting, total=False):
+    where: Conditions | None
+    word_class: str | Sequence[str] | None
     variants: bool
     tagset: Path | None
     left: int | None

@@ -31,6 +31,17 @@ def test_a_row_shows_its_forms_and_marks_fillers(desk: Desk) -> None:
     assert desk.download(page).endswith('"give up",accept,"gave up (2), give up (2), gave … up (1)"\n')
 
 
+def test_a_unit_is_plotted_across_the_values_of_fields(desk: Desk) -> None:
+    texts = ["The wind farm is new.", "A wind farm stands by the old wind farm there."]
+    lines = [f"{texts[year % 2]},{['<b>news', 'law'][year % 2]},{year}\n" for year in range(1990, 2010)]
+    page = desk.report(desk.write("rows.csv", "text,genre,year\n" + "".join(lines)), "--language", "en")
+    page.fill("#search", "wind farm")
+    assert page.texts("#facets h3 bdi") == ["genre", "year"]
+    assert page.texts(".facet > bdi") == ["<b>news", "law"]
+    assert page.texts(".facet .value") == ["200,000 (10)", "200,000 (20)"]
+    assert page.each(".series span", "e.title")[1] == "1991: 200,000 per million, 2 occurrences"
+
+
 def test_stored_decisions_on_forms_hold_for_the_expression(desk: Desk) -> None:
     page = story(desk, "--by-form")
     for unit, key in [("gave up", "a"), ("wind farm", "a"), ("wind farms", "r")]:

@@ -45,6 +45,17 @@ def test_all_methods_equal_one_machine_on_brown_in_spite_of_faults(spark, brown,
     assert not list((tmp_path / "i").rglob(".*"))
 
 
+def test_ngrams_and_subcorpora_equal_one_machine(spark, harbour):
+    there, part = Index.open(harbour, spark=spark), "document=03-wind-farm|04-winter-storm|11-wildlife"
+    for method, options in [
+        ("ngrams", {}),
+        ("ngrams", {"reference_where": part}),
+        ("extract", {"where": part}),
+    ]:
+        rows = list(getattr(harbour, method)(**options))
+        assert len(rows) > 10 and list(getattr(there, method)(**options)) == rows, options
+
+
 def test_raw_text_is_tagged_as_on_one_machine(spark, tmp_path):
     texts = [" ".join(word for word, _ in pairs) for pairs in harbour_sentences()]
     frame = spark.createDataFrame([(text,) for text in texts], "text string")

@@ -22,15 +22,22 @@ fn run_page(sandbox: &Sandbox, page: &str) -> String {
 fn the_readme_works() {
     let sandbox = Sandbox::new();
     let printed = run_page(&sandbox, "README.md");
-    assert!(printed.contains("\nclimate change\t") && printed.contains("\nwind farm\t5\n"), "{printed}");
+    let first = printed.split("\nquery\t").next().unwrap();
+    assert!(
+        ["\nclimate change\t", "\nset up\t", "\nin spite of\t"].iter().all(|unit| first.contains(unit)),
+        "{first}"
+    );
+    assert!(printed.contains("\nwind farm\t5\n"), "{printed}");
     assert!(sandbox.read("review.html").contains("harbour master"));
 }
 
 #[test]
-fn the_tutorial_leads_to_a_glossary() {
+fn the_tutorial_leads_to_a_glossary_and_to_keywords() {
     let sandbox = Sandbox::new();
     let printed = run_page(&sandbox, "docs/tutorial.md");
     assert!(["\nset up\t", "\nin spite of\t", "\neither _ or\t"].iter().all(|unit| printed.contains(unit)));
-    assert!(printed.ends_with("The Harbour_Master opposed the wind_farm.\n"), "{printed}");
+    let (_, second) = printed.split_once("The Harbour_Master opposed the wind_farm.\n").unwrap();
+    let expected = ["\nin spite of\t", "\tlog_ratio\n", "\nfishing\t", "\tset up\t", "\nfish*\tsea\t"];
+    assert!(expected.iter().all(|text| second.contains(text)), "{second}");
     assert_eq!(sandbox.read("glossary.tbx").matches("<term>").count(), 4);
 }

@@ -118,7 +118,7 @@ fn french_and_german_are_cited_as_their_dictionaries_do() {
 #[test]
 fn untranslated_passages_give_no_units() {
     let sandbox = Sandbox::new();
-    let text = "Le disque dur est plein. On change ce disque dur.\n\nIt can be on the hard drive. This can be a hard drive with data.\n";
+    let text = "Le disque dur est plein. On change ce disque dur.\n\nIt can be on the hard drive. This can be the hard drive with data.\n";
     let list = sandbox.write("c.txt", text).ok("extract c.txt --language fr");
     assert_eq!(column(&list, "unit"), ["disque dur"]);
 }

@@ -98,5 +98,7 @@ fn a_report_shows_examples_with_long_tokens_whole() {
         .write("c.txt", format!("{long}1 green tea\n{long}2 green tea\n"))
         .ok("build c.txt --format tokens -o i");
     let page = sandbox.ok("report i -o -");
-    assert!(page.contains(&format!("[[\"c.txt\",\"{long}1 \",\"green tea\",\" {long}2 green tea\"],[")));
+    assert!(page.contains(&format!(
+        "[[\"c.txt\",\"{long}1 \",\"green tea\",\"\"],[\"c.txt\",\"{long}2 \",\"green tea\",\"\"]]"
+    )));
 }

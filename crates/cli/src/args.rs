@@ -7,13 +7,14 @@ use std::str::FromStr;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use mwu::{
-    BuildOptions, Columns, Encoding, Existing, Format, Language, ReadOptions, Resources, TableFormat, Target,
+    BuildOptions, Columns, Condition, Encoding, Existing, Format, Language, ReadOptions, Resources,
+    TableFormat, Target,
 };
 use strum::VariantNames;
 
 use crate::commands::{
     AnnotateArgs, BuildArgs, CollocatesArgs, CompletionsArgs, ConcordanceArgs, CountArgs, EvaluateArgs,
-    ExplainArgs, ExtractArgs, InfoArgs, ReportArgs, SweepArgs, TagArgs, TrainArgs,
+    ExplainArgs, ExtractArgs, InfoArgs, NgramsArgs, ReportArgs, SweepArgs, TagArgs, TrainArgs,
 };
 
 /// Finds the multiword units of a corpus: compounds, terms, phrasal verbs, idioms, names and gapped frames.
@@ -50,20 +51,14 @@ pub enum Command {
   mwu-index extract manuals.mwu --reference general.mwu --pattern '(ADJ|NOUN)+ NOUN'
   mwu-index extract corpus.mwu --method helas --alpha 0.8 --gaps -o units.csv")]
     Extract(Box<ExtractArgs>),
+    /// List all ngrams by frequency, phrase frames, or keywords against a reference
+    Ngrams(Box<NgramsArgs>),
     /// Compare the lists that helas gives at several values of α, from one count
     #[command(after_help = "Examples:
   mwu-index sweep corpus.mwu
   mwu-index sweep corpus/ --alphas 0,0.5,1 --gaps -o sweep.csv")]
     Sweep(SweepArgs),
-    /// Count sequences of words, tags and gaps
-    #[command(
-        after_help = "A query is words, `_` for any one word, `word/TAG`, or `/TAG` for any word with that tag.
-Write `\\_` and `\\/` for a literal underscore or slash.
-
-Examples:
-  mwu-index count corpus.mwu 'of course' 'either _ or' '/JJ tea/NN'
-  mwu-index count corpus.mwu --queries list.txt"
-    )]
+    /// Count the matches of queries, in all documents or by a field
     Count(CountArgs),
     /// Show each occurrence of a query in its context
     Concordance(ConcordanceArgs),
@@ -128,6 +123,21 @@ impl From<ResourceArgs> for Resources {
             ..default
         }
     }
+}
+
+/// What the help of each command that takes queries says of them.
+pub const QUERIES: &str = r#"Queries:
+  tea  tea/NN  /ADJ  _         a word, with a tag, any word of a tag or class, any word
+  giv*  wom?n  give|hand       wildcards and alternatives
+  {give}  {give}/VERB          any form of a lemma
+  _{0,3}  /ADJ{1,2}            from so many to so many
+  [lemma="give"] []{0,3} [word="up" & tag="ADP|ADV"]      the same in CQL"#;
+
+#[derive(Args, Default)]
+pub struct WhereArgs {
+    /// Only documents whose field fits, such as genre=news|blog, folder!=drafts or year>=1900; may be repeated
+    #[arg(long = "where", value_name = "COND")]
+    pub conditions: Vec<Condition>,
 }
 
 /// A format, or none for `auto`.

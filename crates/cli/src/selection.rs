@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use mwu::{Encoding, ExtractOptions, Kind, MethodChoices, MethodName, Only, Result};
+use mwu::{Condition, Encoding, ExtractOptions, Kind, MethodChoices, MethodName, Only, Result};
 
 use crate::args::one_of;
 
@@ -22,6 +22,9 @@ pub struct SelectionArgs {
     /// Least number of occurrences [default: 2; for affinity, 5 of each pair]
     #[arg(long, value_name = "N")]
     min_freq: Option<u64>,
+    /// Least number of documents, which keeps one author's names and habits out [ranked]
+    #[arg(long, value_name = "N")]
+    min_documents: Option<u64>,
     /// Also list units with gaps, such as "either _ or"
     #[arg(long)]
     gaps: bool,
@@ -40,6 +43,9 @@ pub struct SelectionArgs {
     /// The index of a general corpus: units that are commoner here than there come first
     #[arg(long, value_name = "INDEX")]
     reference: Option<PathBuf>,
+    /// As --reference, for the documents of this index that fit a condition; may be repeated
+    #[arg(long, value_name = "COND")]
+    reference_where: Vec<Condition>,
     /// What the tags mean: upos, penn, treetagger, brown, claws5, claws7, stts, pku, ctb or a file [default: what fits]
     #[arg(long, value_name = "NAME|FILE")]
     tagset: Option<String>,
@@ -95,6 +101,8 @@ impl SelectionArgs {
             by_form: self.by_form,
             terms: self.terms,
             reference: self.reference.clone(),
+            reference_where: self.reference_where.clone(),
+            min_documents: self.min_documents,
             alpha: self.alpha,
             min_log_likelihood: self.min_log_likelihood,
             min_t_score: self.min_t_score,

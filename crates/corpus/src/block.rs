@@ -49,7 +49,8 @@ impl Origin {
     }
 
     /// Tells `sink` of a document, with the fields that the user's table adds.
-    pub fn start_document(&self, document: Document, sink: &mut impl Sink) {
+    pub fn start_document(&self, name: &str, fields: &[crate::Field], sink: &mut impl Sink) {
+        let document = Document { name, folder: crate::folder_of(&self.name), fields };
         match &self.metadata {
             Some(metadata) => sink.document(Document { fields: &metadata.fields(document), ..document }),
             None => sink.document(document),
@@ -191,7 +192,7 @@ impl Block {
             let is_conllu = self.format() == Format::Conllu;
             let fields = if is_conllu { conllu::fields(formats::lines(self.text())) } else { Vec::new() };
             sink.end_sentence();
-            self.origin.start_document(Document { name: &self.origin.name, fields: &fields }, sink);
+            self.origin.start_document(&self.origin.name, &fields, sink);
         }
         if self.seams.follows_dropped {
             sink.end_sentence();

@@ -44,7 +44,7 @@ pub use options::{Columns, Encoding, Format, ReadOptions};
 pub use output::Skipped;
 pub use pipeline::{Pipeline, Turn, TurnSize};
 pub use reader::{Named, Needs, Plan, Precedent, Reader, Setup, Survey};
-pub use sink::{Document, Field, Sink, Span, Token};
+pub use sink::{Document, Field, Sink, Span, Token, folder_of};
 pub use split::Split;
 pub use text::{is_elided, is_unspaced, prose_sentences, split_prose, with_elisions_joined};
 pub use walk::{Overlap, is_excluded, overlap};

@@ -9,7 +9,7 @@ use crate::formats::Dialect;
 use crate::language::is_foreign;
 use crate::source::count_lines;
 use crate::tagging::{Segmenter, Sentence};
-use crate::{Block, Document, Error, Field, Language, MAX_TAG, MAX_TOKEN, Result, Sink, Token, text};
+use crate::{Block, Error, Field, Language, MAX_TAG, MAX_TOKEN, Result, Sink, Token, text};
 
 /// A longer name of a document is cut short.
 const MAX_NAME: usize = 1024;
@@ -113,7 +113,7 @@ impl<'a, S: Sink> Output<'a, S> {
         let name =
             name.map(str::trim).filter(|name| !name.is_empty()).unwrap_or(&self.checked.block.origin.name);
         let name = &name[..name.floor_char_boundary(MAX_NAME)].replace(char::is_control, " ");
-        self.checked.block.origin.start_document(Document { name, fields }, self.checked.sink);
+        self.checked.block.origin.start_document(name, fields, self.checked.sink);
         Ok(())
     }
 

@@ -79,7 +79,18 @@ impl<'a> Field<'a> {
 pub struct Document<'a> {
     /// Its own name, or else that of its input.
     pub name: &'a str,
+    /// The folder of its input.
+    pub folder: &'a str,
     pub fields: &'a [Field<'a>],
+}
+
+/// The folder that the name of an input has, or `.` if it has none.
+pub fn folder_of(name: &str) -> &str {
+    match name.rsplit_once('/') {
+        Some(("", _)) => "/",
+        Some((folder, _)) => folder,
+        None => ".",
+    }
 }
 
 /// Receives a corpus. A document, or a sentence that is longer than a block, may go on in the next block.

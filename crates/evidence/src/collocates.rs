@@ -1,6 +1,6 @@
 //! The words around a query and in its gaps, by position.
 
-use mwu_index_core::{Flow, Index, Query, WordId};
+use mwu_index_core::{Flow, Index, Query, TagId, WordId};
 use mwu_runtime::bytes::{Put, Take, descending};
 use mwu_runtime::{Error, Job, Opt, Result, Sorter, Tally, message};
 use mwu_selector::measures::Contingency;
@@ -17,11 +17,16 @@ const BATCH: usize = 1 << 15;
 /// The offset that stands for every filler of a split match.
 const BETWEEN: isize = 0;
 
+/// The position under which a tally has a word's frequency, where that of the vocabulary will not do.
+const IN_CORPUS: usize = u16::MAX as usize;
+/// The words that have been met are remembered by their ids modulo this.
+const MET: usize = 1 << 20;
+
 /// A word that stands near a query or in its gaps.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Collocate<'a> {
     pub word: &'a str,
-    /// Its frequency in the whole corpus.
+    /// Its frequency in the corpus or the subcorpus, in the word class if one is asked for.
     pub corpus_freq: u64,
     /// The table from which its measures come. `both` is its total over the positions.
     pub association: Contingency,
@@ -53,6 +58,8 @@ pub struct CollocateOptions {
     /// Whether the query's gaps and `/TAG` slots are positions, or all that stands between the parts of a verbal
     /// expression is one.
     pub fillers: bool,
+    /// Count only tokens with this tag or word class, as a query names it after a slash: `ADJ`, `NOUN|PROPN` or `V*`.
+    pub word_class: Option<String>,
     /// The least total of a collocate: 2, or 1 where there are fillers to list.
     pub min_freq: Option<u64>,
     /// The column to sort by, greatest first.
@@ -68,6 +75,7 @@ impl Default for CollocateOptions {
             left: None,
             right: None,
             fillers: true,
+            word_class: None,
             min_freq: None,
             sort: "log_dice".into(),
             top: None,
@@ -217,6 +225,8 @@ struct Ranking<'a> {
     words: Vec<WordId>,
     /// For each of the words, a count for each position.
     counts: Vec<u64>,
+    /// For each of the words, what the tally has under [`IN_CORPUS`], or 0.
+    frequencies: Vec<u64>,
     sorter: Sorter,
     rows: u64,
 }
@@ -226,11 +236,18 @@ mwu_runtime::shares!(Ranking<'_> { TALLY = 1 / 2, SORTER = 1 / 2 });
 impl Ranking<'_> {
     fn add(&mut self, word: WordId, position: usize, count: u64) -> Result<()> {
         let positions = self.margins.positions as usize;
+        if position == IN_CORPUS {
+            if self.words.last() == Some(&word) {
+                self.frequencies[self.words.len() - 1] = count;
+            }
+            return Ok(());
+        }
         if self.words.last() != Some(&word) {
             if self.counts.len() >= BATCH {
                 self.flush()?;
             }
             self.words.push(word);
+            self.frequencies.push(0);
             self.counts.resize(self.words.len() * positions, 0);
         }
         self.counts[(self.words.len() - 1) * positions + position] = count;
@@ -239,9 +256,11 @@ impl Ranking<'_> {
 
     fn flush(&mut self) -> Result<()> {
         self.index.check_cancelled()?;
-        let mut waiting = self.words.iter().zip(self.counts.chunks(self.margins.positions as usize));
-        self.index.snapshot().look_up(&self.words, |word, corpus_freq| {
-            let (id, counts) = waiting.next().expect("each word is looked up once");
+        let mut waiting =
+            self.words.iter().zip(self.counts.chunks(self.margins.positions as usize)).zip(&self.frequencies);
+        self.index.snapshot().look_up(&self.words, |word, in_all| {
+            let ((id, counts), &counted) = waiting.next().expect("each word is looked up once");
+            let corpus_freq = if counted > 0 { counted } else { in_all };
             let total: u64 = counts.iter().sum();
             if total < self.min_freq {
                 return Ok(());
@@ -253,15 +272,29 @@ impl Ranking<'_> {
         })?;
         self.words.clear();
         self.counts.clear();
+        self.frequencies.clear();
         Ok(())
     }
 }
 
-/// Counts each word at each position. Also returns the number of occurrences, and of all that was counted.
-fn tally(index: &Index, query: &Query, counted: &Positions, job: &Job) -> Result<(Tally<6>, u64, u64)> {
+fn key(word: WordId, position: usize) -> [u8; 6] {
+    let [.., a, b, c, d, e, f] = (u64::from(word.0) << 16 | position as u64).to_be_bytes();
+    [a, b, c, d, e, f]
+}
+
+/// Counts each word at each position, if its tag is among `tags`. Also returns the number of occurrences.
+fn tally(
+    index: &Index,
+    query: &Query,
+    counted: &Positions,
+    tags: Option<&[bool]>,
+    job: &Job,
+) -> Result<(Tally<6>, u64, Margins)> {
     let workspace = job.workspace();
     let (mut tally, mut occurrences, mut filled) =
         (Tally::new(workspace, workspace.share(Ranking::TALLY)), 0, 0);
+    let (mut met, slots) = (vec![0u64; MET / 64], query.slots().len() as isize);
+    let bit_of = |word: WordId| (word.0 as usize % MET / 64, 1u64 << (word.0 % 64));
     job.begin("Counting collocates", Some(index.count_by_shard(query)?.iter().sum()), "occurrences");
     index.for_each_occurrence(query, |occurrence| {
         occurrences += 1;
@@ -269,21 +302,37 @@ fn tally(index: &Index, query: &Query, counted: &Positions, job: &Job) -> Result
             workspace.advance(1024);
         }
         let span = occurrence.span();
-        let count = |offset: isize, word: WordId, _| {
+        let count = |offset: isize, word: WordId, tag: TagId| {
             let offset = match offset {
-                _ if offset < 0 || !query.splits() => offset,
-                _ if offset >= span.len as isize => offset - span.len as isize + query.slots().len() as isize,
+                ..0 => offset,
+                _ if offset >= span.len as isize => offset - span.len as isize + slots,
+                _ if !query.splits() => occurrence.slot_at(offset as usize) as isize,
                 _ if span.is_filler(offset as usize) => BETWEEN,
                 _ => return Ok(()),
             };
             let Ok(position) = counted.offsets.binary_search(&offset) else { return Ok(()) };
-            let [.., a, b, c, d, e, f] = (u64::from(word.0) << 16 | position as u64).to_be_bytes();
             filled += 1;
-            tally.add([a, b, c, d, e, f])
+            if tags.is_some_and(|tags| !tags[usize::from(tag.0)]) {
+                return Ok(());
+            }
+            let (at, bit) = bit_of(word);
+            met[at] |= bit;
+            tally.add(key(word, position))
         };
         occurrence.for_each_token(counted.sides, count).map(Flow::Continue)
     })?;
-    Ok((tally, occurrences, filled))
+    let mut words = index.snapshot().size(query.keeps_punctuation());
+    if occurrences > 0 && (index.is_subcorpus() || tags.is_some()) {
+        let mut add = |word, count| match bit_of(word) {
+            (at, bit) if met[at] & bit == 0 => Ok(()),
+            _ => tally.add_many(key(word, IN_CORPUS), count),
+        };
+        let read = |number| {
+            index.view_shard(number, |shard| shard.frequencies(tags, query.keeps_punctuation(), &mut add))
+        };
+        words = (0..index.shard_count()).map(read).sum::<Result<u64>>()?;
+    }
+    Ok((tally, occurrences, Margins { positions: counted.offsets.len() as u64, filled, words }))
 }
 
 /// Calls `each` with a row for each collocate, in the order of `options.sort`, then of the totals, then of
@@ -296,9 +345,9 @@ pub fn collocates(
 ) -> Result<CollocateTotals> {
     let (counted, job) = (options.positions(query)?, index.query_job()?);
     let workspace = job.workspace();
-    let (mut tally, occurrences, filled) = tally(index, query, &counted, &job)?;
-    let words = index.snapshot().size(query.keeps_punctuation());
-    let margins = Margins { positions: counted.offsets.len() as u64, filled, words };
+    let tags =
+        options.word_class.as_deref().map(|typed| index.tag_filter(typed, Opt::WordClass)).transpose()?;
+    let (mut tally, occurrences, margins) = tally(index, query, &counted, tags.as_deref(), &job)?;
     let mut ranking = Ranking {
         index,
         margins: &margins,
@@ -306,6 +355,7 @@ pub fn collocates(
         min_freq: counted.min_freq,
         words: Vec::new(),
         counts: Vec::new(),
+        frequencies: Vec::new(),
         sorter: Sorter::new(workspace, workspace.share(Ranking::SORTER)),
         rows: 0,
     };

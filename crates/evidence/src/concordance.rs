@@ -136,7 +136,8 @@ pub fn concordance(
     mut each: impl FnMut(ConcordanceLine) -> Result<()>,
 ) -> Result<u64> {
     options.validate()?;
-    options.fields.iter().try_for_each(|name| index.snapshot().require_field(name, Opt::Fields))?;
+    let fields = options.fields.iter().map(|name| index.snapshot().field(name, Opt::Fields));
+    let mut passage = Passage::with_fields(&fields.collect::<Result<Vec<_>>>()?);
     let (top, mut rows) = (options.top.unwrap_or(u64::MAX), 0);
     if top == 0 {
         return Ok(0);
@@ -167,9 +168,9 @@ pub fn concordance(
         Ok(if rows < top { Flow::Continue(()) } else { Flow::Break(()) })
     };
     match options.sort {
-        Some(side) => sorted(index, query, options, side, emit)?,
+        Some(side) => sorted(index, query, options, side, passage, emit)?,
         None => {
-            let (mut passage, mut cells) = (Passage::with_fields(&options.fields), Vec::new());
+            let mut cells = Vec::new();
             for_each_chosen(index, query, options, |occurrence| {
                 occurrence.read(options.width, &mut passage)?;
                 cells.clear();
@@ -278,12 +279,13 @@ fn sorted(
     query: &Query,
     options: &ConcordanceOptions,
     side: Side,
+    mut passage: Passage,
     mut emit: impl FnMut(&[u8]) -> Result<Flow>,
 ) -> Result<()> {
     let job = index.query_job()?;
     let workspace = job.workspace();
     let (mut shortlist, mut ordinal) = (Shortlist::new(workspace, options.top), 0);
-    let (mut passage, mut record) = (Passage::with_fields(&options.fields), Vec::new());
+    let mut record = Vec::new();
     let total = index.count_by_shard(query)?.iter().sum::<u64>().min(options.sample.unwrap_or(u64::MAX));
     job.begin("Sorting", Some(total), "rows");
     for_each_chosen(index, query, options, |occurrence| {

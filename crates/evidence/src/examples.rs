@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use mwu_index_core::{Bookmark, Flow, Index, Occurrence, Passage, Query, Token, WordId};
+use mwu_index_core::{Bookmark, DocumentField, Flow, Index, Occurrence, Passage, Query, Token, WordId};
 use mwu_runtime::Result;
 
+use crate::Facet;
 use crate::running_text::{as_written, in_pieces};
 
 /// A line whose tokens have more bytes than this is not held, but read again when it is wanted.
@@ -23,19 +24,22 @@ pub struct ExampleOptions {
     /// The length of [`Examples::spread`].
     pub bins: usize,
     /// The fields of its document that each line has.
-    pub fields: Vec<String>,
+    pub fields: Vec<DocumentField>,
+    /// The fields by whose values the occurrences are counted.
+    pub facets: Vec<Facet>,
 }
 
 impl ExampleOptions {
     /// About the bytes that the examples of one query hold.
     pub fn memory(&self) -> usize {
-        (2 * HELD_LINE + FIELD_MEMORY * self.fields.len()) * (self.per_query + 1) + 8 * self.bins
+        (2 * HELD_LINE + FIELD_MEMORY * self.fields.len()) * (self.per_query + 1)
+            + 8 * (self.bins + self.facets.iter().map(|facet| facet.values.len()).sum::<usize>())
     }
 }
 
 impl Default for ExampleOptions {
     fn default() -> Self {
-        Self { per_query: 5, width: 100, bins: 20, fields: Vec::new() }
+        Self { per_query: 5, width: 100, bins: 20, fields: Vec::new(), facets: Vec::new() }
     }
 }
 
@@ -44,6 +48,8 @@ pub struct Examples {
     pub freq: u64,
     /// The occurrences that start in each of `bins` equal stretches of the corpus's tokens.
     pub spread: Vec<u64>,
+    /// For each of [`ExampleOptions::facets`], the occurrences under each value.
+    pub by_value: Vec<Vec<u64>>,
     /// For a query with variants, the words of its matches that have no filler, each sequence once.
     pub wordings: BTreeSet<Vec<WordId>>,
     lines: Vec<Example>,
@@ -125,8 +131,13 @@ impl Examples {
 /// Examples for each query. Every shard is visited twice for the whole batch. The result is held in memory,
 /// so a caller with many queries passes them in batches.
 pub fn examples(index: &Index, queries: &[Query], options: &ExampleOptions) -> Result<Vec<Examples>> {
-    let start =
-        |freq| Examples { freq, spread: vec![0; options.bins], wordings: BTreeSet::new(), lines: Vec::new() };
+    let start = |freq| Examples {
+        freq,
+        spread: vec![0; options.bins],
+        by_value: options.facets.iter().map(|facet| vec![0; facet.values.len()]).collect(),
+        wordings: BTreeSet::new(),
+        lines: Vec::new(),
+    };
     let mut all: Vec<Examples> = index.count(queries)?.into_iter().map(start).collect();
     let mut seen = vec![0; queries.len()];
     let (total, bins) = (u128::from(index.snapshot().totals().tokens), options.bins as u128);
@@ -137,6 +148,8 @@ pub fn examples(index: &Index, queries: &[Query], options: &ExampleOptions) -> R
         let [first_bin, last_bin] =
             [first_token, first_token + tokens].map(|token| edges.partition_point(|&edge| edge < token));
         let own_edges: Vec<u64> = edges[first_bin..last_bin].iter().map(|edge| edge - first_token).collect();
+        let facets =
+            options.facets.iter().map(|facet| facet.in_shard(index, number)).collect::<Result<Vec<_>>>()?;
         index.view_shard(number, |shard| {
             let marks = shard.mark(&own_edges)?;
             for ((query, examples), seen) in queries.iter().zip(&mut all).zip(&mut seen) {
@@ -144,6 +157,13 @@ pub fn examples(index: &Index, queries: &[Query], options: &ExampleOptions) -> R
                 let _ = shard.for_each(query, |occurrence| {
                     if let Some(bin) = examples.spread.get_mut(first_bin + occurrence.marks_passed(&marks)) {
                         *bin += 1;
+                    }
+                    for ((values, places), counts) in facets.iter().zip(&mut examples.by_value) {
+                        if let Some(count) =
+                            counts.get_mut(usize::from(places[occurrence.value_among(values)]))
+                        {
+                            *count += 1;
+                        }
                     }
                     if query.has_variants() && query.slots().all(|(word, _)| word.is_some()) {
                         examples.note_wording(occurrence)?;

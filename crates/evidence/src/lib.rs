@@ -2,6 +2,7 @@
 //!
 //! Results are exact, and the same at any budget and however the index is cut into shards.
 
+mod breakdown;
 mod collocates;
 mod concordance;
 mod examples;
@@ -9,6 +10,7 @@ mod running_text;
 mod sample;
 mod shortlist;
 
+pub use breakdown::{Facet, ValueCount, count_by};
 pub use collocates::{Collocate, CollocateOptions, CollocateTotals, collocates};
 pub use concordance::{ConcordanceLine, ConcordanceOptions, Side, concordance};
 pub use examples::{ExampleOptions, Examples, Line, examples};

@@ -68,6 +68,13 @@ pub(crate) struct Source<'a> {
 }
 
 impl Source<'_> {
+    fn lemma_id(&self, text: &str) -> Result<Option<WordId>> {
+        match self.lemmas.word_id(text)? {
+            Some(_) if self.index.is_subcorpus() && !self.index.has_lemma(text)? => Ok(None),
+            id => Ok(id),
+        }
+    }
+
     fn check_size(&self, entries: usize) -> Result<()> {
         match entries * ENTRY <= self.memory {
             true => Ok(()),
@@ -91,7 +98,7 @@ impl Groups {
         if let Some(&ids) = self.ids.get(text) {
             return Ok(ids);
         }
-        let ids = [source.index.snapshot().word_id(text)?, source.lemmas.word_id(text)?];
+        let ids = [source.index.word_id(text)?, source.lemma_id(text)?];
         self.bytes += ENTRY + text.len();
         self.ids.insert(text.to_owned(), ids);
         Ok(ids)

@@ -1,6 +1,6 @@
-//! The tagset and the language of an index.
+//! The language of an index.
 
-use mwu_grammar::{Classes, Family, FunctionWords, Role, WordClasses};
+use mwu_grammar::{Classes, Family, FunctionWords, Role};
 use mwu_index_core::{Snapshot, WordId};
 use mwu_runtime::Result;
 
@@ -9,14 +9,6 @@ const SAMPLE: u64 = 50_000;
 
 /// A word that general text has this often is one of its language, as French `but` is, and no quotation.
 const OWN_PER_MILLION: f64 = 100.0;
-
-/// The classes of a corpus's tags, by the built-in tagset or the file that `choice` names, or else by the
-/// tagset that fits.
-pub fn word_classes(snapshot: &Snapshot, choice: Option<&str>) -> Result<WordClasses> {
-    let tagset = snapshot.tagset()?;
-    let tags: Vec<_> = tagset.iter().map(|(_, name)| name).zip(snapshot.tag_counts()?).collect();
-    WordClasses::detect(&tags, choice)
-}
 
 /// The list of function words for the language that the index records, or else the one that fits its words.
 pub fn language(snapshot: &Snapshot) -> Result<Option<FunctionWords>> {

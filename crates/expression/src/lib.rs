@@ -9,7 +9,7 @@ mod roles;
 mod variants;
 
 pub use expression::{ELLIPSIS, Expression, Identity, identity};
-pub use language::{function_words, language, word_classes};
+pub use language::{function_words, language};
 pub use readings::{Lexeme, Readings, Slot};
 pub use roles::{Knowledge, Roles};
 pub use variants::Variants;

@@ -101,6 +101,7 @@ impl Variants {
     /// The expression that each query is a form of. It reads the tokens of their words, visiting each shard a few times
     /// for as many queries as the budget holds.
     pub fn read(&self, index: &Index, mut queries: &[Query]) -> Result<Vec<Expression>> {
+        queries.iter().try_for_each(|query| query.require_plain(&message!("{}", Opt::Variants)))?;
         let memory = Self::READINGS.of(self.memory).max(LEAST_MEMORY);
         let (source, mut all) =
             (Source { index, lemmas: &self.lemmas, roles: &self.roles, memory }, Vec::new());

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use mwu_corpus::{Input, Language, Model};
-use mwu_runtime::{Job, Resources, Result, Scratch, disk};
+use mwu_grammar::WordClasses;
+use mwu_runtime::{Job, Opt, Resources, Result, Scratch, disk};
 
-use crate::build::{BuildOptions, BuildReport, Purpose, build};
-use crate::query::OpenShards;
+use crate::build::{BuildOptions, BuildReport, Excerpt, Purpose, build, write_excerpt};
+use crate::query::{OpenShards, QueryShares};
 use crate::store::file::Access;
 use crate::store::folder;
-use crate::{Snapshot, Tagset, View};
+use crate::subcorpus::{Filter, Kept, Selection};
+use crate::{Condition, Snapshot, Tagset, View};
 
 /// An index, as it was when it was opened: a later build or append does not disturb it.
 pub struct Index {
@@ -20,6 +22,11 @@ pub struct Index {
     /// It comes before the lock and the scratch folder, so that its files are closed before any can be removed.
     pub(crate) shards: OpenShards,
     tagset: OnceLock<Tagset>,
+    classes: OnceLock<WordClasses>,
+    /// The documents for which its queries answer, unless those are all.
+    selection: Option<Arc<Selection>>,
+    /// For an excerpt, the index that it was copied from.
+    source: Option<Arc<Index>>,
     _lock: Option<Arc<File>>,
     /// The folder of a temporary index.
     scratch: Option<Arc<Scratch>>,
@@ -83,8 +90,18 @@ impl Index {
     /// A task's own view of an index that its planner holds open.
     pub fn of_snapshot(snapshot: Arc<Snapshot>, resources: &Resources) -> Self {
         let shards = OpenShards::new(&snapshot, resources.data_memory() as usize);
-        let (resources, tagset) = (resources.clone(), OnceLock::new());
-        Self { snapshot, resources, shards, tagset, _lock: None, scratch: None }
+        let (resources, tagset, classes) = (resources.clone(), OnceLock::new(), OnceLock::new());
+        Self {
+            snapshot,
+            resources,
+            shards,
+            tagset,
+            classes,
+            selection: None,
+            source: None,
+            _lock: None,
+            scratch: None,
+        }
     }
 
     /// As [`of_snapshot`](Self::of_snapshot), for a task that has `memory` bytes for it and only counts.
@@ -108,8 +125,68 @@ impl Index {
         Self {
             _lock: self._lock.clone(),
             scratch: self.scratch.clone(),
+            selection: self.selection.clone(),
+            source: self.source.clone(),
             ..Self::of_snapshot(snapshot, resources)
         }
+    }
+
+    /// The same index, whose queries answer only for the documents that meet all `conditions`. Its
+    /// [`snapshot`](Self::snapshot) still describes all. `option` is the one that gave them, for errors.
+    pub fn select(&self, conditions: &[Condition], option: Opt) -> Result<Self> {
+        let mut selected = self.with_resources(&self.resources);
+        if !conditions.is_empty() {
+            let filter = self.filter().and(&self.snapshot, conditions, option)?;
+            let memory = QueryShares::SELECTION.of(self.resources.data_memory() as usize);
+            selected.selection = Some(Arc::new(Selection::new(&self.snapshot, filter, memory)));
+        }
+        Ok(selected)
+    }
+
+    /// Whether it came from [`select`](Self::select).
+    pub fn is_subcorpus(&self) -> bool {
+        self.selection.is_some()
+    }
+
+    /// Whether its conditions leave no document. It stops at the first shard that has one.
+    pub fn selects_nothing(&self) -> Result<bool> {
+        let is_empty = |shard| self.kept(shard).map(|kept| kept.is_nothing());
+        (0..self.shard_count())
+            .try_fold(true, |so_far, shard| if so_far { is_empty(shard) } else { Ok(false) })
+    }
+
+    /// The index of all documents that a subcorpus or an excerpt came from, in the same view.
+    pub fn whole(&self) -> Result<Self> {
+        let whole = self.source.as_deref().unwrap_or(self).with_view(self.snapshot.view())?;
+        Ok(Self { selection: None, ..whole })
+    }
+
+    /// Copies its documents into a temporary index beside it, on all threads or on the cluster.
+    pub fn excerpt(&self, excerpt: Excerpt) -> Result<Self> {
+        let scratch = Scratch::create(self.resources.temp_dir.as_deref(), &self.scratch_parent())?;
+        let path = scratch.path().join("index");
+        write_excerpt(&self.snapshot, &self.filter(), excerpt, &path, &self.resources)?;
+        let (scratch, source) = (Some(Arc::new(scratch)), Some(Arc::new(self.whole()?)));
+        Ok(Self { scratch, source, ..Self::open(&path, &self.resources)? })
+    }
+
+    /// An index whose snapshot has just the documents that this one answers for: an excerpt, if it is a subcorpus.
+    pub fn standing_alone(&self, purpose: Purpose) -> Result<Self> {
+        if self.is_subcorpus() {
+            self.excerpt(Excerpt::For(purpose))
+        } else {
+            Ok(self.with_resources(&self.resources))
+        }
+    }
+
+    fn filter(&self) -> Filter {
+        self.selection.as_ref().map(|selection| selection.filter.clone()).unwrap_or_default()
+    }
+
+    pub(crate) fn kept(&self, shard: usize) -> Result<Arc<Kept>> {
+        self.selection
+            .as_ref()
+            .map_or_else(|| Ok(Arc::new(Kept::All)), |selection| selection.kept(&self.snapshot, shard))
     }
 
     pub fn is_temporary(&self) -> bool {
@@ -157,6 +234,14 @@ impl Index {
         match self.tagset.get() {
             Some(tagset) => Ok(tagset),
             None => self.snapshot.tagset().map(|tagset| self.tagset.get_or_init(|| tagset)),
+        }
+    }
+
+    /// The classes of its tags, by the built-in tagset that fits.
+    pub(crate) fn classes(&self) -> Result<&WordClasses> {
+        match self.classes.get() {
+            Some(classes) => Ok(classes),
+            None => self.snapshot.word_classes(None).map(|classes| self.classes.get_or_init(|| classes)),
         }
     }
 

@@ -25,13 +25,16 @@ pub mod ngrams;
 mod query;
 pub mod scan;
 mod store;
+mod subcorpus;
 
-pub use build::{BuildOptions, BuildReport, Existing, Purpose};
+pub use build::{BuildOptions, BuildReport, Excerpt, Existing, Purpose};
 pub use ids::{MAX_WINDOW, Mask, SpellingId, TagId, Tags, WordId};
 pub use index::Index;
 pub use info::Info;
 pub use query::{
     Anchors, Bookmark, Finder, Flow, Marks, Occurrence, Passage, Query, QueryBatch, ShardView, Span, Token,
 };
-
-pub use store::{DocumentInfo, FieldValues, Reading, Snapshot, Spelled, Tagset, Totals, View};
+pub use store::{
+    DocumentField, DocumentInfo, FieldValues, Reading, ShardValues, Snapshot, Spelled, Tagset, Totals, View,
+};
+pub use subcorpus::{Condition, natural_key};

@@ -116,12 +116,14 @@ pub fn evaluate(
 /// Whether each entry occurs often enough to count towards recall.
 fn occur(entries: &[Entry], gold: &Path, index: &Index, options: &EvaluateOptions) -> Result<Vec<bool>> {
     let parse = |entry: &Entry| {
-        index.query(&entry.unit.to_query(), options.keep_punctuation).map_err(|error| match error {
-            Error::Usage(problem) => {
-                Error::Input(message!("{}: {}; write a unit a line", gold.display(), problem))
-            }
-            other => other,
-        })
+        index.core.parse_words(&entry.unit.to_query(), options.keep_punctuation).map_err(
+            |error| match error {
+                Error::Usage(problem) => {
+                    Error::Input(message!("{}: {}; write a unit a line", gold.display(), problem))
+                }
+                other => other,
+            },
+        )
     };
     let queries: Vec<_> = entries.iter().map(parse).collect::<Result<_>>()?;
     Ok(index.count_all(&queries)?.into_iter().map(|count| count >= options.min_freq).collect())

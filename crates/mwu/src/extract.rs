@@ -7,13 +7,15 @@ use mwu_selector::Rows;
 use mwu_values::counted;
 
 use crate::{
-    BuildOptions, ExtractOptions, Index, Input, Language, Message, Method, Purpose, Query, Resources, Result,
+    BuildOptions, ExtractOptions, Index, Input, Language, Message, NgramOptions, Query, Resources, Result,
     RowSink, Sources, TableFile, Target, Terms, UnitRow,
 };
 
 /// A list of units, best first. Its rows wait in scratch files, and are merged as they are read.
 pub struct Units {
     rows: Rows,
+    /// What a row is.
+    noun: &'static str,
     is_filtered: bool,
     sources: Sources,
     /// Dropped after the rows, whose files may lie among those of a temporary index.
@@ -39,15 +41,7 @@ pub fn extract(
     resources: &Resources,
 ) -> Result<Units> {
     options.validate()?;
-    Index::temporary_for(purpose_of(&options.method), inputs, ".", building, resources)?.extract(options)
-}
-
-/// What a temporary index must hold for `method`.
-pub fn purpose_of(method: &Method) -> Purpose {
-    match method {
-        Method::Ranked(_) => Purpose::Extraction,
-        Method::Helas(_) | Method::Affinity(_) => Purpose::OneView,
-    }
+    Index::temporary_for(options.method.purpose(), inputs, ".", building, resources)?.extract(options)
 }
 
 impl Index {
@@ -70,8 +64,32 @@ impl Index {
     pub fn extract(&self, options: &ExtractOptions) -> Result<Units> {
         Ok(Units {
             rows: mwu_selector::extract(&self.core, options)?,
+            noun: "unit",
             is_filtered: options.filters(),
             sources: self.sources().clone().with(options.paths()),
+            index: self.with_resources(self.resources()),
+        })
+    }
+
+    /// Lists every sequence that passes the thresholds, the most frequent first, with the columns `unit`, `freq` and
+    /// `documents`. With a reference it lists keywords and key ngrams.
+    ///
+    /// It makes one pass over the suffix arrays, on all threads or on the cluster, and sorts the rows within the budget.
+    ///
+    /// ```
+    /// # let corpus = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/harbour");
+    /// # let index = mwu::Index::temporary([corpus], std::env::temp_dir(), &Default::default(), &Default::default())?;
+    /// let mut words = index.ngrams(&mwu::NgramOptions { max_length: Some(1), ..Default::default() })?;
+    /// let commonest = words.next_row()?.unwrap();
+    /// assert_eq!((&*commonest.unit().to_string(), commonest.freq()), ("the", index.count("the")?));
+    /// # Ok::<(), mwu::Error>(())
+    /// ```
+    pub fn ngrams(&self, options: &NgramOptions) -> Result<Units> {
+        Ok(Units {
+            rows: mwu_selector::ngrams(&self.core, options)?,
+            noun: if options.gaps { "frame" } else { "ngram" },
+            is_filtered: false,
+            sources: self.sources().clone().with(&options.reference),
             index: self.with_resources(self.resources()),
         })
     }
@@ -104,7 +122,7 @@ impl Units {
         self.rows.next_row()
     }
 
-    /// The names of a row's cells. They start with `unit`, `tags`, `freq` and `score`.
+    /// The names of a row's cells. Those of an extraction start with `unit`, `tags`, `freq` and `score`.
     pub fn columns(&self) -> &[&'static str] {
         self.rows.columns()
     }
@@ -147,8 +165,8 @@ impl Units {
                 Opt::Gaps,
                 Opt::TagList
             ),
-            0 => "Found no unit: nothing that the options allow is repeated often enough.".into(),
-            total => message!("Found {}.", counted(total, "unit")),
+            0 => message!("Found no {}: nothing that the options allow is repeated often enough.", self.noun),
+            total => message!("Found {}.", counted(total, self.noun)),
         }
     }
 

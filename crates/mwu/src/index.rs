@@ -189,11 +189,11 @@ impl Index {
 
     /// The same index, as it was when it was opened, within other resources. It opens no file.
     pub fn with_resources(&self, resources: &Resources) -> Self {
-        Self {
-            core: self.core.with_resources(resources),
-            built: self.built.clone(),
-            sources: self.sources.clone(),
-        }
+        self.with_core(self.core.with_resources(resources))
+    }
+
+    pub(crate) fn with_core(&self, core: mwu_index_core::Index) -> Self {
+        Self { core, built: self.built.clone(), sources: self.sources.clone() }
     }
 
     /// The same index, answering by forms or by lemmas. An index of a corpus that has lemmas holds both, and opens with
@@ -212,11 +212,7 @@ impl Index {
     /// # Ok::<(), mwu::Error>(())
     /// ```
     pub fn with_view(&self, view: View) -> Result<Self> {
-        Ok(Self {
-            core: self.core.with_view(view)?,
-            built: self.built.clone(),
-            sources: self.sources.clone(),
-        })
+        Ok(self.with_core(self.core.with_view(view)?))
     }
 
     /// The language of the corpus, as it was named or told.

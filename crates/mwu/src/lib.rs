@@ -25,6 +25,8 @@
 //! | Count by lemma | [`Index::with_view`] |
 //! | Find an expression in any form | [`Index::variants`] |
 //! | List its units | [`Index::extract`], or [`extract`] straight from text |
+//! | List all its ngrams, or its keywords | [`Index::ngrams`] |
+//! | Keep to some documents, or compare them | [`Index::subcorpus`], [`Index::count_by`] |
 //! | Look at one sequence | [`Index::count`], [`Index::concordance`], [`Index::collocates`], [`Index::explain`] |
 //! | Review a list | [`Index::report`], [`evaluate`], [`Index::sweep`] |
 //! | Mark units in text | [`annotate`], [`Annotator`] |
@@ -39,6 +41,7 @@
 #![deny(missing_docs)]
 
 mod annotate;
+mod counter;
 mod destination;
 mod evaluate;
 mod extract;
@@ -46,6 +49,7 @@ mod index;
 mod queries;
 mod report;
 mod sources;
+mod subcorpus;
 mod table_file;
 mod tag;
 mod train;
@@ -63,11 +67,12 @@ pub use mwu_corpus::{
     Skipped, Survey,
 };
 pub use mwu_evidence::{
-    Collocate, CollocateOptions, CollocateTotals, ConcordanceLine, ConcordanceOptions, Side, running_text,
+    Collocate, CollocateOptions, CollocateTotals, ConcordanceLine, ConcordanceOptions, Side, ValueCount,
+    running_text,
 };
 pub use mwu_index_core::{
-    BuildOptions, BuildReport, DocumentInfo, Existing, FieldValues, Info, Purpose, Query, Reading, Totals,
-    View,
+    BuildOptions, BuildReport, Condition, DocumentInfo, Existing, FieldValues, Info, Purpose, Query, Reading,
+    Totals, View,
 };
 pub use mwu_lists::{Breakdown, Cutoff, Decision, Entry, Evaluation, Group, ListReader, Tally};
 pub use mwu_report::ReportOptions;
@@ -78,18 +83,19 @@ pub use mwu_runtime::{
 pub use mwu_selector::measures::Contingency;
 pub use mwu_selector::{
     AffinityOptions, Band, ExplainOptions, Explained, Explanation, ExtractOptions, Factor, HelasOptions,
-    Kind, Method, MethodChoices, MethodName, Only, RankExplanation, RankedOptions, Rival, Sweep,
-    SweepOptions, UnitRow,
+    Kind, Method, MethodChoices, MethodName, NgramOptions, Only, RankExplanation, RankedOptions, Rival,
+    Sweep, SweepOptions, UnitRow,
 };
 pub use mwu_train::MODEL_CREDITS;
 pub use mwu_values::{Cells, RowSink, TableFormat, Terms, Tokens, Unit, Value, counted, printable, readable};
 
 pub use self::annotate::{AnnotateOptions, Annotated, annotate};
+pub use self::counter::{Counted, Counter};
 pub use self::destination::{Destination, Target};
 pub use self::evaluate::{EvaluateOptions, Evaluated, evaluate};
-pub use self::extract::{Units, extract, purpose_of};
+pub use self::extract::{Units, extract};
 pub use self::index::Index;
-pub use self::queries::{Counter, SWEEP_NOTE, collocates_note, concordance_note};
+pub use self::queries::{SWEEP_NOTE, collocates_note, concordance_note};
 pub use self::sources::Sources;
 pub use self::table_file::{TableFile, language_tag};
 pub use self::tag::{Tagged, tag};

@@ -1,34 +1,35 @@
 //! The questions that an index answers about one sequence, and the α experiment.
 
-use std::path::Path;
-
-use mwu_corpus::Lines;
 use mwu_runtime::message;
 use mwu_values::counted;
 
 use crate::{
-    Collocate, CollocateOptions, CollocateTotals, ConcordanceLine, ConcordanceOptions, Encoding, Error,
-    ExplainOptions, Explanation, Index, Message, Query, Result, Sweep, SweepOptions, Variants,
+    Collocate, CollocateOptions, CollocateTotals, ConcordanceLine, ConcordanceOptions, ExplainOptions,
+    Explanation, Index, Message, Purpose, Query, Result, Sweep, SweepOptions,
 };
-
-/// The bytes of queries that a [`Counter`] answers in one visit to each shard. Parsed, they take some 40 times more.
-const BATCH: usize = 256 << 10;
 
 /// How to read the table of a [`Sweep`].
 pub const SWEEP_NOTE: &str =
     "Each column is one α. The identical ratio is the units that two α share over those that only one has.";
 
 impl Index {
-    /// Reads a query: words, `_` for any one word, `word/TAG`, and `/TAG` for any word with that tag. Any [`Unit`]
-    /// as it prints is one. Unless `keep_punctuation` is set, nothing in it matches punctuation.
+    /// Reads a query: words, `_` for any one word, `word/TAG` and `/TAG`; `giv*`, `give|hand`, `{give}` for a lemma and
+    /// `_{0,3}`; or tokens of CQL. Any [`Unit`](crate::Unit) as it prints is one. Unless `keep_punctuation` is set,
+    /// nothing in it matches punctuation.
     ///
-    /// [`Unit`]: crate::Unit
+    /// ```
+    /// # let corpus = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/harbour");
+    /// # let index = mwu::Index::temporary([corpus], std::env::temp_dir(), &Default::default(), &Default::default())?;
+    /// assert_eq!(index.count("wind far*")?, index.count(r#"[word="wind"] [word="far.*"]"#)?);
+    /// assert!(index.query("wind _{3,1} farm", false).is_err());
+    /// # Ok::<(), mwu::Error>(())
+    /// ```
     pub fn query(&self, text: &str, keep_punctuation: bool) -> Result<Query> {
         self.core.parse_query(text, keep_punctuation)
     }
 
     /// How often a [query](Self::query) matches. It searches the suffix arrays of each shard, which takes some
-    /// microseconds a shard for adjacent words.
+    /// microseconds a shard for adjacent words. Any other query looks at each occurrence of its rarest part.
     pub fn count(&self, query: &str) -> Result<u64> {
         Ok(self.count_all(&[self.query(query, false)?])?[0])
     }
@@ -104,7 +105,7 @@ impl Index {
         options: &ExplainOptions,
         each: impl FnMut(Explanation) -> Result<()>,
     ) -> Result<u64> {
-        mwu_selector::explain(&self.core, query, options, each)
+        mwu_selector::explain(&self.core.standing_alone(Purpose::Queries)?, query, options, each)
     }
 
     /// Gives each factor of a unit's score under [`Method::Ranked`](crate::Method::Ranked), or says why it has no row.
@@ -122,7 +123,7 @@ impl Index {
         query: &Query,
         options: &crate::RankedOptions,
     ) -> Result<crate::RankExplanation> {
-        mwu_selector::explain_rank(&self.core, query, options)
+        mwu_selector::explain_rank(&self.core.standing_alone(Purpose::Extraction)?, query, options)
     }
 
     /// Compares the lists of `helas` at several values of α, for about the cost of one extraction. The corpus must
@@ -136,7 +137,7 @@ impl Index {
     /// # Ok::<(), mwu::Error>(())
     /// ```
     pub fn sweep(&self, options: &SweepOptions) -> Result<Sweep> {
-        mwu_selector::sweep(&self.core, options)
+        mwu_selector::sweep(&self.core.standing_alone(Purpose::OneView)?, options)
     }
 }
 
@@ -159,87 +160,4 @@ pub fn collocates_note(totals: CollocateTotals) -> Message {
         counted(totals.collocates, "collocate"),
         counted(totals.occurrences, "occurrence")
     )
-}
-
-/// Counts any number of typed queries in batches, and so in a fixed amount of memory.
-///
-/// ```
-/// # let corpus = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/harbour");
-/// # let index = mwu::Index::temporary([corpus], std::env::temp_dir(), &Default::default(), &Default::default())?;
-/// let mut counts = Vec::new();
-/// let mut counter = mwu::Counter::new(&index, false, |_text, _query, count| Ok(counts.push(count)));
-/// ["wind farm", "farm wind"].into_iter().try_for_each(|text| counter.add(text))?;
-/// counter.finish()?;
-/// assert_eq!(counts, [5, 0]);
-/// # Ok::<(), mwu::Error>(())
-/// ```
-pub struct Counter<'a, F> {
-    index: &'a Index,
-    keep_punctuation: bool,
-    variants: Option<Variants>,
-    each: F,
-    texts: Vec<String>,
-    queries: Vec<Query>,
-    bytes: usize,
-}
-
-impl<'a, F: FnMut(&str, &Query, u64) -> Result<()>> Counter<'a, F> {
-    /// `each` hears the text of every query, how it was read, and its count, in the order in which they are added.
-    pub fn new(index: &'a Index, keep_punctuation: bool, each: F) -> Self {
-        Self {
-            index,
-            keep_punctuation,
-            variants: None,
-            each,
-            texts: Vec::new(),
-            queries: Vec::new(),
-            bytes: 0,
-        }
-    }
-
-    /// With `variants`, each count is that of all variants of its query.
-    pub fn with_variants(self, variants: Option<Variants>) -> Self {
-        Self { variants, ..self }
-    }
-
-    /// Adds one query.
-    pub fn add(&mut self, text: &str) -> Result<()> {
-        self.push(text, self.index.query(text, self.keep_punctuation)?)
-    }
-
-    /// Adds a query for each line of a file, or of standard input for `-`.
-    pub fn add_lines(&mut self, path: &Path, encoding: Encoding) -> Result<()> {
-        let mut lines = Lines::open(path.into(), encoding)?;
-        while let Some(line) = lines.next_line()? {
-            let query = self.index.query(&line, self.keep_punctuation).map_err(|error| match error {
-                Error::Usage(problem) => lines.error(problem).into(),
-                other => other,
-            })?;
-            self.push(&line, query)?;
-        }
-        Ok(())
-    }
-
-    /// Answers the queries that still wait.
-    pub fn finish(mut self) -> Result<()> {
-        self.answer()
-    }
-
-    fn push(&mut self, text: &str, query: Query) -> Result<()> {
-        self.texts.push(text.to_owned());
-        self.queries.push(query);
-        self.bytes += text.len() + 8;
-        // A query with variants also holds the groups of its words.
-        if self.bytes >= BATCH >> usize::from(self.variants.is_some()) { self.answer() } else { Ok(()) }
-    }
-
-    fn answer(&mut self) -> Result<()> {
-        self.bytes = 0;
-        if let Some(variants) = &self.variants {
-            self.queries = variants.widen(self.index, std::mem::take(&mut self.queries))?;
-        }
-        let counts = self.index.count_all(&self.queries)?;
-        let mut answers = self.texts.drain(..).zip(self.queries.drain(..)).zip(counts);
-        answers.try_for_each(|((text, query), count)| (self.each)(&text, &query, count))
-    }
 }

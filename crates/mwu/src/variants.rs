@@ -21,7 +21,7 @@ impl Index {
     /// # Ok::<(), mwu::Error>(())
     /// ```
     pub fn variants(&self, tagset: Option<&str>) -> Result<Variants> {
-        let classes = mwu_expression::word_classes(self.core.snapshot(), tagset)?;
+        let classes = self.core.snapshot().word_classes(tagset)?;
         Ok(Variants(Arc::new(mwu_expression::Variants::new(&self.core, &classes)?)))
     }
 }

@@ -1,11 +1,11 @@
 //! An open index, with a method for each call of the library.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex};
 
 use mwu::{
-    Counter, Destination, Explanation, ExtractOptions, Opt, Query, Result, RowSink, SWEEP_NOTE, Target,
-    Variants, View, collocates_note, concordance_note, message,
+    Condition, Counter, Destination, Explanation, ExtractOptions, NgramOptions, Opt, Query, Result, RowSink,
+    SWEEP_NOTE, Target, Units, Variants, View, collocates_note, concordance_note, message,
 };
 use pyo3::prelude::*;
 
@@ -14,63 +14,100 @@ use crate::keywords::Keywords;
 use crate::table::Table;
 use crate::{call, options};
 
+/// How many ways of matching keep what they have opened and learned.
+const REMEMBERED: usize = 3;
+
 #[pyclass(frozen, module = "mwu_index._native")]
 pub struct Index {
     path: PathBuf,
     pub index: mwu::Index,
-    by_lemma: OnceLock<mwu::Index>,
-    by_form: OnceLock<mwu::Index>,
-    /// That of the tagset that fits.
-    variants: OnceLock<Variants>,
+    /// The latest is last.
+    recent: Mutex<Vec<Arc<Prepared>>>,
 }
 
 /// Fills a table with the units of an index.
 pub fn extract_into(table: &mut Table, index: &mwu::Index, options: &ExtractOptions) -> Result<()> {
-    let mut units = index.extract(options)?;
-    index.resources().progress.iter().for_each(|to| to.begin("Writing", Some(units.len()), "rows"));
+    let units = index.extract(options)?;
     table.protect(options.paths());
     table.terms = Some(index.terms()?);
+    list_into(table, units)
+}
+
+pub fn ngrams_into(table: &mut Table, index: &mwu::Index, options: &NgramOptions) -> Result<()> {
+    table.protect(&options.reference);
+    list_into(table, index.ngrams(options)?)
+}
+
+fn list_into(table: &mut Table, mut units: Units) -> Result<()> {
+    units.index().resources().progress.iter().for_each(|to| to.begin("Writing", Some(units.len()), "rows"));
     table.note(units.notes().iter().chain([&units.summary()]));
     units.write(table)
 }
 
-/// How queries are to match.
-#[derive(Default, FromPyObject)]
-#[pyo3(from_item_all)]
+/// How queries are to match, and where.
+#[derive(Clone, Default, PartialEq)]
 struct Matching {
     lemmas: bool,
     variants: bool,
     tagset: Option<PathBuf>,
+    conditions: Vec<Condition>,
 }
 
-fn get_or_try<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-    cell.get().map_or_else(|| make().map(|value| cell.get_or_init(|| value)), Ok)
+impl Matching {
+    fn of_lists(given: &Keywords) -> PyResult<Self> {
+        Ok(Self {
+            lemmas: given.switch("lemmas")?,
+            conditions: given.conditions("where")?,
+            ..Self::default()
+        })
+    }
+
+    fn of_queries(given: &Keywords) -> PyResult<Self> {
+        Ok(Self {
+            variants: given.switch("variants")?,
+            tagset: given.path("tagset")?,
+            ..Self::of_lists(given)?
+        })
+    }
+}
+
+/// The index as a [`Matching`] needs it.
+struct Prepared {
+    matching: Matching,
+    index: mwu::Index,
+    variants: Option<Variants>,
+}
+
+impl Prepared {
+    fn new(whole: &mwu::Index, matching: Matching) -> Result<Self> {
+        let index = whole.subcorpus(&matching.conditions)?;
+        let index = match matching {
+            Matching { lemmas: true, .. } => index.with_view(View::Lemmas)?,
+            Matching { variants: true, .. } => index.with_view(View::Forms)?,
+            _ => index,
+        };
+        let tagset = matching.tagset.as_deref().map(Path::to_string_lossy);
+        if tagset.is_some() && !matching.variants {
+            return Err(mwu::Error::usage(message!("{} needs {}", Opt::Tagset, Opt::Variants)));
+        }
+        let variants = matching.variants.then(|| index.variants(tagset.as_deref())).transpose()?;
+        Ok(Self { matching, index, variants })
+    }
 }
 
 impl Index {
-    /// The index as it was built to answer, or in the view that `matching` needs.
-    fn view(&self, matching: &Matching) -> Result<&mwu::Index> {
-        match matching {
-            Matching { lemmas: true, .. } => {
-                get_or_try(&self.by_lemma, || self.index.with_view(View::Lemmas))
-            }
-            Matching { variants: true, .. } => {
-                get_or_try(&self.by_form, || self.index.with_view(View::Forms))
-            }
-            _ => Ok(&self.index),
+    fn prepare(&self, matching: Matching) -> Result<Arc<Prepared>> {
+        let lock = || self.recent.lock().expect("no use of a list panics");
+        if let Some(known) = lock().iter().find(|known| known.matching == matching) {
+            return Ok(known.clone());
         }
-    }
-
-    fn variants(&self, matching: &Matching) -> Result<Option<Variants>> {
-        let (index, tagset) = (self.view(matching)?, matching.tagset.as_deref().map(Path::to_string_lossy));
-        match (matching.variants, tagset) {
-            (false, None) => Ok(None),
-            (false, Some(_)) => Err(mwu::Error::usage(message!("{} needs {}", Opt::Tagset, Opt::Variants))),
-            (true, None) if !matching.lemmas => {
-                get_or_try(&self.variants, || index.variants(None)).cloned().map(Some)
-            }
-            (true, tagset) => index.variants(tagset.as_deref()).map(Some),
+        let (prepared, mut recent) = (Arc::new(Prepared::new(&self.index, matching)?), lock());
+        // The file of a tagset may change.
+        recent.extend(prepared.matching.tagset.is_none().then(|| prepared.clone()));
+        if recent.len() > REMEMBERED {
+            recent.remove(0);
         }
+        Ok(prepared)
     }
 
     fn table(
@@ -78,19 +115,22 @@ impl Index {
         given: Keywords,
         fill: impl FnOnce(&mwu::Index, &mut Table) -> Result<()> + Send,
     ) -> PyResult<Table> {
-        self.table_by(&Matching { lemmas: given.switch("lemmas")?, ..Matching::default() }, given, fill)
+        self.table_by(Matching::of_lists(&given)?, given, |index, _, table| fill(index, table))
     }
 
     fn table_by(
         &self,
-        matching: &Matching,
+        matching: Matching,
         given: Keywords,
-        fill: impl FnOnce(&mwu::Index, &mut Table) -> Result<()> + Send,
+        fill: impl FnOnce(&mwu::Index, Option<Variants>, &mut Table) -> Result<()> + Send,
     ) -> PyResult<Table> {
         call::run(given, |resources, _| {
-            let (index, beside) = (self.view(matching)?.with_resources(resources), self.path.parent());
+            let prepared = self.prepare(matching)?;
+            let (index, beside) = (prepared.index.with_resources(resources), self.path.parent());
             Table::filled(beside.unwrap_or(Path::new(".")), index.sources(), resources, |table| {
-                fill(&index, table)
+                table.protect(prepared.matching.tagset.as_deref());
+                table.note(&index.subcorpus_note()?);
+                fill(&index, prepared.variants.clone(), table)
             })
         })
     }
@@ -102,11 +142,8 @@ impl Index {
         fill: impl FnOnce(&mwu::Index, &Query, &mut Table) -> Result<()> + Send,
     ) -> PyResult<Table> {
         let keep_punctuation = given.switch("keep_punctuation")?;
-        let (lemmas, variants) = (given.switch("lemmas")?, given.switch("variants")?);
-        let matching = Matching { lemmas, variants, tagset: given.path("tagset")? };
-        self.table_by(&matching, given, |index, table| {
-            table.protect(matching.tagset.as_deref());
-            let query = match self.variants(&matching)? {
+        self.table_by(Matching::of_queries(&given)?, given, |index, variants, table| {
+            let query = match variants {
                 Some(variants) => variants.query(index, text, keep_punctuation)?,
                 None => index.query(text, keep_punctuation)?,
             };
@@ -122,31 +159,30 @@ impl Index {
     fn new(py: Python, path: PathBuf, given: Keywords) -> PyResult<Self> {
         let resources = options::resources(&given)?;
         let index = py.detach(|| mwu::Index::open(&path, &resources)).map_err(raise)?;
-        Ok(Self {
-            path,
-            index,
-            by_lemma: OnceLock::new(),
-            by_form: OnceLock::new(),
-            variants: OnceLock::new(),
-        })
+        Ok(Self { path, index, recent: Mutex::default() })
     }
 
     /// Counts take microseconds, so they need no thread.
+    #[pyo3(signature = (queries, given))]
     fn count(
         &self,
         py: Python,
         queries: Vec<String>,
-        keep_punctuation: bool,
-        matching: Matching,
+        given: Option<Keywords>,
     ) -> PyResult<(Vec<u64>, Vec<String>)> {
+        let keep_punctuation = given.as_ref().map_or(Ok(false), |given| given.switch("keep_punctuation"))?;
+        let matching = given.as_ref().map(Matching::of_queries).transpose()?.unwrap_or_default();
         let (mut counts, mut caveats) = (Vec::new(), Vec::new());
         py.detach(|| {
-            let mut counter = Counter::new(self.view(&matching)?, keep_punctuation, |text, query, count| {
-                caveats.extend(query.caveat().map(|caveat| format!("{text}: {}", spelled(caveat))));
-                counts.push(count);
+            let prepared = self.prepare(matching)?;
+            let mut counter = Counter::new(&prepared.index, keep_punctuation, |counted| {
+                caveats.extend(
+                    counted.query.caveat().map(|caveat| format!("{}: {}", counted.text, spelled(caveat))),
+                );
+                counts.push(counted.freq);
                 Ok(())
             })
-            .with_variants(self.variants(&matching)?);
+            .with_variants(prepared.variants.clone());
             queries.iter().try_for_each(|text| counter.add(text))?;
             counter.finish()
         })
@@ -154,9 +190,32 @@ impl Index {
         Ok((counts, caveats))
     }
 
+    fn count_by(&self, queries: Vec<String>, field: &str, given: Keywords) -> PyResult<Table> {
+        let keep_punctuation = given.switch("keep_punctuation")?;
+        self.table_by(Matching::of_queries(&given)?, given, |index, variants, table| {
+            table.header(&index.count_columns(Some(field))?)?;
+            let mut last = String::new();
+            let counter = Counter::new(index, keep_punctuation, |counted| {
+                if let Some(caveat) = counted.query.caveat().filter(|_| last != counted.text) {
+                    table.note([&message!("note: {}: {}", counted.text, *caveat)]);
+                    last = counted.text.into();
+                }
+                table.row(counted.cells())
+            });
+            let mut counter = counter.with_variants(variants).by(Some(field));
+            queries.iter().try_for_each(|text| counter.add(text))?;
+            counter.finish()
+        })
+    }
+
     fn extract(&self, given: Keywords) -> PyResult<Table> {
         let options = options::extract(&given)?;
         self.table(given, |index, table| extract_into(table, index, &options))
+    }
+
+    fn ngrams(&self, given: Keywords) -> PyResult<Table> {
+        let options = options::ngrams(&given)?;
+        self.table(given, |index, table| ngrams_into(table, index, &options))
     }
 
     fn sweep(&self, given: Keywords) -> PyResult<Table> {

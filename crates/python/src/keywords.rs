@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use mwu::Condition;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyString};
@@ -44,6 +45,22 @@ fn text_of(value: &Bound<PyAny>) -> PyResult<String> {
     value.call_method0("__fspath__").unwrap_or_else(|_| value.clone()).str()?.extract()
 }
 
+fn texts_of(value: &Bound<PyAny>) -> PyResult<Vec<String>> {
+    match value.try_iter() {
+        Ok(items) if !value.is_instance_of::<PyString>() => items.map(|item| text_of(&item?)).collect(),
+        _ => Ok(vec![text_of(value)?]),
+    }
+}
+
+fn conditions(name: &str, value: &Bound<PyAny>) -> PyResult<Vec<Condition>> {
+    let joined = |(field, values)| Ok(format!("{}={}", text_of(&field)?, texts_of(&values)?.join("|")));
+    let texts = match value.cast::<PyDict>() {
+        Ok(fields) => fields.iter().map(joined).collect::<PyResult<_>>()?,
+        Err(_) => texts_of(value)?,
+    };
+    texts.iter().map(|text| text.parse().map_err(|problem| invalid(name, value, problem))).collect()
+}
+
 impl<'py> Keywords<'py> {
     pub fn py(&self) -> Python<'py> {
         self.0.py()
@@ -81,11 +98,7 @@ impl<'py> Keywords<'py> {
 
     /// One string or several.
     pub fn texts(&self, name: &str) -> PyResult<Vec<String>> {
-        let Some(value) = self.take(name)? else { return Ok(Vec::new()) };
-        match value.try_iter() {
-            Ok(items) if !value.is_instance_of::<PyString>() => items.map(|item| text_of(&item?)).collect(),
-            _ => Ok(vec![text_of(&value)?]),
-        }
+        self.take(name)?.map_or(Ok(Vec::new()), |value| texts_of(&value))
     }
 
     /// One value or several, which may also stand in a string with commas between them.
@@ -100,6 +113,11 @@ impl<'py> Keywords<'py> {
         (!texts.is_empty())
             .then(|| texts.iter().flat_map(|text| text.split(',')).map(read).collect())
             .transpose()
+    }
+
+    /// One condition, several, or a dictionary of fields with a value or a list of values each.
+    pub fn conditions(&self, name: &str) -> PyResult<Vec<Condition>> {
+        self.take(name)?.map_or(Ok(Vec::new()), |value| conditions(name, &value))
     }
 
     /// Refuses a keyword that nothing has taken, so that none is ever ignored.

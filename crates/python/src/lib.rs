@@ -39,18 +39,36 @@ fn build(corpus: Corpus, path: PathBuf, given: Keywords) -> PyResult<Table> {
 #[pyfunction]
 fn extract(corpus: Corpus, folder: PathBuf, given: Keywords) -> PyResult<Table> {
     let (building, options) = (options::build(&given)?, options::extract(&given)?);
+    options.validate().map_err(errors::raise)?;
+    let fill = |index: &mwu::Index, table: &mut Table| index::extract_into(table, index, &options);
+    from_corpus(corpus, &folder, &building, options.method.purpose(), given, fill)
+}
+
+#[pyfunction]
+fn ngrams(corpus: Corpus, folder: PathBuf, given: Keywords) -> PyResult<Table> {
+    let (building, options) = (options::build(&given)?, options::ngrams(&given)?);
+    options.validate().map_err(errors::raise)?;
+    let fill = |index: &mwu::Index, table: &mut Table| index::ngrams_into(table, index, &options);
+    from_corpus(corpus, &folder, &building, options.purpose(), given, fill)
+}
+
+/// Fills a table from a temporary index in `folder`.
+fn from_corpus(
+    corpus: Corpus,
+    folder: &Path,
+    building: &mwu::BuildOptions,
+    purpose: mwu::Purpose,
+    given: Keywords,
+    fill: impl FnOnce(&mwu::Index, &mut Table) -> mwu::Result<()> + Send,
+) -> PyResult<Table> {
+    let conditions = given.conditions("where")?;
     call::run(given, |resources, mailbox| {
-        options.validate()?;
-        let index = mwu::Index::temporary_for(
-            mwu::purpose_of(&options.method),
-            corpus.inputs(mailbox),
-            &folder,
-            &building,
-            resources,
-        )?;
-        Table::filled(&folder, index.sources(), resources, |table| {
-            table.note(&index.notes()?);
-            index::extract_into(table, &index, &options)
+        let (inputs, purpose) = (corpus.inputs(mailbox), purpose.with_conditions(&conditions));
+        let index = mwu::Index::temporary_for(purpose, inputs, folder, building, resources)?
+            .subcorpus(&conditions)?;
+        Table::filled(folder, index.sources(), resources, |table| {
+            table.note(index.notes()?.iter().chain(&index.subcorpus_note()?));
+            fill(&index, table)
         })
     })
 }
@@ -128,6 +146,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(build, module)?)?;
     module.add_function(wrap_pyfunction!(evaluate, module)?)?;
     module.add_function(wrap_pyfunction!(extract, module)?)?;
+    module.add_function(wrap_pyfunction!(ngrams, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(tag, module)?)?;
     module.add_function(wrap_pyfunction!(train, module)?)?;

@@ -4,8 +4,8 @@ use std::num::NonZeroU16;
 
 use mwu::{
     AnnotateOptions, BuildOptions, CollocateOptions, ConcordanceOptions, EvaluateOptions, Existing,
-    Explained, ExtractOptions, MatchOptions, MethodChoices, MethodName, ReadOptions, ReportOptions,
-    Resources, SweepOptions,
+    Explained, ExtractOptions, MatchOptions, MethodChoices, MethodName, NgramOptions, ReadOptions,
+    ReportOptions, Resources, SweepOptions,
 };
 use pyo3::prelude::*;
 
@@ -72,6 +72,8 @@ pub fn extract(given: &Keywords) -> PyResult<ExtractOptions> {
         by_form: given.switch("by_form")?,
         terms: given.switch("terms")?,
         reference: given.absolute_path("reference")?,
+        reference_where: given.conditions("reference_where")?,
+        min_documents: given.one("min_documents", whole)?,
         alpha: given.one("alpha", real)?,
         min_log_likelihood: given.one("min_log_likelihood", real)?,
         min_t_score: given.one("min_t_score", real)?,
@@ -93,11 +95,28 @@ pub fn extract(given: &Keywords) -> PyResult<ExtractOptions> {
     })
 }
 
+pub fn ngrams(given: &Keywords) -> PyResult<NgramOptions> {
+    let default = NgramOptions::default();
+    Ok(NgramOptions {
+        min_length: given.one("min_length", whole)?,
+        max_length: given.one("max_length", whole)?,
+        min_freq: given.one("min_freq", whole)?.unwrap_or(default.min_freq),
+        min_documents: given.one("min_documents", whole)?.unwrap_or(default.min_documents),
+        gaps: given.switch("gaps")?,
+        tags: given.switch("tags")?,
+        keep_punctuation: given.switch("keep_punctuation")?,
+        reference: given.absolute_path("reference")?,
+        reference_where: given.conditions("reference_where")?,
+        top: given.one("top", whole)?,
+    })
+}
+
 pub fn report(given: &Keywords, default_title: String) -> PyResult<ReportOptions> {
     Ok(ReportOptions {
         extract: extract(given)?,
         examples: given.one("examples", whole)?.unwrap_or(ReportOptions::default().examples),
         fields: given.texts("fields")?,
+        by: given.texts("by")?,
         sweep: given.switch("sweep")?,
         title: given.one("title", str::parse)?.unwrap_or(default_title),
         // A page is the same whichever client wrote it.
@@ -136,6 +155,7 @@ pub fn collocates(given: &Keywords) -> PyResult<CollocateOptions> {
         left: given.one("left", whole)?,
         right: given.one("right", whole)?,
         fillers: !given.switch("no_fillers")?,
+        word_class: Some(given.texts("word_class")?.join(",")).filter(|names| !names.is_empty()),
         min_freq: given.one("min_freq", whole)?,
         sort: given.one("sort", str::parse)?.unwrap_or(CollocateOptions::default().sort),
         top: given.one("top", whole)?,

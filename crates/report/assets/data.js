@@ -75,7 +75,7 @@ function readReport() {
     columns: columnsOf(about).filter(({ id }) => !isEmpty(id)),
     lang: languageOf(units.slice(0, 500).map((unit) => spaced(unit.unit)).join(" ")),
     keyOf: (words) => ownKey(unitKey(words, about)),
-    evidenceOf: (unit) => (unit.rank ? JSON.parse(evidence[unit.place]) : [0, [], []]),
+    evidenceOf: (unit) => (unit.rank ? JSON.parse(evidence[unit.place]) : [0, [], [], []]),
     /** Gives a row without rank or measures to a unit that has none, and says whether it did. */
     addRow(key, words) {
       if (keys.has(key)) return false;

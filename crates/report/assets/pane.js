@@ -40,8 +40,35 @@ function exampleLine([name, left, node, right, ...values]) {
   return line;
 }
 
-function showEvidence(unit, { evidenceOf, lang }) {
-  const [freq, spread, lines] = evidenceOf(unit);
+/** With more values than this, a field gets narrow upright bars, and only its ends have labels. */
+const MOST_LABELLED = 16;
+
+/** A unit's frequency for each million words, under each value of one field. */
+function facetPlot([name, values], counts) {
+  const rates = values.map(([, words], at) => (1e6 * counts[at]) / words);
+  const most = Math.max(...rates) || 1;
+  const label = (at) => visible(values[at][0]) || "(none)";
+  const rate = (at) => rates[at].toLocaleString("en", { maximumSignificantDigits: 3 });
+  const title = (at) => `${label(at)}: ${rate(at)} per million, ${counted(counts[at], "occurrence")}`;
+  const size = (at) => `${counts[at] && Math.max(2, (100 * rates[at]) / most)}%`;
+  const heading = element("h3", {}, "By ", element("bdi", {}, visible(name)), " ", element("small", {}, "per million words"));
+  if (values.length <= MOST_LABELLED) {
+    const row = (_, at) => [
+      element("bdi", { title: label(at) }, label(at)),
+      element("span", { title: title(at) }, element("i", { style: `width: ${size(at)}` })),
+      element("span", { class: "value" }, rate(at), " ", element("small", {}, `(${whole(counts[at])})`)),
+    ];
+    return element("section", {}, heading, element("div", { class: "facet" }, ...values.flatMap(row)));
+  }
+  const bars = values.map((_, at) => element("span", { title: title(at) }, element("i", { style: `height: ${size(at)}` })));
+  const peak = title(rates.indexOf(Math.max(...rates)));
+  const ends = [label(0), `most in ${peak}`, label(values.length - 1)].map((text) => element("bdi", {}, text));
+  return element("section", {}, heading, element("div", { class: "series", role: "img", "aria-label": `most in ${peak}` }, ...bars), element("p", { class: "axis" }, ...ends));
+}
+
+function showEvidence(unit, { about, evidenceOf, lang }) {
+  const [freq, spread, byValue, lines] = evidenceOf(unit);
+  byId("facets").replaceChildren(...byValue.map((counts, at) => facetPlot(about.facets[at], counts)));
   Object.assign(byId("examples"), { lang, dir: directionOf(spaced(unit.unit)) });
   fillSection("examples", lines.map(exampleLine));
   byId("sample").textContent = lines.length < freq ? `${lines.length} of ${whole(freq)}` : `all ${freq}`;

@@ -1,5 +1,6 @@
 //! What the page says of the corpus and of the whole list: one line. It holds no path and no date.
 
+use mwu_evidence::Facet;
 use mwu_index_core::{Index, WordId};
 use mwu_runtime::Result;
 use mwu_selector::Sweep;
@@ -27,15 +28,17 @@ fn fingerprint(index: &Index) -> Result<String> {
     Ok(format!("{:016x}", hash.digest()))
 }
 
-pub(crate) fn write(
-    index: &Index,
-    options: &ReportOptions,
-    summary: &Summary,
-    columns: &[&str],
-    later_ranks: &[u64],
-    sweep: Option<Sweep>,
-    page: &mut Page,
-) -> Result<()> {
+/// What writing the other blocks has found.
+pub(crate) struct About<'a> {
+    pub summary: &'a Summary,
+    pub columns: &'a [&'a str],
+    pub later_ranks: &'a [u64],
+    pub facets: &'a [Facet],
+    pub sweep: Option<Sweep>,
+}
+
+pub(crate) fn write(index: &Index, options: &ReportOptions, about: About, page: &mut Page) -> Result<()> {
+    let About { summary, columns, later_ranks, facets, sweep } = about;
     let totals = index.snapshot().totals();
     page.line(&json!({
         "title": options.title,
@@ -53,6 +56,7 @@ pub(crate) fn write(
         "later_ranks": later_ranks,
         "total": summary.total,
         "notes": summary.notes.iter().map(|note| note.spelled(options.spelling)).collect::<Vec<_>>(),
+        "facets": facets.iter().map(|facet| (facet.field.name(), &facet.values)).collect::<Vec<_>>(),
         "sweep": sweep,
     }))
 }

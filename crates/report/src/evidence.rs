@@ -1,4 +1,4 @@
-//! What the corpus shows of each row: a line `[freq, spread, [[document, left, node, right], …]]`.
+//! What the corpus shows of each row: a line `[freq, spread, counts by value, [[document, left, node, right], …]]`.
 //! The node of a split occurrence is a list, of its parts with their fillers between them. Values of the document's
 //! fields follow `right`.
 
@@ -10,14 +10,12 @@ use mwu_evidence::{ExampleOptions, Line, examples};
 use mwu_expression::Variants;
 use mwu_index_core::{Index, Query};
 use mwu_runtime::{IoContext, Result, Workspace};
-
 use serde_json::{Value as Json, json};
 
 use crate::ReportOptions;
 use crate::forms::{self, Forms};
 use crate::page::Page;
 
-const BINS: usize = 40;
 /// The bytes that are allowed for a word of a query, with its forms.
 const WORD_MEMORY: usize = 1 << 10;
 /// More units at once would save little, and hold progress back.
@@ -36,16 +34,11 @@ pub(crate) fn write(
     index: &Index,
     variants: Option<Variants>,
     options: &ReportOptions,
+    wanted: &ExampleOptions,
     queries: &Path,
     workspace: &Workspace,
     page: &mut Page,
 ) -> Result<Forms> {
-    let wanted = ExampleOptions {
-        per_query: options.examples,
-        bins: BINS,
-        fields: options.fields.clone(),
-        ..Default::default()
-    };
     let mut forms = Forms::new(workspace.folder())?;
     let file = BufReader::new(File::open(queries).at(queries)?);
     let mut waiting = serde_json::Deserializer::from_reader(file).into_iter::<Slots>();
@@ -76,12 +69,12 @@ pub(crate) fn write(
                 .map(|(query, read)| read.apply(query, variants.roles()))
                 .collect();
         }
-        let all = examples(index, &batch, &wanted)?;
+        let all = examples(index, &batch, wanted)?;
         forms.add(index, &identities, &all)?;
         for (query, found) in batch.iter().zip(all) {
             page.line_with_list(
-                &(found.freq, found.spread.clone()),
-                found.into_lines(index, query, &wanted).map(|line| line.map(as_text)),
+                &[json!(found.freq), json!(found.spread), json!(found.by_value)],
+                found.into_lines(index, query, wanted).map(|line| line.map(as_text)),
             )?;
         }
         workspace.advance(batch.len() as u64);

@@ -18,7 +18,7 @@ use crate::page::Page;
 
 /// Nothing, if each row of the list is one form.
 pub(crate) fn variants(index: &Index, options: &ExtractOptions) -> Result<Option<Variants>> {
-    let classes = mwu_expression::word_classes(index.snapshot(), options.tagset.as_deref())?;
+    let classes = index.snapshot().word_classes(options.tagset.as_deref())?;
     let merges = options.method.merges_forms() && mwu_selector::can_merge(index.snapshot(), &classes);
     merges.then(|| Variants::new(index, &classes)).transpose()
 }

@@ -27,7 +27,7 @@ fn write_batch(
     entries: &[(Unit, &str)],
     page: &mut Page,
 ) -> Result<()> {
-    let query = |(unit, _): &(Unit, &str)| match index.parse_query(&unit.to_query(), true) {
+    let query = |(unit, _): &(Unit, &str)| match index.parse_words(&unit.to_query(), true) {
         // What is too long for a query is no form of any row.
         Err(Error::Usage(_)) => Ok(Query::of_words([None], true)),
         parsed => parsed,

@@ -5,18 +5,23 @@
 
 mod about;
 mod evidence;
+mod facets;
 mod forms;
 mod lexicon;
 mod options;
 mod page;
 mod units;
 
-use mwu_index_core::Index;
-use mwu_runtime::Result;
+use mwu_evidence::ExampleOptions;
+use mwu_index_core::{Index, Purpose};
+use mwu_runtime::{Opt, Result};
 
 pub use options::ReportOptions;
 
 use crate::page::Page;
+
+/// The equal parts of the corpus over which a unit's spread is drawn.
+const BINS: usize = 40;
 
 /// What a page holds.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,10 +42,12 @@ pub fn write(
     mut out: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<Summary> {
     options.validate()?;
-    options
-        .fields
-        .iter()
-        .try_for_each(|name| index.snapshot().require_field(name, mwu_runtime::Opt::Fields))?;
+    let fields =
+        options.fields.iter().map(|name| index.snapshot().field(name, Opt::Fields)).collect::<Result<_>>()?;
+    let index = &index.standing_alone(Purpose::Queries)?;
+    let facets = facets::choose(index, options)?;
+    let wanted =
+        ExampleOptions { per_query: options.examples, bins: BINS, fields, facets, ..Default::default() };
     let sweep = options.for_sweep().map(|options| mwu_selector::sweep(index, &options)).transpose()?;
     let job = index.job()?;
     let (scratch, mut extract) = (job.workspace().folder(), options.for_extract());
@@ -57,7 +64,7 @@ pub fn write(
     let later_ranks = page.block("units", |page| units::write(index, rows, options, &queries, page))?;
     job.begin("Finding examples", Some(listed + later_ranks.len() as u64), "units");
     let forms = page.block("evidence", |page| {
-        evidence::write(index, variants()?, options, &queries, job.workspace(), page)
+        evidence::write(index, variants()?, options, &wanted, &queries, job.workspace(), page)
     })?;
     page.block("forms", |page| forms.write(page))?;
 
@@ -68,7 +75,14 @@ pub fn write(
             summary.notes.push(format!("The page also lists {later} decided units of lower rank.").into())
         }
     }
-    page.block("about", |page| about::write(index, options, &summary, &columns, &later_ranks, sweep, page))?;
+    let about = about::About {
+        summary: &summary,
+        columns: &columns,
+        later_ranks: &later_ranks,
+        facets: &wanted.facets,
+        sweep,
+    };
+    page.block("about", |page| about::write(index, options, about, page))?;
     page.finish()?;
     Ok(summary)
 }

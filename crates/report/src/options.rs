@@ -1,6 +1,8 @@
 use mwu_runtime::{Error, Mention, Opt, Result, Spelling, message};
 use mwu_selector::{ExtractOptions, Method, SweepOptions};
 
+use crate::facets::MAX_FACETS;
+
 const DEFAULT_UNITS: u64 = 20_000;
 const DEFAULT_EXAMPLES: usize = 8;
 /// These limits are the browser's, which holds the whole page in memory.
@@ -18,6 +20,8 @@ pub struct ReportOptions {
     pub examples: usize,
     /// The fields of its document that each example shows.
     pub fields: Vec<String>,
+    /// The fields across whose values each unit is plotted, up to four. Without any, those with few values are.
+    pub by: Vec<String>,
     /// Also show how the units of helas change with α. The corpus must be tagged.
     pub sweep: bool,
     /// The heading of the page.
@@ -32,6 +36,7 @@ impl Default for ReportOptions {
             extract: Default::default(),
             examples: DEFAULT_EXAMPLES,
             fields: Vec::new(),
+            by: Vec::new(),
             sweep: false,
             title: String::new(),
             spelling: Mention::as_field,
@@ -54,6 +59,8 @@ impl ReportOptions {
                 "{} must be at most {MAX_EXAMPLES}, not {examples}; for more, use `concordance`",
                 Opt::Examples
             )
+        } else if self.by.len() > MAX_FACETS {
+            message!("{} takes up to {MAX_FACETS} fields", Opt::By)
         } else if top * examples as u64 > MAX_LINES {
             let most = MAX_LINES / examples as u64;
             message!(

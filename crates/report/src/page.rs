@@ -52,15 +52,15 @@ impl<'a> Page<'a> {
         self.json(value, "\n")
     }
 
-    /// A line `[first, second, [item, …]]`, whose items are never held together.
+    /// A line `[cell, …, [item, …]]`, whose items are never held together.
     pub fn line_with_list(
         &mut self,
-        (first, second): &(impl Serialize, impl Serialize),
+        cells: &[serde_json::Value],
         items: impl Iterator<Item = Result<impl Serialize>>,
     ) -> Result<()> {
         self.buffer += "[";
-        self.json(first, ",")?;
-        self.json(second, ",[")?;
+        cells.iter().try_for_each(|cell| self.json(cell, ","))?;
+        self.buffer += "[";
         for (place, item) in items.enumerate() {
             self.buffer += if place > 0 { "," } else { "" };
             self.json(&item?, "")?;

@@ -15,6 +15,7 @@ pub enum Opt {
     Alphas,
     Append,
     At,
+    By,
     Columns,
     Dedupe,
     Dictionary,
@@ -44,6 +45,7 @@ pub enum Opt {
     Metadata,
     MetadataEncoding,
     Method,
+    MinDocuments,
     MinFreq,
     MinLength,
     MinLogLikelihood,
@@ -57,12 +59,14 @@ pub enum Opt {
     OutputFormat,
     Pattern,
     Reference,
+    ReferenceWhere,
     Right,
     SkipErrors,
     Sort,
     Stopwords,
     /// The way to list the tags of an index.
     TagList,
+    Tags,
     Tagset,
     TempDir,
     TermLanguage,
@@ -70,8 +74,10 @@ pub enum Opt {
     Top,
     UnitsEncoding,
     Variants,
+    Where,
     Width,
     Window,
+    WordClass,
     Words,
     Xpos,
 }
@@ -99,6 +105,7 @@ impl Opt {
                 | NoTags
                 | OnlyLanguage
                 | SkipErrors
+                | Tags
                 | Variants
                 | Words
                 | Xpos

@@ -24,16 +24,21 @@ impl<const N: usize> Tally<N> {
 
     #[inline]
     pub fn add(&mut self, key: [u8; N]) -> Result<()> {
+        self.add_many(key, 1)
+    }
+
+    #[inline]
+    pub fn add_many(&mut self, key: [u8; N], count: u64) -> Result<()> {
         if self.many.is_empty() {
             match self.few.iter_mut().find(|entry| entry.0 == key) {
-                Some(entry) => entry.1 += 1,
-                None => self.few.push((key, 1)),
+                Some(entry) => entry.1 += count,
+                None => self.few.push((key, count)),
             }
             if self.few.len() > FEW {
                 self.many.extend(self.few.drain(..));
             }
         } else {
-            *self.many.entry(key).or_insert(0) += 1;
+            *self.many.entry(key).or_insert(0) += count;
             // A table that doubles holds over three times its entries for a moment; the sorter has half.
             if self.many.len() * (N + 8) * 8 > self.memory {
                 self.spill()?;

@@ -4,7 +4,7 @@
 use mwu_index_core::{Snapshot, Spelled, View, WordId};
 use mwu_runtime::Result;
 
-use crate::listed::{ELLIPSIS, Listed, Texts};
+use crate::listed::{ELLIPSIS, Named, Texts};
 
 /// Units that wait for their text.
 pub(crate) struct Batches<'a, U> {
@@ -15,7 +15,7 @@ pub(crate) struct Batches<'a, U> {
     pending_memory: usize,
 }
 
-impl<'a, U: Listed> Batches<'a, U> {
+impl<'a, U: Named> Batches<'a, U> {
     /// The units and their text together take about `memory` bytes.
     pub fn new(snapshot: &'a Snapshot, memory: usize) -> Self {
         // A longer batch reads the vocabulary less often, but leaves the processor's cache.

@@ -11,6 +11,7 @@ mod listed;
 mod listing;
 pub mod measures;
 mod method;
+mod ngrams;
 mod options;
 mod ranked;
 mod reference;
@@ -20,7 +21,7 @@ mod shapes;
 
 use std::sync::Arc;
 
-use mwu_index_core::Index;
+use mwu_index_core::{Index, Purpose};
 use mwu_runtime::{Job, Resources, Result};
 use mwu_values::Value;
 
@@ -29,6 +30,7 @@ pub use helas::sweep::{Band, Sweep, SweepOptions, sweep};
 pub use method::{
     AffinityOptions, Explained, HelasOptions, Method, MethodChoices, MethodName, RankedOptions,
 };
+pub use ngrams::{NgramOptions, ngrams};
 pub use options::{ExtractOptions, Only};
 pub use ranked::can_merge;
 pub use ranked::explain::{Factor, RankExplanation, explain_rank};
@@ -41,16 +43,19 @@ use crate::listing::Listing;
 /// Finds the multiword units of an index, best first.
 pub fn extract(index: &Index, options: &ExtractOptions) -> Result<Rows> {
     options.validate()?;
+    // It stays open, so that no rebuild removes its files.
+    let reference = reference::open(options.method.reference(), options.method.reference_where(), index)?;
+    let reference = reference.map(|reference| reference.standing_alone(Purpose::Queries)).transpose()?;
+    // The rows outlast any excerpt.
+    let (beside, index) = (index.scratch_parent(), &index.standing_alone(options.method.purpose())?);
     let (snapshot, resources) = (index.snapshot(), index.resources());
-    let classes = mwu_expression::word_classes(snapshot, options.tagset.as_deref())?;
+    let classes = snapshot.word_classes(options.tagset.as_deref())?;
     let mut options = options.clone();
     if let Method::Ranked(own) = &mut options.method {
         own.by_form |= !ranked::can_merge(snapshot, &classes);
     }
     let options = &options;
     let listing = Arc::new(Listing::new(snapshot, &classes, options)?);
-    // It stays open, so that no rebuild removes its files.
-    let reference = options.method.reference().map(|path| reference::open(path, index)).transpose()?;
     let review =
         options.lexicon.as_deref().map(|path| Review::read(path, index, &classes, options)).transpose()?;
     let lexicon = review.as_ref().map(|review| review.lexicon.clone());
@@ -58,12 +63,11 @@ pub fn extract(index: &Index, options: &ExtractOptions) -> Result<Rows> {
     let resources = Resources { memory, ..resources.clone() };
     // A task that queries an index maps as much of it as its own memory holds.
     let start = if reference.is_some() || review.is_some() { Job::new } else { Job::with_pool };
-    let (job, mut notes) = (start(&resources, &index.scratch_parent())?, Vec::new());
+    let (job, mut notes) = (start(&resources, &beside)?, Vec::new());
     let mut sorted = match &options.method {
         Method::Ranked(own) => {
             let inputs = ranked::Inputs {
                 listing: listing.clone(),
-
                 lexicon,
                 reference: reference.as_ref(),
                 explains: false,
@@ -83,5 +87,5 @@ pub fn extract(index: &Index, options: &ExtractOptions) -> Result<Rows> {
             },
         )?;
     }
-    Rows::new(job, sorted, options, notes)
+    Rows::new(job, sorted, options.columns(), rows::key_len(options)?, options.top, notes)
 }

@@ -17,18 +17,12 @@ pub(crate) fn lemma(snapshot: &Snapshot, lemma: WordId) -> WordId {
     WordId(snapshot.word_limit() + lemma.0)
 }
 
-/// A unit that is yet to be spelled out.
-pub(crate) trait Listed {
+/// Ids that are yet to be spelled out.
+pub(crate) trait Named {
     /// [`WordId::NONE`] is a gap.
     fn words(&self) -> &[WordId];
-    /// As many as the words.
-    fn tags(&self) -> &[TagId];
-    /// Greater is better.
-    fn rank(&self) -> f64;
-    /// Adds the cells that follow the unit and its tags.
-    fn cells(&self, texts: &Texts, put: impl FnMut(Value));
 
-    /// What its cells look up in [`Texts`], beside its words.
+    /// What else is looked up in [`Texts`].
     fn other_words(&self) -> impl Iterator<Item = WordId> {
         std::iter::empty()
     }
@@ -36,6 +30,16 @@ pub(crate) trait Listed {
     fn spellings(&self) -> &[SpellingId] {
         &[]
     }
+}
+
+/// A unit that a method lists.
+pub(crate) trait Listed: Named {
+    /// As many as the words.
+    fn tags(&self) -> &[TagId];
+    /// Greater is better.
+    fn rank(&self) -> f64;
+    /// Adds the cells that follow the unit and its tags.
+    fn cells(&self, texts: &Texts, put: impl FnMut(Value));
 }
 
 /// The text of everything that a batch of units names.

@@ -22,6 +22,12 @@ pub fn part_beats_whole(log_part: f64, log_whole: f64) -> bool {
     log_part > log_whole + 1e-12
 }
 
+/// Hardie's log ratio: the binary logarithm of how much commoner something is here than there. A count of 0 there is
+/// taken as 0.5.
+pub fn log_ratio(count: u64, words: u64, reference_count: u64, reference_words: u64) -> f64 {
+    libm::log2(count as f64 / words as f64 / ((reference_count as f64).max(0.5) / reference_words as f64))
+}
+
 /// A 2×2 table: of `total` trials, `first` hold one thing, `second` hold another, and `both` hold the two.
 ///
 /// Every measure is finite for any four counts. Overlapping occurrences, as in `ha ha ha`, can give counts

@@ -1,8 +1,8 @@
 //! The methods, each with its own options and their defaults.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use mwu_index_core::MAX_WINDOW;
+use mwu_index_core::{Condition, MAX_WINDOW, Purpose};
 use mwu_runtime::{Error, Opt, Result, message};
 
 /// A way of selecting units.
@@ -33,6 +33,8 @@ pub struct RankedOptions {
     pub window: usize,
     /// The fewest occurrences of a unit.
     pub min_freq: u64,
+    /// The fewest documents that have a unit, unless a lexicon decides it.
+    pub min_documents: u64,
     /// Also list frames, such as `either _ or`.
     pub gaps: bool,
     /// Give each form of an expression a row of its own, as an index without lemmas does.
@@ -42,6 +44,8 @@ pub struct RankedOptions {
     pub terms: bool,
     /// The index of a general corpus. Units that are commoner here than there come first.
     pub reference: Option<PathBuf>,
+    /// As `reference`, for the documents of the same index that meet these conditions.
+    pub reference_where: Vec<Condition>,
 }
 
 /// The longest unit of [`Method::Ranked`]. A window also holds the word after it.
@@ -49,7 +53,16 @@ const MAX_RANKED: usize = MAX_WINDOW - 1;
 
 impl Default for RankedOptions {
     fn default() -> Self {
-        Self { window: MAX_RANKED, min_freq: 2, gaps: false, by_form: false, terms: false, reference: None }
+        Self {
+            window: MAX_RANKED,
+            min_freq: 2,
+            min_documents: 1,
+            gaps: false,
+            by_form: false,
+            terms: false,
+            reference: None,
+            reference_where: Vec::new(),
+        }
     }
 }
 
@@ -127,8 +140,24 @@ impl Method {
         matches!(self, Self::Ranked(RankedOptions { terms: true, .. }))
     }
 
-    pub(crate) fn reference(&self) -> Option<&PathBuf> {
-        if let Self::Ranked(options) = self { options.reference.as_ref() } else { None }
+    /// What a temporary index must hold for it.
+    pub fn purpose(&self) -> Purpose {
+        match self {
+            Self::Ranked(own) => Purpose::Extraction.with_conditions(&own.reference_where),
+            Self::Helas(_) | Self::Affinity(_) => Purpose::OneView,
+        }
+    }
+
+    pub(crate) fn reference(&self) -> Option<&Path> {
+        if let Self::Ranked(options) = self { options.reference.as_deref() } else { None }
+    }
+
+    pub(crate) fn reference_where(&self) -> &[Condition] {
+        if let Self::Ranked(options) = self { &options.reference_where } else { &[] }
+    }
+
+    pub(crate) fn compares(&self) -> bool {
+        self.reference().is_some() || !self.reference_where().is_empty()
     }
 
     pub(crate) fn stopwords(&self) -> Option<&PathBuf> {
@@ -176,10 +205,12 @@ pub struct MethodChoices {
     pub method: MethodName,
     pub window: Option<usize>,
     pub min_freq: Option<u64>,
+    pub min_documents: Option<u64>,
     pub gaps: bool,
     pub by_form: bool,
     pub terms: bool,
     pub reference: Option<PathBuf>,
+    pub reference_where: Vec<Condition>,
     pub alpha: Option<f64>,
     pub min_log_likelihood: Option<f64>,
     pub min_t_score: Option<f64>,
@@ -223,12 +254,14 @@ impl MethodChoices {
             by_form,
             terms,
             reference,
+            reference_where,
+            min_documents,
             alpha,
             min_log_likelihood,
             min_t_score,
             stopwords,
         } = self;
-        let owners: [(_, _, &[MethodName]); 8] = [
+        let owners: [(_, _, &[MethodName]); 10] = [
             (Opt::Terms, terms, &[Ranked]),
             (Opt::ByForm, by_form, &[Ranked]),
             (Opt::Alpha, alpha.is_some(), &[Helas]),
@@ -237,6 +270,8 @@ impl MethodChoices {
             (Opt::MinTScore, min_t_score.is_some(), &[Affinity]),
             (Opt::Stopwords, stopwords.is_some(), &[Affinity]),
             (Opt::Reference, reference.is_some(), &[Ranked]),
+            (Opt::ReferenceWhere, !reference_where.is_empty(), &[Ranked]),
+            (Opt::MinDocuments, min_documents.is_some(), &[Ranked]),
         ];
         if let Some((option, _, owners)) =
             owners.into_iter().find(|(_, is_given, owners)| *is_given && !owners.contains(&method))
@@ -258,6 +293,8 @@ impl MethodChoices {
                     by_form,
                     terms,
                     reference,
+                    reference_where,
+                    min_documents: min_documents.unwrap_or(usual.min_documents),
                 })
             }
             Helas => {

@@ -1,14 +1,13 @@
 //! What to extract: a method, and the options that all methods share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use mwu_corpus::Encoding;
 use mwu_grammar::Pattern;
-use mwu_index_core::Index;
 use mwu_runtime::{Error, IoContext, Opt, Result, message};
 use serde::{Deserialize, Serialize};
 
-use crate::{Kind, Method, affinity, helas, ranked};
+use crate::{Kind, Method, affinity, helas, ranked, reference};
 
 /// The columns that hold no number.
 const TEXT_COLUMNS: [&str; 9] =
@@ -65,7 +64,7 @@ impl ExtractOptions {
             Method::Affinity(_) => affinity::COLUMNS.to_vec(),
         };
         columns.extend(self.lexicon.as_ref().map(|_| "lexicon"));
-        columns.extend(self.method.reference().into_iter().flat_map(|_| ["reference_freq", "keyness"]));
+        columns.extend(["reference_freq", "keyness"].into_iter().filter(|_| self.method.compares()));
         columns
     }
 
@@ -75,16 +74,19 @@ impl ExtractOptions {
             || !self.kinds.is_empty()
             || self.only.is_some()
             || self.min_length.or(self.max_length).is_some()
-            || self.method.reference().is_some()
+            || self.method.compares()
+            || matches!(&self.method, Method::Ranked(own) if own.min_documents > 1)
     }
 
     /// The files and the index that these options name. The tagset may be a name instead.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.certain_paths().cloned().chain(self.tagset.iter().map(PathBuf::from)).collect()
+        self.certain_paths().map(PathBuf::from).chain(self.tagset.iter().map(PathBuf::from)).collect()
     }
 
-    fn certain_paths(&self) -> impl Iterator<Item = &PathBuf> {
-        [self.method.stopwords(), self.lexicon.as_ref(), self.method.reference()].into_iter().flatten()
+    fn certain_paths(&self) -> impl Iterator<Item = &Path> {
+        [self.method.stopwords().map(PathBuf::as_path), self.lexicon.as_deref(), self.method.reference()]
+            .into_iter()
+            .flatten()
     }
 
     /// Refuses values that mean nothing. An extraction does so too, but an index may take hours to build first.
@@ -96,14 +98,7 @@ impl ExtractOptions {
         // The files are not opened yet, since a pipe can be read only once.
         (self.certain_paths().filter(|path| path.as_os_str() != "-"))
             .try_for_each(|path| path.metadata().at(path).map(drop))?;
-        match self.method.reference().filter(|path| !Index::exists(path)) {
-            Some(path) => Err(Error::Input(message!(
-                "{}: {} needs an index; make one with `mwu-index build`",
-                path.display(),
-                Opt::Reference
-            ))),
-            None => Ok(()),
-        }
+        reference::validate(self.method.reference(), self.method.reference_where())
     }
 
     fn validate_combinations(&self) -> Result<()> {

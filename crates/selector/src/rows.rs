@@ -22,14 +22,13 @@ impl<'a> UnitRow<'a> {
         self.unit_in("unit")
     }
 
-    /// A tag for each word, or none in a corpus without tags.
+    /// A tag for each word, or none in a corpus without tags and in a list of ngrams.
     pub fn tags(&self) -> Unit<&'a str> {
         self.unit_in("tags")
     }
 
     fn unit_in(&self, column: &str) -> Unit<&'a str> {
-        let Some(Value::Unit(unit)) = self.get(column) else { unreachable!("every method has the column") };
-        unit
+        if let Some(Value::Unit(unit)) = self.get(column) { unit } else { Unit::default() }
     }
 
     /// How often the unit occurs.
@@ -38,7 +37,7 @@ impl<'a> UnitRow<'a> {
         freq
     }
 
-    /// Greater is better. A unit that only a lexicon put in the list has none.
+    /// Greater is better. A unit that only a lexicon put in the list has none, nor has an ngram.
     pub fn score(&self) -> Option<f64> {
         self.get("score")?.number()
     }
@@ -86,20 +85,21 @@ mwu_runtime::shares!(Rows {
 impl Rows {
     pub(crate) fn new(
         job: Job,
-
         sorted: Vec<Sorted>,
-        options: &ExtractOptions,
+        columns: Vec<&'static str>,
+        key_len: usize,
+        top: Option<u64>,
         notes: Vec<Message>,
     ) -> Result<Self> {
         let total = sorted.iter().map(|sorted| sorted.rows).sum();
         let runs = sorted.into_iter().flat_map(|sorted| sorted.runs).collect();
         let merge = Merge::new(runs, Self::MERGE.of(job.idle_memory()), job.workspace())?;
         Ok(Self {
-            columns: options.columns(),
+            columns,
             notes,
-            key_len: key_len(options)?,
+            key_len,
             total,
-            len: options.top.unwrap_or(total).min(total),
+            len: top.unwrap_or(total).min(total),
             taken: 0,
             merge,
             job,

@@ -7,7 +7,7 @@ use mwu::{
 };
 
 use super::{Context, PAGE};
-use crate::args::{OutputArgs, one_of};
+use crate::args::{OutputArgs, QUERIES, WhereArgs, one_of};
 use crate::kwic::Kwic;
 
 /// The rows that are written as soon as they are found, for a reader such as `head`.
@@ -28,21 +28,23 @@ pub(super) struct QueryArgs {
     lemmas: bool,
 }
 
-/// How the commands that find occurrences are told to find all variants.
+/// Where the commands that find occurrences look, and whether for all variants.
 #[derive(Args, Default)]
-pub(super) struct VariantArgs {
+pub(super) struct MatchArgs {
     /// Match an expression as extract counts it, so that "give up" finds "gave it up"
     #[arg(long, conflicts_with = "lemmas")]
     variants: bool,
     /// The tagset that --variants goes by, as for extract [default: the one that fits]
     #[arg(long, value_name = "NAME|FILE", requires = "variants")]
     tagset: Option<String>,
+    #[command(flatten)]
+    subcorpus: WhereArgs,
 }
 
-impl VariantArgs {
+impl MatchArgs {
     /// The index in the view that its queries need, and what reads them if they have variants.
     pub fn open(&self, path: &Path, lemmas: bool, context: &Context) -> Result<(Index, Option<Variants>)> {
-        let index = context.open_view(path, lemmas)?;
+        let index = context.select(context.open_view(path, lemmas)?, &self.subcorpus)?;
         let index = if self.variants { index.with_view(View::Forms)? } else { index };
         let variants = self.variants.then(|| index.variants(self.tagset.as_deref())).transpose()?;
         Ok((index, variants))
@@ -56,11 +58,11 @@ impl VariantArgs {
 
 impl QueryArgs {
     pub fn open(&self, context: &Context) -> Result<(Index, Query)> {
-        self.open_with(&VariantArgs::default(), context)
+        self.open_with(&MatchArgs::default(), context)
     }
 
-    pub fn open_with(&self, variants: &VariantArgs, context: &Context) -> Result<(Index, Query)> {
-        let (index, variants) = variants.open(&self.index, self.lemmas, context)?;
+    pub fn open_with(&self, matching: &MatchArgs, context: &Context) -> Result<(Index, Query)> {
+        let (index, variants) = matching.open(&self.index, self.lemmas, context)?;
         let query = match variants {
             Some(variants) => variants.query(&index, &self.query, self.keep_punctuation)?,
             None => index.query(&self.query, self.keep_punctuation)?,
@@ -74,19 +76,19 @@ impl QueryArgs {
 
 #[derive(Args)]
 #[command(
-    after_help = "A query is words, `_` for any one word, `word/TAG`, or `/TAG` for any word with that tag.
+    after_help = format!("{QUERIES}
 
 Examples:
   mwu-index concordance corpus.mwu 'in spite of'
   mwu-index concordance corpus.mwu 'take _ into account' --sort right
   mwu-index concordance corpus.mwu 'give up' --variants
-  mwu-index concordance corpus.mwu '/JJ tea' --sample 100 --seed 7 -o tea.csv"
+  mwu-index concordance corpus.mwu '/JJ tea' --sample 100 --seed 7 -o tea.csv")
 )]
 pub struct ConcordanceArgs {
     #[command(flatten)]
     query: QueryArgs,
     #[command(flatten)]
-    variants: VariantArgs,
+    matching: MatchArgs,
     /// Tokens of context on each side
     #[arg(long, value_name = "N", default_value_t = ConcordanceOptions::default().width)]
     width: usize,
@@ -112,7 +114,7 @@ pub struct ConcordanceArgs {
 
 pub(super) fn run(args: &ConcordanceArgs, context: &Context) -> Result<()> {
     let ConcordanceArgs { width, sort, sample, seed, top, .. } = *args;
-    let mut output = context.table(&args.output, &args.variants.sources(&args.query.index))?;
+    let mut output = context.table(&args.output, &args.matching.sources(&args.query.index))?;
     let is_preview = args.output.is_preview() && top.or(sample).is_none();
     // One row beyond the page says whether there are more, without a count of all.
     let options = ConcordanceOptions {
@@ -124,7 +126,7 @@ pub(super) fn run(args: &ConcordanceArgs, context: &Context) -> Result<()> {
         fields: args.fields.clone(),
     };
     options.validate()?;
-    let (index, query) = args.query.open_with(&args.variants, context)?;
+    let (index, query) = args.query.open_with(&args.matching, context)?;
     let is_table = output.format() == TableFormat::Table;
     let (mut kwic, mut seen) = (is_table.then(|| Kwic::new(args.output.target().is_terminal())), 0);
     if kwic.is_none() {

@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use mwu::{Progress, Result, TableFile, counted, language_tag, message, purpose_of};
+use mwu::{Result, TableFile, language_tag};
 
 use super::{Context, PAGE};
-use crate::args::{InputArgs, OutputArgs};
+use crate::args::{InputArgs, OutputArgs, WhereArgs};
 use crate::selection::SelectionArgs;
 
 #[derive(Args)]
@@ -12,6 +12,8 @@ pub struct ExtractArgs {
     /// An index; or files, folders, or - for standard input
     #[arg(required = true, value_name = "INDEX|INPUT")]
     inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    subcorpus: WhereArgs,
     #[command(flatten)]
     selection: SelectionArgs,
     #[command(flatten)]
@@ -31,21 +33,10 @@ pub(super) fn run(args: &ExtractArgs, context: &Context) -> Result<()> {
     let mut output = TableFile::for_units(&target, args.output.output_format, &sources)?;
     let is_preview = args.output.is_preview() && options.top.is_none();
     options.top = options.top.or(is_preview.then_some(PAGE));
-    let index = context.open_or_build(&args.inputs, &args.input, &target, purpose_of(&options.method))?;
-    let mut units = index.extract(&options)?;
-    context.terminal.notes(units.notes());
-    if !target.is_terminal() {
-        context.terminal.begin("Writing", Some(units.len()), "rows");
-    }
+    let purpose = options.method.purpose().with_conditions(&args.subcorpus.conditions);
+    let index = context
+        .select(context.open_or_build(&args.inputs, &args.input, &target, purpose)?, &args.subcorpus)?;
+    let units = index.extract(&options)?;
     output.describe_terms(|| index.terms(), language.as_deref())?;
-    units.write(&mut output)?;
-    output.finish()?;
-    context.terminal.note(match is_preview && units.total() > PAGE {
-        true => message!(
-            "The first {PAGE} of {}. For more, use --top N, -o FILE or a pipe.",
-            counted(units.total(), "unit")
-        ),
-        false => units.summary(),
-    });
-    Ok(())
+    context.write_list(units, output, &target, is_preview)
 }

@@ -10,6 +10,7 @@ mod evaluate;
 mod explain;
 mod extract;
 mod info;
+mod ngrams;
 mod report;
 mod sweep;
 mod tag;
@@ -19,8 +20,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mwu::{
-    Error, Existing, Index, Input, Progress, Purpose, Resources, Result, Sources, TableFile, Target, View,
-    format_size,
+    Error, Existing, Index, Input, Progress, Purpose, Resources, Result, Sources, TableFile, Target, Units,
+    View, counted, format_size, message,
 };
 
 pub use self::annotate::AnnotateArgs;
@@ -33,11 +34,12 @@ pub use self::evaluate::EvaluateArgs;
 pub use self::explain::ExplainArgs;
 pub use self::extract::ExtractArgs;
 pub use self::info::InfoArgs;
+pub use self::ngrams::NgramsArgs;
 pub use self::report::ReportArgs;
 pub use self::sweep::SweepArgs;
 pub use self::tag::TagArgs;
 pub use self::train::TrainArgs;
-use crate::args::{Cli, Command, InputArgs, OutputArgs};
+use crate::args::{Cli, Command, InputArgs, OutputArgs, WhereArgs};
 use crate::progress::Reporter;
 
 /// The rows that a terminal shows unless more are asked for.
@@ -58,6 +60,37 @@ impl Context {
     fn open_view(&self, path: &Path, lemmas: bool) -> Result<Index> {
         let index = self.open(path)?;
         if lemmas { index.with_view(View::Lemmas) } else { Ok(index) }
+    }
+
+    /// The documents of `index` that `--where` selects.
+    fn select(&self, index: Index, args: &WhereArgs) -> Result<Index> {
+        let selected = index.subcorpus(&args.conditions)?;
+        self.terminal.notes(selected.subcorpus_note()?.as_slice());
+        Ok(selected)
+    }
+
+    /// Writes a list with its summary. A preview is a first page, of which the summary says how to get the rest.
+    fn write_list(
+        &self,
+        mut units: Units,
+        mut output: TableFile,
+        target: &Target,
+        is_preview: bool,
+    ) -> Result<()> {
+        self.terminal.notes(units.notes());
+        if !target.is_terminal() {
+            self.terminal.begin("Writing", Some(units.len()), "rows");
+        }
+        units.write(&mut output)?;
+        output.finish()?;
+        self.terminal.note(match is_preview && units.total() > PAGE {
+            true => message!(
+                "The first {PAGE} of {}. For more, use --top N, -o FILE or a pipe.",
+                counted(units.total(), "unit")
+            ),
+            false => units.summary(),
+        });
+        Ok(())
     }
 
     /// What a command reads that takes an index or a corpus.
@@ -113,6 +146,7 @@ pub fn run(cli: Cli) -> Result<()> {
     let result = match cli.command {
         Command::Build(args) => build::run(&args, &context),
         Command::Extract(args) => extract::run(&args, &context),
+        Command::Ngrams(args) => ngrams::run(&args, &context),
         Command::Sweep(args) => sweep::run(&args, &context),
         Command::Count(args) => count::run(&args, &context),
         Command::Concordance(args) => concordance::run(&args, &context),

@@ -4,7 +4,7 @@ use clap::Args;
 use mwu::{Destination, Purpose, ReportOptions, Result, Target};
 
 use super::Context;
-use crate::args::InputArgs;
+use crate::args::{InputArgs, WhereArgs};
 use crate::as_flag;
 use crate::selection::SelectionArgs;
 
@@ -31,6 +31,11 @@ pub struct ReportArgs {
     /// Show these fields of each example's document, such as author,year
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     fields: Vec<String>,
+    /// Plot each unit across the values of these fields, such as genre,year [default: up to four that have few values]
+    #[arg(long, value_name = "FIELDS", value_delimiter = ',')]
+    by: Vec<String>,
+    #[command(flatten)]
+    subcorpus: WhereArgs,
     /// Also plot how the units of helas change with α; needs a tagged corpus
     #[arg(long)]
     sweep: bool,
@@ -55,6 +60,7 @@ pub(super) fn run(args: &ReportArgs, context: &Context) -> Result<()> {
         extract: args.selection.options()?,
         examples,
         fields: args.fields.clone(),
+        by: args.by.clone(),
         sweep,
         title,
         spelling: as_flag,
@@ -64,6 +70,6 @@ pub(super) fn run(args: &ReportArgs, context: &Context) -> Result<()> {
     let sources = context.sources(&args.inputs, &args.input).with(options.extract.paths());
     let destination = Destination::for_page(&target, &sources)?;
     let index = context.open_or_build(&args.inputs, &args.input, &target, Purpose::Queries)?;
-    context.terminal.notes(&index.report(&options, destination)?);
+    context.terminal.notes(&context.select(index, &args.subcorpus)?.report(&options, destination)?);
     Ok(())
 }

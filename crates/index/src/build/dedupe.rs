@@ -92,7 +92,7 @@ impl Stage for Hash {
         let mut is_foreign = shard > 0 && shards[shard - 1].ends_open;
         let (mut start, mut hasher) = (None, Xxh3Default::new());
         for current in shard..shards.len() {
-            replay(snapshot, current, |item| match item {
+            replay(snapshot, current, None, |item| match item {
                 Item::Token { position, word, token }
                     if !is_foreign && (current == shard || start.is_some()) =>
                 {
@@ -196,7 +196,7 @@ impl Stage for Rewrite {
         let mut collector =
             Collector::new(target, &self.recipe, &mut syncs, name, workspace.share(Self::COLLECTOR));
         let mut is_dropping = false;
-        replay(snapshot, shard, |item| {
+        replay(snapshot, shard, None, |item| {
             match item {
                 Item::Token { position, .. } => {
                     is_dropping |= starts[position / 64] >> (position % 64) & 1 == 1

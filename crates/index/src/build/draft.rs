@@ -7,7 +7,7 @@ use mwu_corpus::{Document, Fingerprint, Token};
 use mwu_runtime::Result;
 
 use super::dictionary::{Dictionary, Entries, ShortIds, Sorted, write_strings};
-use super::{Purpose, Recipe, Target, layer};
+use super::{Recipe, Target, layer};
 use crate::View;
 use crate::store::documents;
 use crate::store::fields::SEPARATOR;
@@ -162,8 +162,9 @@ impl Draft {
             documents.field_starts.push(documents.fields.ids.len() as u32);
             documents.memory += 72;
         }
-        documents.names.push(document.name.into());
-        documents.memory += document.name.len();
+        let entry = documents::entry_of(document);
+        documents.memory += entry.len();
+        documents.names.push(entry);
         let plain = |text: &str| text.replace(char::is_control, " ");
         let pairs = document.fields.iter().take(MAX_FIELDS);
         documents.waiting_fields =
@@ -273,7 +274,7 @@ impl Draft {
             View::Forms => ((forms, form_ids), (Layer::Lemmas, lemmas, lemma_ids)),
             View::Lemmas => ((lemmas, lemma_ids), (Layer::Forms, forms, form_ids)),
         };
-        let keeps_both = recipe.has_lemmas && recipe.purpose != Purpose::OneView;
+        let keeps_both = recipe.has_lemmas && recipe.purpose.keeps_both_views();
         let others = keeps_both.then(|| write(other, entries, ids).map(|file| (other, file))).transpose()?;
         Ok(ShardEntry {
             positions: positions as u32,

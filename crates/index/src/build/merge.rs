@@ -53,8 +53,7 @@ pub(super) fn merge_last_shards(job: &Job, snapshot: &Snapshot, target: &Target)
     }
     for (number, shard) in shards.iter().enumerate().skip(kept) {
         job.workspace().check()?;
-
-        replay(snapshot, number, |item| {
+        replay(snapshot, number, None, |item| {
             item.give_to(&mut collector);
             Ok(())
         })?;

@@ -5,6 +5,7 @@ mod collector;
 mod dedupe;
 mod dictionary;
 mod draft;
+mod excerpt;
 mod layer;
 mod local;
 mod merge;
@@ -20,6 +21,8 @@ use mwu_corpus::{Input, ReadOptions, Reader, Setup, Skipped, Survey};
 use mwu_runtime::{Error, Job, Message, Opt, Resources, Result, disk, message};
 use serde::{Deserialize, Serialize};
 
+pub use self::excerpt::Excerpt;
+pub(crate) use self::excerpt::write_excerpt;
 pub use self::recipe::Purpose;
 use self::recipe::{Recipe, Target};
 use crate::View;

@@ -22,11 +22,26 @@ pub enum Purpose {
     Extraction,
     /// A list of units by a method that counts one view alone. It also lacks the other.
     OneView,
+    /// A list of the words in view. No model gives it tags.
+    Words,
 }
 
 impl Purpose {
+    /// The same, or one that also has the fields which `conditions` name.
+    pub fn with_conditions(self, conditions: &[crate::Condition]) -> Self {
+        if conditions.is_empty() || self.keeps_fields() { self } else { Self::Queries }
+    }
+
     pub(super) fn needs(self) -> Needs {
-        if self == Self::OneView { Needs::Tags } else { Needs::Lemmas }
+        match self {
+            Self::Words => Needs::Words,
+            Self::OneView => Needs::Tags,
+            _ => Needs::Lemmas,
+        }
+    }
+
+    pub(super) fn keeps_both_views(self) -> bool {
+        !matches!(self, Self::OneView | Self::Words)
     }
 
     pub(super) fn keeps_fields(self) -> bool {
@@ -36,7 +51,7 @@ impl Purpose {
     /// The longest gap for which a layer gets a mask index. Nothing, if it gets no suffix array either.
     pub(super) fn gaps(self, layer: Layer) -> Option<usize> {
         match self {
-            Self::Extraction | Self::OneView => (layer != Layer::Tags).then_some(0),
+            Self::Extraction | Self::OneView | Self::Words => (layer != Layer::Tags).then_some(0),
             Self::Keeping | Self::Queries => Some(layer.gaps()),
         }
     }
@@ -60,14 +75,15 @@ impl Recipe {
         Self {
             settings: Settings { tagged, folding, ..settings.clone() },
             purpose,
-            has_lemmas: settings.lemmas || (has_lemmas && purpose != Purpose::OneView),
+            has_lemmas: settings.lemmas || (has_lemmas && purpose.keeps_both_views()),
             lemmas_are_normalised: false,
         }
     }
 
     /// For shards that are written again.
     pub fn of_shards(snapshot: &Snapshot, purpose: Purpose) -> Self {
-        let (settings, has_lemmas) = (snapshot.manifest.settings.clone(), snapshot.has_view(View::Lemmas));
+        let settings = snapshot.manifest.settings.clone();
+        let has_lemmas = settings.lemmas || (snapshot.has_view(View::Lemmas) && purpose.keeps_both_views());
         Self { settings, purpose, has_lemmas, lemmas_are_normalised: true }
     }
 }

@@ -6,37 +6,32 @@ use mwu_runtime::{Error, Result};
 use super::collector::Collector;
 use crate::store::column::Strings;
 use crate::store::documents::Event;
-use crate::store::fields::as_fields;
 use crate::store::file::StoreFile;
 use crate::store::shard::{Layer, layer};
 use crate::store::spellings::{Ids, Spacing};
-use crate::store::vocabulary::entry_text;
 use crate::{Snapshot, View};
 
 /// One layer of a shard, with its dictionary in memory.
 struct Texts {
     file: StoreFile,
     text: String,
-    /// Where the text of each id starts, and the end of the last. Id 0 has none.
-    starts: Vec<u32>,
+    /// Where each entry starts, and the end of the last.
+    bounds: Vec<u32>,
 }
 
 impl Texts {
     fn load(snapshot: &Snapshot, shard: usize, layer: Layer) -> Result<Self> {
-        let (file, mut text, mut starts) = (snapshot.open_layer(shard, layer)?, String::new(), vec![0, 0]);
-        let strings = Strings::of(&file);
-        for index in 0..strings.len() {
-            text += &entry_text(&file, &strings, index)?;
-            starts.push(text.len() as u32);
-        }
-        Ok(Self { file, text, starts })
+        let file = snapshot.open_layer(shard, layer)?;
+        let (text, bounds) = Strings::of(&file).load()?;
+        Ok(Self { file, text, bounds })
     }
 
+    /// An entry without its class. `id` is not 0.
+    #[inline]
     fn get(&self, id: usize) -> Result<&str> {
-        match self.starts.get(id..id + 2) {
-            Some(&[start, end]) => Ok(&self.text[start as usize..end as usize]),
-            _ => Err(Error::damaged(&self.file.path, "a stored number is out of range")),
-        }
+        let bounds = self.bounds.get(id.wrapping_sub(1)..id + 1);
+        let text = bounds.and_then(|bounds| self.text.get(bounds[0] as usize + 1..bounds[1] as usize));
+        text.ok_or_else(|| Error::damaged(&self.file.path, "a stored number is out of range"))
     }
 }
 
@@ -63,10 +58,11 @@ impl Item<'_> {
     }
 }
 
-/// Calls `each` with all that a shard was built from.
+/// Calls `each` with all that a shard was built from, or with only its [`wanted`](Snapshot::walk_shard) documents.
 pub(super) fn replay(
     snapshot: &Snapshot,
     shard: usize,
+    wanted: Option<&[bool]>,
     mut each: impl FnMut(Item) -> Result<()>,
 ) -> Result<()> {
     let load = |layer| Texts::load(snapshot, shard, layer);
@@ -78,9 +74,11 @@ pub(super) fn replay(
     let others = [tags?, lemmas?];
     let others =
         others.each_ref().map(|texts| texts.as_ref().map(|texts| (texts, texts.file.column(layer::IDS))));
-    snapshot.for_each_fingerprint(shard, |fingerprint| each(Item::Fingerprint(fingerprint)))?;
-    snapshot.walk_shard(shard, true, |event| match event {
-        Event::Document(name, fields) => each(Item::Document(Document { name, fields: &as_fields(&fields) })),
+    if wanted.is_none() {
+        snapshot.for_each_fingerprint(shard, |fingerprint| each(Item::Fingerprint(fingerprint)))?;
+    }
+    snapshot.walk_shard(shard, true, wanted, |event| match event {
+        Event::Document(document) => each(Item::Document(document)),
         Event::Position(_, 0) => each(Item::SentenceEnd),
         Event::Position(position, id) => {
             let (word, spelling) = (words.get(id)?, spelling_ids.get(position)?);
@@ -96,5 +94,30 @@ pub(super) fn replay(
             };
             each(Item::Token { position, word, token })
         }
+    })
+}
+
+/// Gives `sink` the `wanted` documents with one layer for their words. Unless punctuation is kept, it ends a sentence.
+pub(super) fn replay_layer(
+    snapshot: &Snapshot,
+    shard: usize,
+    wanted: &[bool],
+    (own, keep_punctuation): (Layer, bool),
+    sink: &mut impl Sink,
+) -> Result<()> {
+    let texts = Texts::load(snapshot, shard, own)?;
+    let ids = texts.file.column(layer::IDS).read_ahead(true);
+    let least = if keep_punctuation { 1 } else { texts.file.column(layer::FIRST_WORD).get(0)? };
+    snapshot.walk_shard(shard, false, Some(wanted), |event| {
+        match event {
+            Event::Document(document) => sink.document(document),
+            Event::Position(position, word) => {
+                match if own == Layer::Words { word } else { ids.get(position)? } {
+                    id if id < least => sink.end_sentence(),
+                    id => sink.token(Token { form: texts.get(id)?, ..Token::default() }),
+                }
+            }
+        }
+        Ok(())
     })
 }

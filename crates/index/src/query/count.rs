@@ -8,6 +8,7 @@ use super::term::Term;
 use super::{Flow, Query, Slot};
 use crate::Index;
 use crate::store::shard::{Class, HashedText, Shard, hash};
+use crate::subcorpus::Kept;
 
 /// Fewer queries than this are counted one by one, with the words that the index has looked up before.
 const FEW_QUERIES: usize = 32;
@@ -62,7 +63,7 @@ pub struct QueryBatch {
 }
 
 impl QueryBatch {
-    /// The query must not have [variants](Query::has_variants).
+    /// The query must be [plain](Query::is_plain).
     pub fn push(&mut self, query: &Query) {
         let start = self.slots.len() as u32;
         for Slot { word, tag } in &query.slots {
@@ -141,6 +142,7 @@ impl Query {
     pub(super) fn search<T>(
         &self,
         shard: &Shard,
+        kept: &Kept,
         visit: impl FnOnce(&Search) -> Result<T>,
     ) -> Result<Option<T>> {
         if !self.can_match() {
@@ -149,7 +151,11 @@ impl Query {
         let term =
             |slot: &Slot| slot.word.as_ref().map_or(Ok(Term::ANY), |word| Term::find(&shard.words, word));
         let words = self.slots.iter().map(term).collect::<Result<Vec<_>>>()?;
-        Search::new(shard, &words, self.tags(), self.keep_punctuation)?.as_ref().map(visit).transpose()
+        let Some(mut search) = Search::new(shard, &words, self.tags(), self.keep_punctuation)? else {
+            return Ok(None);
+        };
+        search.kept = kept;
+        visit(&search).map(Some)
     }
 
     fn tags(&self) -> impl Iterator<Item = Option<&str>> + Clone {
@@ -160,9 +166,9 @@ impl Query {
 impl Index {
     /// How often each query matches.
     pub fn count(&self, queries: &[Query]) -> Result<Vec<u64>> {
-        if queries.iter().any(Query::has_variants) {
+        if self.is_subcorpus() || !queries.iter().all(Query::is_plain) {
             let mut counts = vec![0; queries.len()];
-            return self.count_one_by_one(queries, |_, place| counts[place] += 1).map(|()| counts);
+            return self.count_one_by_one(queries, |_, place, count| counts[place] += count).map(|()| counts);
         }
         if queries.len() >= FEW_QUERIES {
             let mut batch = QueryBatch::default();
@@ -179,26 +185,53 @@ impl Index {
     /// How many matches start in each shard.
     pub fn count_by_shard(&self, query: &Query) -> Result<Vec<u64>> {
         let mut counts = vec![0; self.shard_count()];
-        match query.has_variants() {
-            true => self.count_one_by_one(std::slice::from_ref(query), |number, _| counts[number] += 1)?,
+        match self.is_subcorpus() || !query.is_plain() {
+            true => self
+                .count_one_by_one(std::slice::from_ref(query), |number, _, count| counts[number] += count)?,
             false => self.count_each_shard(query, |number, count| counts[number] += count)?,
         }
         Ok(counts)
     }
 
-    /// Calls `add` for every match, with the number of its shard and the place of its query.
-    fn count_one_by_one(&self, queries: &[Query], mut add: impl FnMut(usize, usize)) -> Result<()> {
-        (0..self.shard_count()).try_for_each(|number| {
-            self.view_shard(number, |shard| {
-                queries.iter().enumerate().try_for_each(|(place, query)| {
-                    let visited = shard.for_each(query, |_| {
-                        add(number, place);
-                        Ok(Flow::Continue(()))
-                    });
-                    visited.map(drop)
-                })
-            })
-        })
+    /// Calls `add` with the number of a shard, the place of a query, and some of its matches there.
+    fn count_one_by_one(&self, queries: &[Query], mut add: impl FnMut(usize, usize, u64)) -> Result<()> {
+        let queries = queries.iter().enumerate();
+        for number in 0..self.shard_count() {
+            let kept = self.kept(number)?;
+            if kept.is_nothing() {
+                continue;
+            }
+            for (place, query) in queries.clone().filter(|(_, query)| !query.has_variants()) {
+                self.check_cancelled()?;
+                add(number, place, self.count_in(number, &*self.shard(number)?, &kept, query)?);
+            }
+            let mut varied = queries.clone().filter(|(_, query)| query.has_variants()).peekable();
+            if varied.peek().is_some() {
+                self.view_shard(number, |shard| {
+                    varied.try_for_each(|(place, query)| {
+                        let each = |_: &super::Occurrence| {
+                            add(number, place, 1);
+                            Ok(Flow::Continue(()))
+                        };
+                        shard.for_each(query, each).map(drop)
+                    })
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// How many matches of a query without variants start at the `kept` positions of one shard.
+    fn count_in(&self, number: usize, shard: &Shard, kept: &Kept, query: &Query) -> Result<u64> {
+        if let Some(pattern) = &query.pattern {
+            return pattern.in_shard(self, number, shard, |matcher| matcher.count(kept));
+        }
+        let across = self.matches_across_seam(number, shard, query)?;
+        let mut total = across.into_iter().filter(|&start| kept.has(start)).count() as u64;
+        query.search(shard, kept, |search| {
+            Search::count_all(std::slice::from_ref(search), |_, count| total += count)
+        })?;
+        Ok(total)
     }
 
     /// Calls `add` with the number of a shard and some matches that start in it, until all have been counted.
@@ -208,15 +241,7 @@ impl Index {
             return Ok(());
         }
         if query.slots.len() * self.shard_count() > MAX_TERMS {
-            for number in 0..self.shard_count() {
-                let shard = self.shard(number)?;
-                query.search(&shard, |search| {
-                    Search::count_all(std::slice::from_ref(search), |_, count| add(number, count))
-                })?;
-                add(number, self.matches_across_seam(number, &shard, query)?.len() as u64);
-                self.check_cancelled()?;
-            }
-            return Ok(());
+            return self.count_one_by_one(std::slice::from_ref(query), |number, _, count| add(number, count));
         }
         let look_up =
             |slot: &Slot| slot.word.as_ref().map(|word| self.shards.words.terms(self, word)).transpose();
@@ -249,8 +274,10 @@ impl Index {
         Ok(())
     }
 
-    /// How often each query matches. Each shard is visited once, and each word is looked up once in it.
+    /// How often each query matches. Each shard is visited once, and each word is looked up once in it. The index must
+    /// not be a subcorpus.
     pub fn count_batch(&self, batch: &QueryBatch) -> Result<Vec<u64>> {
+        assert!(!self.is_subcorpus(), "a batch is counted in all documents");
         let (order, mut counts) = (batch.sorted(), vec![0; batch.queries.len()]);
         let longest = batch.queries.iter().map(|query| batch.slots(query).len()).max().unwrap_or(0);
         for number in 0..self.shard_count() {

@@ -97,6 +97,9 @@ impl Reader<'_> {
                 self.index.check_cancelled()?;
             }
             seen += 1;
+            if !self.kept.has(position) {
+                return Ok(Flow::Continue(()));
+            }
             let add = |reader: &Reader, at, tokens: &mut Vec<_>, most: usize| {
                 let least = if keep_punctuation { 1 } else { reader.first_word };
                 if tokens.len() == most || reader.words.get(at)? < least {

@@ -5,26 +5,30 @@ mod finder;
 mod narrow;
 mod occurrences;
 mod parse;
+mod pattern;
 mod positions;
 mod reader;
 mod readings;
 mod seam;
 mod search;
 mod shards;
+mod sizes;
+mod syntax;
 mod term;
 mod unspaced;
 
 use std::sync::Arc;
 
-use mwu_runtime::{Error, Result};
+use mwu_runtime::{Error, Message, Result, message};
 
 pub use self::count::QueryBatch;
 pub use self::finder::{Anchors, Finder, Span};
 pub use self::occurrences::{Bookmark, Marks, Occurrence, Passage, ShardView, Token};
+use self::pattern::Pattern;
 pub use self::positions::Flow;
-pub(crate) use self::shards::OpenShards;
-use crate::Index;
+pub(crate) use self::shards::{OpenShards, QueryShares};
 use crate::store::shard::{Class, HashedText};
+use crate::{Index, WordId};
 
 /// What one token of a match must be. With neither a word nor a tag, it is a gap.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -45,15 +49,21 @@ impl Slot {
 pub struct Query {
     pub(crate) slots: Vec<Slot>,
     pub(crate) keep_punctuation: bool,
-    caveat: Option<mwu_runtime::Message>,
+    caveat: Option<Message>,
     finder: Option<Arc<dyn Finder>>,
+    /// What it matches, if that is more than slots can say. They then only tell its gaps from its words.
+    pattern: Option<Arc<Pattern>>,
 }
 
 impl Query {
+    fn new(slots: Vec<Slot>, keep_punctuation: bool) -> Self {
+        Self { slots, keep_punctuation, caveat: None, finder: None, pattern: None }
+    }
+
     /// Words that are normalised as the corpus was, where `None` is a gap.
     pub fn of_words<'a>(words: impl IntoIterator<Item = Option<&'a str>>, keep_punctuation: bool) -> Self {
         let slots = words.into_iter().map(|word| word.map(Slot::of_word).unwrap_or_default()).collect();
-        Self { slots, keep_punctuation, caveat: None, finder: None }
+        Self::new(slots, keep_punctuation)
     }
 
     /// A normalised word, a tag, both or neither for each token.
@@ -65,7 +75,7 @@ impl Query {
             tag: tag.map(String::from),
             ..word.map(Slot::of_word).unwrap_or_default()
         };
-        Self { slots: slots.into_iter().map(slot).collect(), keep_punctuation, caveat: None, finder: None }
+        Self::new(slots.into_iter().map(slot).collect(), keep_punctuation)
     }
 
     /// The same query, with the matches that `finder` finds in one index. Those are counted one by one.
@@ -83,6 +93,27 @@ impl Query {
         self.finder.is_some()
     }
 
+    /// Whether its [`slots`](Self::slots) say all that it matches.
+    pub fn is_plain(&self) -> bool {
+        self.finder.is_none() && self.pattern.is_none()
+    }
+
+    /// Refuses wildcards, lemmas, alternatives and ranges, in the name of a `user` that takes one sequence.
+    pub fn require_plain(&self, user: &Message) -> Result<()> {
+        match self.pattern {
+            None => Ok(()),
+            Some(_) => Err(Error::usage(message!(
+                "{} takes one sequence of words; leave out wildcards, lemmas, classes, alternatives and ranges",
+                *user
+            ))),
+        }
+    }
+
+    /// The bytes of its regular expressions.
+    pub fn pattern_memory(&self) -> usize {
+        self.pattern.as_ref().map_or(0, |pattern| pattern.memory)
+    }
+
     /// Whether other words may stand between those of a match.
     pub fn splits(&self) -> bool {
         self.finder.as_ref().is_some_and(|finder| finder.splits())
@@ -98,12 +129,29 @@ impl Query {
     }
 
     /// Why the query may not mean what its author thinks.
-    pub fn caveat(&self) -> Option<&mwu_runtime::Message> {
+    pub fn caveat(&self) -> Option<&Message> {
         self.caveat.as_ref()
     }
 }
 
 impl Index {
+    /// The id of a normalised word, if the documents that it answers for have that.
+    pub fn word_id(&self, word: &str) -> Result<Option<WordId>> {
+        match self.snapshot().word_id(word)? {
+            Some(_) if self.is_subcorpus() && !self.has_word(word)? => Ok(None),
+            id => Ok(id),
+        }
+    }
+
+    fn has_word(&self, word: &str) -> Result<bool> {
+        Ok(self.count(&[Query::of_words([Some(word)], true)])? != [0])
+    }
+
+    /// Whether they have a normalised lemma. The index must have lemmas.
+    pub fn has_lemma(&self, lemma: &str) -> Result<bool> {
+        Ok(self.count(&[self.lemma_query(lemma)?])? != [0])
+    }
+
     /// Fails once the progress callback has asked to stop.
     pub fn check_cancelled(&self) -> Result<()> {
         let progress = self.resources().progress.as_ref();

@@ -10,7 +10,7 @@ use super::positions::{Flow, until_break};
 use super::reader::{Files, Reader};
 use super::shards::{OpenShard, QueryShares};
 use super::{Query, Span};
-use crate::{Index, TagId, WordId};
+use crate::{DocumentField, Index, ShardValues, TagId, WordId};
 
 /// Occurrences between two looks at the progress callback.
 const CHECK_EVERY: usize = 4096;
@@ -33,8 +33,8 @@ pub struct Token {
 #[derive(Clone, Debug, Default)]
 pub struct Passage {
     pub document: String,
-    /// The names of the fields that are to be read, each with the value that the document has, or an empty one.
-    pub fields: Vec<(String, String)>,
+    /// The fields that are to be read, each with the value that the document has, or an empty one.
+    pub fields: Vec<(DocumentField, String)>,
     pub left: Vec<Token>,
     pub node: Vec<Token>,
     pub right: Vec<Token>,
@@ -42,8 +42,11 @@ pub struct Passage {
 
 impl Passage {
     /// An empty one, into which these fields of each document will be read too.
-    pub fn with_fields(names: &[String]) -> Self {
-        Self { fields: names.iter().map(|name| (name.clone(), String::new())).collect(), ..Self::default() }
+    pub fn with_fields(fields: &[DocumentField]) -> Self {
+        Self {
+            fields: fields.iter().map(|field| (field.clone(), String::new())).collect(),
+            ..Self::default()
+        }
     }
 }
 
@@ -54,6 +57,8 @@ pub struct Occurrence<'a> {
     /// The position of its first token, or of the one from which a [`Finder`](super::Finder) found it.
     anchor: usize,
     span: Span,
+    /// For a pattern, the offset at which the tokens of each slot end.
+    ends: &'a [u8],
 }
 
 /// What [`Index::revisit`] needs to find an occurrence again. It means nothing to any other index.
@@ -66,6 +71,20 @@ impl Occurrence<'_> {
 
     pub fn span(&self) -> Span {
         self.span
+    }
+
+    /// The slot of the query that the token at `offset` fills. A split match has none, nor has one that is revisited.
+    pub fn slot_at(&self, offset: usize) -> usize {
+        if self.ends.is_empty() {
+            offset
+        } else {
+            self.ends.partition_point(|&end| usize::from(end) <= offset)
+        }
+    }
+
+    /// The number of its document's value, among the `values` of its shard.
+    pub fn value_among(&self, values: &ShardValues) -> usize {
+        values.at(self.anchor)
     }
 
     /// Fills `passage` with the match and up to `width` tokens on each side, punctuation included.
@@ -96,8 +115,8 @@ impl Occurrence<'_> {
             Ok(if tokens.len() < wanted { Flow::Continue(()) } else { Flow::Break(()) })
         };
         *document = self.reader.document_name(started)?;
-        for (name, value) in fields {
-            *value = self.reader.document_field(started, name)?;
+        for (field, value) in fields {
+            *value = self.reader.document_field(started, field)?;
         }
         [&mut *left, node, right].into_iter().for_each(Vec::clear);
         self.reader.walk_back(self.anchor, started, &mut |reader, at| add(reader, at, left, lead + width))?;
@@ -148,15 +167,24 @@ impl Occurrence<'_> {
 pub struct Marks(Vec<usize>);
 
 /// One shard, open for any number of queries. It answers for the matches that start in it, or are found from a token of it.
-pub struct ShardView<'a>(Reader<'a>);
+pub struct ShardView<'a>(pub(super) Reader<'a>);
 
 impl ShardView<'_> {
     /// Calls `each` with every match in corpus order, until it breaks. It holds a bit for each token of the shard.
     pub fn for_each(&self, query: &Query, mut each: impl FnMut(&Occurrence) -> Result<Flow>) -> Result<Flow> {
         let (reader, mut seen) = (&self.0, 0usize);
         if let Some(finder) = &query.finder {
-            let visit = |anchor, span| each(&Occurrence { reader, query, anchor, span });
+            let visit = |anchor, span| each(&Occurrence { reader, query, anchor, span, ends: &[] });
             return reader.find_all(&**finder, query.keep_punctuation, visit);
+        }
+        if let Some(pattern) = &query.pattern {
+            let visit = |anchor, ends: &[u8]| {
+                let span = Span { lead: 0, len: ends[ends.len() - 1].into(), fillers: 0 };
+                each(&Occurrence { reader, query, anchor, span, ends })
+            };
+            return pattern.in_shard(reader.index, reader.number, reader.shard, |matcher| {
+                matcher.for_each(reader.kept, visit)
+            });
         }
         let span = Span { lead: 0, len: query.slots.len() as u16, fillers: 0 };
         let mut visit = |anchor| {
@@ -164,15 +192,16 @@ impl ShardView<'_> {
                 reader.index.check_cancelled()?;
             }
             seen += 1;
-            each(&Occurrence { reader, query, anchor, span })
+            each(&Occurrence { reader, query, anchor, span, ends: &[] })
         };
         if query
-            .search(reader.shard, |search| search.in_order(&mut visit))?
+            .search(reader.shard, reader.kept, |search| search.in_order(&mut visit))?
             .is_some_and(|flow| flow.is_break())
         {
             return Ok(Flow::Break(()));
         }
-        until_break(reader.index.matches_across_seam(reader.number, reader.shard, query)?, visit)
+        let across = reader.index.matches_across_seam(reader.number, reader.shard, query)?;
+        until_break(across.into_iter().filter(|&start| reader.kept.has(start)), visit)
     }
 
     /// Finds the tokens that have these ascending ordinals within the shard. If there are any, it reads
@@ -225,7 +254,7 @@ impl Index {
         let [place, span] = bytemuck::cast::<_, [[u32; 2]; 2]>(bookmark);
         let ([number, anchor], span) = (place.map(|part| part as usize), bytemuck::cast(span));
         self.view(number, self.shard(number)?, |shard| {
-            visit(&Occurrence { reader: &shard.0, query, anchor, span })
+            visit(&Occurrence { reader: &shard.0, query, anchor, span, ends: &[] })
         })
     }
 
@@ -245,11 +274,12 @@ impl Index {
 
     /// No more matches than this start in a shard.
     fn candidates(&self, number: usize, query: &Query) -> Result<usize> {
-        if query.has_variants() {
-            return Ok(usize::MAX);
+        let kept = self.kept(number)?;
+        if kept.is_nothing() || !query.is_plain() {
+            return Ok(if kept.is_nothing() { 0 } else { usize::MAX });
         }
         let shard = self.unmapped_shard(number)?;
-        Ok(query.search(&shard, |search| search.candidates())?.unwrap_or(0)
+        Ok(query.search(&shard, &kept, |search| search.candidates())?.unwrap_or(0)
             + self.matches_across_seam(number, &shard, query)?.len())
     }
 }

@@ -1,4 +1,4 @@
-//! The query language: `word`, `_`, `word/TAG` and `/TAG`, with `\` before a literal character.
+//! The plain items of a query: `word`, `_`, `word/TAG` and `/TAG`, with `\` before a literal character.
 
 use mwu_corpus::{Normaliser, is_elided, is_punctuation, split_prose, with_elisions_joined};
 use mwu_runtime::{Error, Message, Opt, Result, message};
@@ -13,9 +13,8 @@ use crate::store::shard::Class;
 const MAX_SLOTS: usize = 10_000;
 
 impl Index {
-    /// Reads a query, and normalises its words as the corpus was. Unless `keep_punctuation` is set, no
-    /// slot matches punctuation.
-    pub fn parse_query(&self, text: &str, keep_punctuation: bool) -> Result<Query> {
+    /// As [`parse_query`](Self::parse_query), for a unit of a list, in which wildcards and brackets are only characters.
+    pub fn parse_words(&self, text: &str, keep_punctuation: bool) -> Result<Query> {
         let items: Vec<Item> = items(text).collect();
         if !(1..=MAX_SLOTS).contains(&items.len()) {
             let found = items.len();
@@ -23,8 +22,7 @@ impl Index {
                 "a query has 1 to {MAX_SLOTS} words, such as \"either _ or\", not {found}"
             )));
         }
-        let mut query =
-            Query { slots: Vec::with_capacity(items.len()), keep_punctuation, caveat: None, finder: None };
+        let mut query = Query::new(Vec::with_capacity(items.len()), keep_punctuation);
         let mut normaliser = self.snapshot().normaliser();
         for item in self.with_elisions_as_indexed(items, &mut normaliser)? {
             if let Some(tokens) = self.as_prose(&item, &mut normaliser)? {
@@ -39,7 +37,7 @@ impl Index {
             }
             let (mut word, mut tag) = (&item.text[..], None);
             if let Some(slash) = item.slash.filter(|&slash| slash + 1 < item.text.len())
-                && self.snapshot().word_id(normaliser.normalise(&item.text))?.is_none()
+                && !self.has_typed(&item.text, &mut normaliser)?
             {
                 (word, tag) =
                     (&item.text[..slash], Some(self.find_tag(&item.text[slash + 1..], &mut query.caveat)?));
@@ -64,7 +62,7 @@ impl Index {
             });
             if self.snapshot().manifest.settings.lemmas
                 && let Some(entry) = &word
-                && self.snapshot().word_id(&entry[1..])?.is_none()
+                && !self.has_word(&entry[1..])?
             {
                 query.caveat =
                     Some(format!("the index holds lemmas, and \"{}\" is none of them", &entry[1..]).into());
@@ -74,8 +72,8 @@ impl Index {
         Ok(query)
     }
 
-    fn has_word(&self, typed: &str, normaliser: &mut Normaliser) -> Result<bool> {
-        Ok(self.snapshot().word_id(normaliser.normalise(typed))?.is_some())
+    pub(super) fn has_typed(&self, typed: &str, normaliser: &mut Normaliser) -> Result<bool> {
+        self.has_word(normaliser.normalise(typed))
     }
 
     /// Splits `l'eau` where the corpus has only `l' eau`, and joins `d' Artagnan` where it has only `d'Artagnan`. What
@@ -93,7 +91,7 @@ impl Index {
             let word = &item.text[..item.slash.unwrap_or(item.text.len())];
             if let Some(last) = items.last_mut().filter(|last| is_elided(&last.text) && last.slash.is_none())
                 && !word.is_empty()
-                && self.has_word(&format!("{}{word}", last.text), normaliser)?
+                && self.has_typed(&format!("{}{word}", last.text), normaliser)?
             {
                 let pair = [&*last.text, word].map(|word| normaliser.normalise(word).to_owned());
                 if self.count(&[Query::of_words(pair.iter().map(|word| Some(&**word)), true)])? == [0] {
@@ -102,12 +100,12 @@ impl Index {
                     continue;
                 }
             }
-            if word.contains(['\'', '’', 'ʼ']) && !self.has_word(word, normaliser)? {
+            if word.contains(['\'', '’', 'ʼ']) && !self.has_typed(word, normaliser)? {
                 let tokens = split_prose(word);
                 for token in tokens.iter().take(tokens.len().saturating_sub(1)) {
                     if !(is_elided(token)
                         && item.text.starts_with(token)
-                        && self.has_word(token, normaliser)?)
+                        && self.has_typed(token, normaliser)?)
                     {
                         break;
                     }
@@ -125,14 +123,14 @@ impl Index {
     }
 
     /// The tokens of an item such as `I/O` or `C++`, which raw text has only in parts.
-    fn as_prose(&self, item: &Item, normaliser: &mut Normaliser) -> Result<Option<Vec<String>>> {
+    pub(super) fn as_prose(&self, item: &Item, normaliser: &mut Normaliser) -> Result<Option<Vec<String>>> {
         let (snapshot, text) = (self.snapshot(), &item.text);
         let is_plain = !text.contains(|c: char| c.is_ascii_punctuation() && !"-'.".contains(c))
             || text == "_"
             || text.starts_with('/');
         if is_plain
             || (snapshot.is_tagged() && !snapshot.folding().raw_text)
-            || self.has_word(text, normaliser)?
+            || self.has_typed(text, normaliser)?
         {
             return Ok(None);
         }
@@ -151,7 +149,7 @@ impl Index {
                 _ => token,
             };
             for part in parts.split(' ') {
-                if !self.has_word(part, normaliser)? {
+                if !self.has_typed(part, normaliser)? {
                     return Ok(None);
                 }
                 tokens.push(normaliser.normalise(part).to_owned());
@@ -168,11 +166,15 @@ impl Index {
             return Ok(only.into());
         }
         if !alike.contains(&typed) {
-            *caveat = Some(match self.snapshot().is_tagged() {
-                true => message!("the corpus has no tag \"{typed}\"; {} lists its tags", Opt::TagList),
-                false => "the corpus has no tags".into(),
-            });
+            *caveat = Some(self.lacks_tag(typed));
         }
         Ok(typed.into())
+    }
+
+    pub(super) fn lacks_tag(&self, typed: &str) -> Message {
+        match self.snapshot().is_tagged() {
+            true => message!("the corpus has no tag \"{typed}\"; {} lists its tags", Opt::TagList),
+            false => "the corpus has no tags".into(),
+        }
     }
 }

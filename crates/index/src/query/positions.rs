@@ -53,6 +53,7 @@ impl PositionSet {
         match self {
             Self::List(mut list) => {
                 list.sort_unstable();
+                list.dedup();
                 until_break(list, each)
             }
             Self::Bitmap(words) => {

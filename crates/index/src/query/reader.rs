@@ -2,6 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use mwu_runtime::Result;
 
@@ -9,12 +10,12 @@ use super::positions::{Flow, until_break};
 use super::shards::OpenShard;
 use crate::store::column::{Column, Strings};
 use crate::store::documents;
-use crate::store::fields::Pair;
 use crate::store::file::{Access, StoreFile};
 use crate::store::shard::{Layer, Shard, layer};
 use crate::store::spellings::{Ids, Spacing};
 use crate::store::vocabulary::entry_text;
-use crate::{Index, TagId, WordId};
+use crate::subcorpus::Kept;
+use crate::{DocumentField, Index, TagId, WordId};
 
 /// The places in a dictionary's cache, and the longest entry that takes one.
 const CACHED: usize = 1 << 14;
@@ -25,6 +26,7 @@ pub(super) struct Files<'a> {
     shard: OpenShard<'a>,
     spellings: StoreFile,
     documents: StoreFile,
+    kept: Arc<Kept>,
 }
 
 impl<'a> Files<'a> {
@@ -33,7 +35,8 @@ impl<'a> Files<'a> {
         let (snapshot, is_mapped) = (index.snapshot(), shard.words.column(layer::IDS).is_mapped());
         let open = |file| snapshot.open(file, if is_mapped { Access::Map } else { Access::Read });
         let entry = &snapshot.manifest.shards[number];
-        Ok(Self { number, shard, spellings: open(&entry.spellings)?, documents: open(&entry.documents)? })
+        let (spellings, documents) = (open(&entry.spellings)?, open(&entry.documents)?);
+        Ok(Self { number, shard, spellings, documents, kept: index.kept(number)? })
     }
 
     fn unmapped(index: &'a Index, number: usize) -> Result<Self> {
@@ -84,10 +87,11 @@ pub(super) struct Reader<'a> {
     pub index: &'a Index,
     pub number: usize,
     pub shard: &'a Shard,
+    pub kept: &'a Kept,
     pub words: Column<'a>,
     /// The least id that is not punctuation.
     pub first_word: usize,
-    tags: Option<Column<'a>>,
+    pub tags: Option<Column<'a>>,
     spellings: Ids<'a>,
     pub spacing: Spacing<'a>,
     word_texts: Dictionary<'a>,
@@ -96,8 +100,8 @@ pub(super) struct Reader<'a> {
     document_names: Strings<'a>,
     /// The name of the document that is under way when the shard starts.
     inherited_name: OnceCell<String>,
-    /// The fields that were last asked for, after the number of documents that had started.
-    last_fields: RefCell<Option<(usize, Vec<Pair>)>>,
+    /// The fields that were last asked for, each with the number of documents that had started and its value.
+    last_fields: RefCell<Vec<(DocumentField, usize, String)>>,
     global_words: OnceCell<Vec<u32>>,
     global_tags: OnceCell<Vec<u32>>,
 }
@@ -109,6 +113,7 @@ impl<'a> Reader<'a> {
             index,
             number: files.number,
             shard,
+            kept: &files.kept,
             words: shard.words.column(layer::IDS),
             first_word: shard.words.column(layer::FIRST_WORD).get(0)?,
             tags: shard.tags.as_ref().map(|tags| tags.column(layer::IDS)),
@@ -137,7 +142,7 @@ impl<'a> Reader<'a> {
         }))
     }
 
-    fn global_ids(&self, layer: Layer) -> Result<&Vec<u32>> {
+    pub fn global_ids(&self, layer: Layer) -> Result<&Vec<u32>> {
         let cell = if layer == Layer::Words { &self.global_words } else { &self.global_tags };
         get_or_try(cell, || self.index.snapshot().global_ids(self.number, layer, 0))
     }
@@ -173,30 +178,22 @@ impl<'a> Reader<'a> {
     /// The name of the document that is under way once `started` of the shard's have started.
     pub fn document_name(&self, started: usize) -> Result<String> {
         if let Some(last) = started.checked_sub(1) {
-            return self.document_names.text(last);
+            return Ok(documents::name_and_folder(&self.document_names.text(last)?).0.into());
         }
-        let snapshot = self.index.snapshot();
-        let look_back = || {
-            for entry in snapshot.manifest.shards[..self.number].iter().rev() {
-                let file = snapshot.open(&entry.documents, Access::Read)?;
-                let names = Strings::of(&file);
-                if let Some(last) = names.len().checked_sub(1) {
-                    return names.text(last);
-                }
-            }
-            Ok(String::new())
-        };
+        let look_back = || self.index.snapshot().value_under_way(self.number, 0, &DocumentField::Name);
         get_or_try(&self.inherited_name, look_back).cloned()
     }
 
     /// The value that the same document has for a field. It is empty if there is none.
-    pub fn document_field(&self, started: usize, name: &str) -> Result<String> {
+    pub fn document_field(&self, started: usize, field: &DocumentField) -> Result<String> {
         let mut last = self.last_fields.borrow_mut();
-        let (_, fields) = match &mut *last {
-            Some(known) if known.0 == started => known,
-            other => other.insert((started, self.index.snapshot().fields_under_way(self.number, started)?)),
-        };
-        Ok(fields.iter().find(|(known, _)| known == name).map(|(_, value)| value.clone()).unwrap_or_default())
+        last.retain(|&(_, known, _)| known == started);
+        if let Some((.., value)) = last.iter().find(|(known, ..)| known == field) {
+            return Ok(value.clone());
+        }
+        let value = self.index.snapshot().value_under_way(self.number, started, field)?;
+        last.push((field.clone(), started, value.clone()));
+        Ok(value)
     }
 
     /// Visits the positions from `start` on, until `step` breaks or the document ends. `started` is

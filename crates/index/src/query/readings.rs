@@ -25,6 +25,10 @@ impl Index {
             (self.snapshot(), [Layer::Words, Layer::Lemmas, Layer::Tags], usize::from(by == View::Lemmas));
         for shard in (0..self.shard_count()).filter(|_| !wanted.is_empty()) {
             self.check_cancelled()?;
+            let kept = self.kept(shard)?;
+            if kept.is_nothing() {
+                continue;
+            }
             let [words, lemmas, tags] = layers.map(|layer| snapshot.global_ids(shard, layer, 0));
             let global = [words?, lemmas?, tags?];
             let own: Vec<usize> =
@@ -57,7 +61,9 @@ impl Index {
                     let id = global[at].get(columns[at].get(position)?).copied();
                     id.filter(|&id| id != 0).ok_or_else(|| columns[at].out_of_range())
                 };
-                *counts.entry([id(0)?, id(1)?, id(2)?]).or_default() += 1;
+                if kept.has(position) {
+                    *counts.entry([id(0)?, id(1)?, id(2)?]).or_default() += 1;
+                }
                 Ok(Flow::Continue(()))
             })?;
             for ([word, lemma, tag], count) in counts {

@@ -15,6 +15,7 @@ use crate::store::cache::Peeker;
 use crate::store::column::Column;
 use crate::store::file::StoreFile;
 use crate::store::shard::{Class, Shard, layer};
+use crate::subcorpus::Kept;
 
 /// Searches that are best counted together: enough that their cache misses overlap.
 pub(super) const TOGETHER: usize = 16;
@@ -24,7 +25,7 @@ const BATCH: usize = 64;
 const FEW: usize = 4;
 
 /// Candidates at more than one position in this many have most of the text read.
-const DENSE: usize = 1024;
+pub(super) const DENSE: usize = 1024;
 
 /// The tags of a query in the shard's own ids.
 struct Tags {
@@ -58,6 +59,8 @@ pub(super) struct Search<'a> {
     /// None if no slot asks for a tag.
     tags: Option<Box<Tags>>,
     keep_punctuation: bool,
+    /// The positions at which a match may start.
+    pub kept: &'a Kept,
 }
 
 impl<'a> Search<'a> {
@@ -69,7 +72,7 @@ impl<'a> Search<'a> {
         tags: impl Iterator<Item = Option<&'t str>> + Clone,
         keep_punctuation: bool,
     ) -> Result<Option<Self>> {
-        let search = Self { shard, words, tags: None, keep_punctuation };
+        let search = Self { shard, words, tags: None, keep_punctuation, kept: &Kept::All };
         if words.iter().any(Term::is_absent) {
             Ok(None)
         } else if tags.clone().any(|tag| tag.is_some()) {
@@ -110,7 +113,9 @@ impl<'a> Search<'a> {
             each(
                 place,
                 match plans.next_if(|plan| plan.search == place) {
-                    Some(plan) if plan.is_exact || plan.len() == 0 => plan.len() as u64,
+                    Some(plan) if (plan.is_exact && search.kept.is_all()) || plan.len() == 0 => {
+                        plan.len() as u64
+                    }
                     plan => search.count_among(plan)?,
                 },
             );
@@ -126,7 +131,7 @@ impl<'a> Search<'a> {
     /// Calls `each` with the start of every match, ascending, until it breaks. Candidates are checked only
     /// as they are reached, so the first match comes early and the text is read in order.
     pub fn in_order(&self, mut each: impl FnMut(usize) -> Result<Flow>) -> Result<Flow> {
-        let (starts, plan) = (self.starts(), self.plan()?);
+        let (starts, plan) = (self.kept_starts(), self.plan()?);
         let is_match = self.matcher(self.is_dense(plan.as_ref()))?;
         let is_exact = plan.as_ref().is_some_and(|candidates| candidates.is_exact);
         let visit = |start| if is_exact || is_match(start)? { each(start) } else { Ok(Flow::Continue(())) };
@@ -146,6 +151,10 @@ impl<'a> Search<'a> {
     /// The positions that leave room for a match.
     fn starts(&self) -> Range<usize> {
         0..(self.shard.words.column(layer::IDS).len() + 1).saturating_sub(self.words.len())
+    }
+
+    fn kept_starts(&self) -> impl Iterator<Item = usize> {
+        self.kept.runs(self.starts().end).flatten()
     }
 
     fn is_dense(&self, candidates: Option<&Candidates>) -> bool {
@@ -190,7 +199,7 @@ impl<'a> Search<'a> {
     ) -> Result<()> {
         let starts = self.starts();
         let mut visit = |position: usize| match position.wrapping_sub(candidates.offset) {
-            start if starts.contains(&start) => each(start),
+            start if starts.contains(&start) && self.kept.has(start) => each(start),
             _ => Ok(()),
         };
         candidates.positions.for_each(&mut visit)?;
@@ -209,7 +218,15 @@ impl<'a> Search<'a> {
         let (words, is_dense) = (self.shard.words.column(layer::IDS), self.is_dense(candidates));
         let is_match = self.matcher(is_dense)?;
         let add = |count: u64, start: usize| is_match(start).map(|found| count + u64::from(found));
-        let Some(candidates) = candidates else { return self.starts().try_fold(0, add) };
+        let Some(candidates) = candidates else { return self.kept_starts().try_fold(0, add) };
+        if candidates.is_exact {
+            let mut count = 0;
+            let each = |_| {
+                count += 1;
+                Ok(())
+            };
+            return self.for_each_start(candidates, each).map(|()| count);
+        }
         // Taken in order, many candidates share each block that has to be read.
         if is_dense && !words.is_mapped() {
             let mut count = 0;

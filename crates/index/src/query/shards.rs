@@ -8,7 +8,7 @@ use mwu_runtime::Result;
 use super::search::TOGETHER;
 use super::term::KnownWords;
 use crate::store::cache::BlockCache;
-use crate::store::file::Access;
+use crate::store::file::{Access, StoreFile};
 use crate::store::shard::Shard;
 use crate::{Index, Snapshot};
 
@@ -24,7 +24,9 @@ mwu_runtime::shares!(QueryShares {
     /// All shards, if they can stay mapped. If not, the cache of blocks, or else one mapped shard.
     FILES = 1 / 2,
     OPEN_SHARDS = 1 / 64,
-    KNOWN_WORDS = 3 / 64,
+    KNOWN_WORDS = 1 / 32,
+    /// The positions that a subcorpus keeps.
+    pub SELECTION = 1 / 64,
     /// The positions and ids of the shard that is being read.
     SHARD = 3 / 16,
     pub JOB = 1 / 4,
@@ -34,6 +36,8 @@ mwu_runtime::shares!(QueryShares {
 pub(crate) struct OpenShards {
     /// The first shards, or all of them.
     kept: Vec<OnceLock<Box<Shard>>>,
+    /// The layer of each shard that is not in view, if all of those can stay mapped too.
+    others: Vec<OnceLock<Arc<StoreFile>>>,
     /// None if all shards stay mapped.
     cache: Option<Arc<BlockCache>>,
     /// The bytes of files that may be in memory.
@@ -58,8 +62,10 @@ impl OpenShards {
         let kept = shards.len().min(QueryShares::OPEN_SHARDS.of(memory) / OPEN_SHARD);
         let fits = shards.len() <= kept.min(MAX_MAPPED)
             && shards.iter().map(|shard| shard.bytes()).sum::<u64>() <= room as u64;
+        let others_fit = fits && shards.iter().map(|shard| shard.stored_bytes()).sum::<u64>() <= room as u64;
         Self {
             kept: (0..kept).map(|_| OnceLock::new()).collect(),
+            others: (0..if others_fit { kept } else { 0 }).map(|_| OnceLock::new()).collect(),
             cache: (!fits).then(|| Arc::new(BlockCache::new(room))),
             room: room as u64,
             words: KnownWords::new(QueryShares::KNOWN_WORDS.of(memory)),
@@ -133,6 +139,22 @@ impl Index {
         } else {
             self.passing_shard(number, Access::Read)
         }
+    }
+
+    /// A shard's lemmas while the forms are in view, or the reverse. The index must have both.
+    pub(super) fn other_layer(&self, number: usize) -> Result<Arc<StoreFile>> {
+        let slot = self.shards.others.get(number);
+        if let Some(file) = slot.and_then(OnceLock::get) {
+            return Ok(file.clone());
+        }
+        let entry = self.snapshot().manifest.shards[number]
+            .others
+            .values()
+            .next()
+            .expect("a query checks its layers");
+        let file =
+            Arc::new(self.snapshot().open(entry, if slot.is_some() { Access::Map } else { Access::Read })?);
+        Ok(slot.map_or(file.clone(), |slot| slot.get_or_init(|| file).clone()))
     }
 
     fn passing_shard(&self, number: usize, access: Access) -> Result<OpenShard<'_>> {

@@ -287,6 +287,28 @@ impl<'a> Strings<'a> {
         partition_point(0..self.len(), |index| Ok(*self.get(index)? < *key))
     }
 
+    /// The ids, which count from 1, of the strings that start with `prefix`. They must be sorted.
+    pub fn ids_starting_with(&self, prefix: &[u8]) -> Result<Range<usize>> {
+        let start = self.rank(prefix)?;
+        let end = partition_point(start..self.len(), |index| Ok(self.get(index)?.starts_with(prefix)))?;
+        Ok(start + 1..end + 1)
+    }
+
+    /// All the strings as one, and where each starts and the last ends.
+    pub fn load(&self) -> Result<(String, Vec<u32>)> {
+        const STEP: usize = 1 << 16;
+        let (len, mut bounds) = (self.text.len(), Vec::with_capacity(self.offsets.len()));
+        let mut bytes = Vec::with_capacity(len);
+        for start in (0..len).step_by(STEP) {
+            bytes.extend_from_slice(&self.text.bytes(start..len.min(start + STEP))?);
+        }
+        self.offsets.for_each(0..self.offsets.len(), |offset| {
+            bounds.push(offset as u32);
+            Ok(())
+        })?;
+        Ok((String::from_utf8(bytes).map_err(|_| self.text.out_of_range())?, bounds))
+    }
+
     pub fn verify(&self) -> Result<()> {
         self.text.verify().and_then(|()| self.offsets.verify())
     }

@@ -1,6 +1,6 @@
 //! The documents of the corpus, and the files that they came from.
 
-use mwu_corpus::{Field, FileKey, Fingerprint};
+use mwu_corpus::{Document, Field, FileKey, Fingerprint, folder_of};
 use mwu_runtime::Result;
 
 use super::column::Strings;
@@ -21,6 +21,15 @@ pub(crate) fn numbers(fingerprint: &Fingerprint) -> [u64; 6] {
     [names[0], names[1], *len, bytes.start, bytes.end, (*checksum).into()]
 }
 
+/// What a shard's list of documents has for one: its name, and after a NUL its folder, unless the name tells that.
+pub(crate) fn entry_of(Document { name, folder, .. }: Document) -> Box<str> {
+    if folder_of(name) == folder { name.into() } else { format!("{name}\0{folder}").into() }
+}
+
+pub(crate) fn name_and_folder(entry: &str) -> (&str, &str) {
+    entry.split_once('\0').unwrap_or_else(|| (entry, folder_of(entry)))
+}
+
 /// A document that has tokens.
 #[derive(Clone, Copy, Debug)]
 pub struct DocumentInfo<'a> {
@@ -34,8 +43,8 @@ pub struct DocumentInfo<'a> {
 
 /// What a shard's positions hold, in order.
 pub(crate) enum Event<'a> {
-    /// A name, and fields if they were asked for.
-    Document(&'a str, Vec<Pair>),
+    /// It has fields only if they were asked for.
+    Document(Document<'a>),
     /// The shard's own id of the word at a position, or 0 for a sentence end.
     Position(usize, usize),
 }
@@ -66,31 +75,39 @@ impl Snapshot {
         })
     }
 
+    /// `wanted` says of each document whether it is read, first of the one that is under way when the shard starts.
+    /// Without it, all are.
     pub(crate) fn walk_shard(
         &self,
         shard: usize,
         with_fields: bool,
+        wanted: Option<&[bool]>,
         mut each: impl FnMut(Event) -> Result<()>,
     ) -> Result<()> {
         let entry = &self.manifest.shards[shard];
         let documents = self.open(&entry.documents, Access::Read)?;
-
-        let (names, starts) = (Strings::of(&documents), documents.column(STARTS));
+        let (entries, starts) = (Strings::of(&documents), documents.column(STARTS));
         let fields = entry.fields.as_ref().filter(|_| with_fields);
         let fields = fields.map(|file| self.open(file, Access::Read)).transpose()?;
         let fields = fields.as_ref().map(Fields::new);
-        let fields = |document| fields.as_ref().map_or(Ok(Vec::new()), |fields| fields.of_document(document));
         let words = self.open_layer(shard, Layer::Words)?;
-        let (ids, mut position, mut next) = (words.column(layer::IDS), 0, 0);
-        ids.for_each(0..ids.len(), |id| {
-            while next < starts.len() && starts.get(next)? == position {
-                each(Event::Document(&names.text(next)?, fields(next)?))?;
-                next += 1;
+        let ids = words.column(layer::IDS);
+        for started in (0..=starts.len()).filter(|&started| wanted.is_none_or(|wanted| wanted[started])) {
+            let mut position = 0;
+            if let Some(last) = started.checked_sub(1) {
+                let pairs = fields.as_ref().map_or(Ok(Vec::new()), |fields| fields.of_document(last))?;
+                let entry = entries.text(last)?;
+                let (name, folder) = name_and_folder(&entry);
+                each(Event::Document(Document { name, folder, fields: &as_fields(&pairs) }))?;
+                position = starts.get(last)?;
             }
-            position += 1;
-            each(Event::Position(position - 1, id))
-        })?;
-        (next..starts.len()).try_for_each(|last| each(Event::Document(&names.text(last)?, fields(last)?)))
+            let end = if started < starts.len() { starts.get(started)? } else { ids.len() };
+            ids.for_each(position..end, |id| {
+                position += 1;
+                each(Event::Position(position - 1, id))
+            })?;
+        }
+        Ok(())
     }
 
     /// Calls `each` with the name and the number of tokens of every document that has any. It reads all words.
@@ -114,12 +131,17 @@ impl Snapshot {
             _ => each(DocumentInfo { name, tokens, fields: &as_fields(pairs) }),
         };
         for shard in 0..self.manifest.shards.len() {
-            self.walk_shard(shard, with_fields, |event| {
+            self.walk_shard(shard, with_fields, None, |event| {
                 match event {
                     Event::Position(_, id) => tokens += u64::from(id != 0),
-                    Event::Document(next, fields) => {
-                        finish(&name, &std::mem::replace(&mut pairs, fields), std::mem::take(&mut tokens))?;
-                        next.clone_into(&mut name);
+                    Event::Document(next) => {
+                        finish(&name, &pairs, std::mem::take(&mut tokens))?;
+                        next.name.clone_into(&mut name);
+                        pairs = next
+                            .fields
+                            .iter()
+                            .map(|field| (field.name.into(), field.value.to_string()))
+                            .collect();
                     }
                 }
                 Ok(())

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use mwu_runtime::{Error, Opt, Result, message};
+use mwu_runtime::Result;
 
-use super::documents::STARTS;
 use super::fields::{Fields, Pair};
 use super::file::Access;
 use super::manifest::Snapshot;
@@ -56,38 +55,6 @@ impl Tally {
 }
 
 impl Snapshot {
-    /// Fails, with the fields that there are, if no document has one of this name. `option` is the one that named it.
-    pub fn require_field(&self, name: &str, option: Opt) -> Result<()> {
-        for file in self.manifest.shards.iter().flat_map(|shard| &shard.fields) {
-            if Fields::new(&self.open(file, Access::Read)?).has(name)? {
-                return Ok(());
-            }
-        }
-        let names: Vec<_> = self.field_values()?.into_iter().map(|field| field.name).collect();
-        Err(Error::input(match &names[..] {
-            [] => message!(
-                "the documents have no fields; leave out {}, or build with {}",
-                option,
-                Opt::Metadata
-            ),
-            _ => {
-                message!("no document has the field {name:?}; for {}, there are {}", option, names.join(", "))
-            }
-        }))
-    }
-
-    /// The fields of the document that is under way once `started` of a shard's have started.
-    pub(crate) fn fields_under_way(&self, shard: usize, started: usize) -> Result<Vec<Pair>> {
-        for (number, entry) in self.manifest.shards[..=shard].iter().enumerate().rev() {
-            let all = || self.open(&entry.documents, Access::Read).map(|file| file.column(STARTS).len());
-            let Some(last) = (if number == shard { started } else { all()? }).checked_sub(1) else {
-                continue;
-            };
-            let Some(file) = &entry.fields else { break };
-            return Fields::new(&self.open(file, Access::Read)?).of_document(last);
-        }
-        Ok(Vec::new())
-    }
     /// The first 64 fields by name.
     pub fn field_values(&self) -> Result<Vec<FieldValues>> {
         // A document that starts where a shard ends counts only if it goes on in a later one.

@@ -3,11 +3,14 @@
 //! The distinct pairs of a name and a value are a sorted dictionary, in which those of one name are adjacent. A
 //! condition is therefore tried once on each value, and a document is a short list of ids.
 
+use std::ops::Range;
+
 use mwu_corpus::Field;
 use mwu_runtime::{Error, Result};
 
 use super::column::{Column, Strings};
 use super::file::StoreFile;
+use super::shard::Class;
 use super::vocabulary::entry_text;
 
 /// For each document, where its ids start; then the total.
@@ -37,25 +40,22 @@ impl<'a> Fields<'a> {
         Self { file, pairs: Strings::of(file), starts: file.column(STARTS), ids: file.column(IDS) }
     }
 
-    fn pair(&self, id: usize) -> Result<Pair> {
+    pub fn pair(&self, id: usize) -> Result<Pair> {
         let entry =
             entry_text(self.file, &self.pairs, id.checked_sub(1).ok_or_else(|| self.ids.out_of_range())?)?;
         let pair = entry.split_once(SEPARATOR).map(|(name, value)| (name.to_owned(), value.to_owned()));
         pair.ok_or_else(|| Error::damaged(&self.file.path, "a field has no value"))
     }
 
-    /// Whether any document of the shard has a field of this name.
-    pub fn has(&self, name: &str) -> Result<bool> {
-        let (start, mut ids) = (format!("{name}{SEPARATOR}"), 1..self.pairs.len() + 1);
-        while !ids.is_empty() {
-            let middle = ids.start.midpoint(ids.end);
-            match self.pair(middle)? {
-                (found, _) if found == name => return Ok(true),
-                (found, _) if format!("{found}{SEPARATOR}") < start => ids.start = middle + 1,
-                _ => ids.end = middle,
-            }
-        }
-        Ok(false)
+    /// The ids of the pairs that have this name.
+    pub fn ids_of(&self, name: &str) -> Result<Range<usize>> {
+        self.pairs.ids_starting_with(Class::Word.entry(&format!("{name}{SEPARATOR}")).as_bytes())
+    }
+
+    /// The first of a document's pairs that has one of `ids`.
+    pub fn first_among(&self, document: usize, ids: &Range<usize>) -> Result<Option<usize>> {
+        let mut own = self.starts.between(document)?.map(|at| self.ids.get(at));
+        own.find(|id| id.as_ref().map_or(true, |id| ids.contains(id))).transpose()
     }
 
     /// Calls `each` with every pair that any of the shard's first `documents` has, and how many have it.

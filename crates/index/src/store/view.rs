@@ -38,6 +38,15 @@ impl Snapshot {
             || self.manifest.shards.iter().all(|shard| shard.others.contains_key(&view.layer()))
     }
 
+    /// The same corpus without tags or spellings, for a reader that would only carry them along.
+    pub fn words_alone(&self) -> Self {
+        let mut manifest = self.manifest.clone();
+        manifest.settings.tagged = false;
+        manifest.shards.iter_mut().for_each(|shard| shard.tags = None);
+        manifest.vocabulary.retain(|part| part.layer == Layer::Words);
+        Self { root: self.root.clone(), manifest }
+    }
+
     /// The same corpus, with that layer for its words.
     pub fn with_view(&self, view: View) -> Result<Self> {
         let (root, mut manifest) = (self.root.clone(), self.manifest.clone());

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use hashbrown::HashMap;
+use mwu_grammar::WordClasses;
 use mwu_runtime::{Error, Result};
 
 use super::column::Strings;
@@ -323,6 +324,13 @@ impl Snapshot {
             counts[usize::from(tagset.of_entry(id).0) - 1] += count
         })?;
         Ok(counts)
+    }
+
+    /// The classes of its tags, by the built-in tagset or the file that `choice` names, or else by the tagset that fits.
+    pub fn word_classes(&self, choice: Option<&str>) -> Result<WordClasses> {
+        let tagset = self.tagset()?;
+        let tags: Vec<_> = tagset.iter().map(|(_, name)| name).zip(self.tag_counts()?).collect();
+        WordClasses::detect(&tags, choice)
     }
 
     /// Looks up a batch of words in one ascending pass. Gives up if their text exceeds `limit` bytes.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::AffinityPlan;
 use crate::Value;
-use crate::listed::{Listed, Texts};
+use crate::listed::{Listed, Named, Texts};
 use crate::listing::Listing;
 use crate::row_writer::{RowWriter, RowWriterShares};
 use crate::rows::Sorted;
@@ -141,11 +141,13 @@ struct Group {
     freq: u64,
 }
 
-impl Listed for Group {
+impl Named for Group {
     fn words(&self) -> &[WordId] {
         &self.best.words
     }
+}
 
+impl Listed for Group {
     fn tags(&self) -> &[TagId] {
         &self.best.tags
     }

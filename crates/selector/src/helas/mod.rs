@@ -29,7 +29,7 @@ use serde::{Deserialize, Serialize};
 use self::ballot::{Ballot, Standing};
 use self::masks::Role;
 use self::rules::Rules;
-use crate::listed::{Listed, Texts};
+use crate::listed::{Listed, Named, Texts};
 use crate::listing::Listing;
 use crate::measures::log_combined;
 use crate::row_writer::{RowWriter, RowWriterShares};
@@ -78,11 +78,13 @@ struct Elected {
     log_expectations: [f64; 2],
 }
 
-impl Listed for Elected {
+impl Named for Elected {
     fn words(&self) -> &[WordId] {
         &self.ngram.words[..self.ngram.mask.span()]
     }
+}
 
+impl Listed for Elected {
     fn tags(&self) -> &[TagId] {
         &self.tags[..self.ngram.mask.span()]
     }

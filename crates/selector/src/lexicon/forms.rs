@@ -98,7 +98,7 @@ pub(super) fn widen(
     keep_punctuation: bool,
 ) -> Result<()> {
     for form in forms.iter_mut().filter(|form| !form.occurs) {
-        match index.parse_query(&Unit::from_words(form.words()).to_query(), true) {
+        match index.parse_words(&Unit::from_words(form.words()).to_query(), true) {
             Ok(query) => form.words = query.slots().map(|(word, _)| word.map(String::from)).collect(),
             // What is too long for a query stays as it was typed.
             Err(Error::Usage(_)) => {}
@@ -200,7 +200,7 @@ fn segmented(index: &Index, words: &Words) -> Result<Words> {
         let text: String = run.iter().flatten().map(String::as_str).collect();
         if !text.is_empty() {
             let escaped = Unit::from_words([Some(text.replace(char::is_whitespace, ""))]).to_query();
-            all.extend(index.parse_query(&escaped, true)?.slots().map(|(word, _)| word.map(String::from)));
+            all.extend(index.parse_words(&escaped, true)?.slots().map(|(word, _)| word.map(String::from)));
         }
         all.push(None);
     }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::list::{List, Scored};
 use super::{Inputs, can_merge, prepare};
-use crate::listed::{ELLIPSIS, Listed, Texts};
+use crate::listed::{ELLIPSIS, Listed, Named, Texts};
 use crate::listing::Listing;
 use crate::{ExtractOptions, Method, RankedOptions};
 
@@ -82,13 +82,20 @@ impl RankExplanation {
 
 /// Explains the row of `query`, or of the expression that it is a form of. It takes about as long as an extraction.
 pub fn explain_rank(index: &Index, query: &Query, own: &RankedOptions) -> Result<RankExplanation> {
+    query.require_plain(&"explain".into())?;
     if query.slots().any(|(_, tag)| tag.is_some()) {
         return Err(Error::usage("a row of ranked stands for all taggings; leave the tags out of the query"));
     }
     let words: Vec<Option<String>> = query.slots().map(|(word, _)| word.map(String::from)).collect();
-    let classes = mwu_expression::word_classes(index.snapshot(), None)?;
+    let classes = index.snapshot().word_classes(None)?;
     let by_form = own.by_form || !can_merge(index.snapshot(), &classes);
-    let own = RankedOptions { gaps: words.contains(&None), by_form, reference: None, ..own.clone() };
+    let own = RankedOptions {
+        gaps: words.contains(&None),
+        by_form,
+        reference: None,
+        reference_where: Vec::new(),
+        ..own.clone()
+    };
     let options = ExtractOptions {
         keep_punctuation: query.keeps_punctuation(),
         min_length: (words.len() == 1 && own.terms).then_some(1),

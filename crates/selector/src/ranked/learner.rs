@@ -19,7 +19,7 @@ use super::list::Scored;
 use super::regression::{Belief, dot, fit};
 use crate::batches::Batches;
 use crate::lexicon::{Examples, Key, Lexicon};
-use crate::listed::{Listed, Texts};
+use crate::listed::{Named, Texts};
 
 /// The most examples of each kind: accepted, rejected and other.
 const MOST: [usize; 3] = [8_000, 4_000, 24_000];

@@ -17,13 +17,10 @@ use super::score;
 use super::tag_strength::TagStrength;
 use super::terms::General;
 use crate::batches::Batches;
-use crate::listed::{ELLIPSIS, Listed, Texts};
+use crate::listed::{ELLIPSIS, Listed, Named, Texts};
 use crate::row_writer::RowSorter;
 use crate::rows::Sorted;
 use crate::{Only, RankedOptions, Value, reference};
-
-/// What a query to a reference takes in its batch, with a word that no other has.
-const QUERY_MEMORY: usize = 160;
 
 pub(crate) fn columns(options: &RankedOptions) -> Vec<&'static str> {
     let always = [
@@ -115,17 +112,9 @@ fn text_or_empty(text: &str) -> Value<'_> {
     if text.is_empty() { Value::Empty } else { Value::Text(text) }
 }
 
-impl Listed for Scored {
+impl Named for Scored {
     fn words(&self) -> &[WordId] {
         &self.candidate.ngram.words[..self.candidate.ngram.mask.span()]
-    }
-
-    fn tags(&self) -> &[TagId] {
-        &self.candidate.tags[..self.candidate.ngram.mask.span()]
-    }
-
-    fn rank(&self) -> f64 {
-        self.score
     }
 
     fn other_words(&self) -> impl Iterator<Item = WordId> {
@@ -138,6 +127,16 @@ impl Listed for Scored {
 
     fn spellings(&self) -> &[SpellingId] {
         &self.candidate.evidence.spellings[..self.candidate.ngram.mask.span()]
+    }
+}
+
+impl Listed for Scored {
+    fn tags(&self) -> &[TagId] {
+        &self.candidate.tags[..self.candidate.ngram.mask.span()]
+    }
+
+    fn rank(&self) -> f64 {
+        self.score
     }
 
     fn cells(&self, texts: &Texts, mut put: impl FnMut(Value)) {
@@ -198,7 +197,9 @@ impl List {
     /// A lexicon may raise a unit into the list, but takes none out of it.
     fn is_listed(&self, unit: &Scored) -> bool {
         let is_raised = !(unit.candidate.evidence.needs_decision || score::is_hopeless(unit.score));
-        let is_wanted_new = self.candidates.plan.only != Some(Only::Accepted);
+        let plan = &self.candidates.plan;
+        let is_wanted_new =
+            plan.only != Some(Only::Accepted) && unit.candidate.evidence.documents >= plan.min_documents;
         unit.decision != Decision::Undecided || (is_wanted_new && (unit.is_in_plain_list || is_raised))
     }
 
@@ -250,7 +251,7 @@ impl List {
         let reference = self.reference.clone().map(|snapshot| Index::for_counts(snapshot, share));
         let general = plan.terms.then(|| General::new(&self.candidates, reference.as_ref())).transpose()?;
         let mut write = |units: &mut [Scored], texts: &Texts| {
-            for units in units.chunks_mut(workspace.share(Self::QUERIES).div_ceil(QUERY_MEMORY)) {
+            for units in units.chunks_mut(workspace.share(Self::QUERIES).div_ceil(reference::QUERY_MEMORY)) {
                 for unit in units.iter_mut() {
                     // The tags of Universal Dependencies do not tell that `New York's` only starts a phrase.
                     let last = unit.words().last().and_then(|&word| texts.word(word)).filter(|_| plan.merges);

@@ -40,13 +40,11 @@ use self::tag_strength::TagStrength;
 use crate::lexicon::Lexicon;
 use crate::listing::Listing;
 use crate::rows::Sorted;
-
 use crate::{ExtractOptions, Only, RankedOptions};
 
 /// What the ranking works from, beside its options.
 pub(crate) struct Inputs<'a> {
     pub listing: Arc<Listing>,
-
     pub lexicon: Option<Arc<Lexicon>>,
     pub reference: Option<&'a Index>,
     /// Whether the candidates that get no row are wanted too.
@@ -63,6 +61,7 @@ pub(crate) struct RankedPlan {
     terms: bool,
     window: usize,
     min_freq: u64,
+    min_documents: u64,
     /// Whether frames are listed, and whether they are counted, as those of a lexicon must be.
     gaps: bool,
     counts_frames: bool,
@@ -142,6 +141,7 @@ fn prepare(
         merges: !own.by_form,
         window: own.window,
         min_freq: own.min_freq,
+        min_documents: own.min_documents,
         gaps: own.gaps,
         counts_frames: own.gaps || lexicon.as_ref().is_some_and(|lexicon| lexicon.has_gaps),
         keep_punctuation: options.keep_punctuation,

@@ -157,6 +157,7 @@ impl Case {
 }
 
 fn words_of(query: &Query) -> Result<Pattern> {
+    query.require_plain(&"explain".into())?;
     let words = Pattern(query.slots().map(|(word, _)| word.map(String::from)).collect());
     let problem = match (words.0.first(), words.0.last()) {
         _ if query.slots().any(|(word, tag)| word.is_none() && tag.is_some()) => {

@@ -10,15 +10,14 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 use mwu_index_core::scan::MARGIN;
-use mwu_index_core::{SpellingId, TagId, WordId};
+use mwu_index_core::{SpellingId, WordId};
 use mwu_runtime::bytes::{Put, Take};
 use mwu_runtime::{Exchange, Job, Result, Sorter, Stage, Workspace};
-use mwu_values::Value;
 use serde::{Deserialize, Serialize};
 
 use self::letters::{Word, acronym, inner_letters};
 use crate::batches::Batches;
-use crate::listed::{Listed, Texts};
+use crate::listed::{Named, Texts};
 use crate::listing::Listing;
 
 /// An opening bracket in the middle of its neighbours.
@@ -27,7 +26,7 @@ struct Bracket {
     spellings: [SpellingId; 2 * MARGIN + 1],
 }
 
-impl Listed for Bracket {
+impl Named for Bracket {
     fn words(&self) -> &[WordId] {
         &self.words
     }
@@ -35,17 +34,6 @@ impl Listed for Bracket {
     fn spellings(&self) -> &[SpellingId] {
         &self.spellings
     }
-
-    // It is spelled out like a unit, but never becomes a row.
-    fn tags(&self) -> &[TagId] {
-        &[]
-    }
-
-    fn rank(&self) -> f64 {
-        0.0
-    }
-
-    fn cells(&self, _: &Texts, _: impl FnMut(Value)) {}
 }
 
 impl Bracket {

@@ -1,0 +1,44 @@
+//! The fields across which the page plots each unit.
+
+use mwu_evidence::Facet;
+use mwu_index_core::{DocumentField, Index};
+use mwu_runtime::{Error, Opt, Result, message};
+
+use crate::ReportOptions;
+
+/// The most fields that are plotted.
+pub(crate) const MAX_FACETS: usize = 4;
+
+/// Those that the options name, or else those with the fewest values above one.
+pub(crate) fn choose(index: &Index, options: &ReportOptions) -> Result<Vec<Facet>> {
+    let (snapshot, keep_punctuation) = (index.snapshot(), options.extract.keep_punctuation);
+    let named = |name: &String| {
+        Facet::new(index, snapshot.field(name, Opt::By)?, keep_punctuation)?.ok_or_else(|| {
+            Error::Usage(message!(
+                "{name} has more than the {} values that a page plots; leave it out of {}, and use `count`",
+                Facet::MAX_VALUES,
+                Opt::By
+            ))
+        })
+    };
+    if !options.by.is_empty() {
+        return options.by.iter().map(named).collect();
+    }
+    let mut given: Vec<_> = snapshot
+        .field_values()?
+        .into_iter()
+        .filter_map(|field| Some((field.values?.len(), field.name)))
+        .collect();
+    given.retain(|(values, _)| (2..=Facet::MAX_VALUES).contains(values));
+    given.sort();
+    let mut facets = Vec::new();
+    for field in [DocumentField::Folder]
+        .into_iter()
+        .chain(given.into_iter().map(|(_, name)| DocumentField::Given(name)))
+    {
+        if facets.len() < MAX_FACETS {
+            facets.extend(Facet::new(index, field, keep_punctuation)?.filter(|facet| facet.values.len() > 1));
+        }
+    }
+    Ok(facets)
+}
