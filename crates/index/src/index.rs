@@ -6,12 +6,13 @@ use std::sync::{Arc, OnceLock};
 
 use mwu_corpus::{Input, Language, Model};
 use mwu_grammar::WordClasses;
-use mwu_runtime::{Job, Opt, Resources, Result, Scratch, disk};
+use mwu_runtime::{Error, Job, Opt, Resources, Result, Scratch, disk};
 
 use crate::build::{BuildOptions, BuildReport, Excerpt, Purpose, build, write_excerpt};
 use crate::query::{OpenShards, QueryShares};
 use crate::store::file::Access;
 use crate::store::folder;
+use crate::store::shard::{Layer, layer};
 use crate::subcorpus::{Filter, Kept, Selection};
 use crate::{Condition, Snapshot, Tagset, View};
 
@@ -118,7 +119,13 @@ impl Index {
     /// The same index, answering by forms or by lemmas. It reads nothing, and fails if the index lacks that layer.
     /// Each of the two keeps to the budget by itself.
     pub fn with_view(&self, view: View) -> Result<Self> {
-        Ok(self.with(Arc::new(self.snapshot.with_view(view)?), &self.resources))
+        let snapshot = self.snapshot.with_view(view)?;
+        if self.is_temporary() && snapshot.open_layer(0, Layer::Words)?.columns() <= layer::SUFFIXES {
+            return Err(Error::usage(
+                "this temporary index was built for one list, in one view; build one for queries",
+            ));
+        }
+        Ok(self.with(Arc::new(snapshot), &self.resources))
     }
 
     fn with(&self, snapshot: Arc<Snapshot>, resources: &Resources) -> Self {

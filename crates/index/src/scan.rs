@@ -91,9 +91,15 @@ impl<T: Copy + Default> Scan<T> {
     }
 
     fn append(&self, range: Range<usize>, values: &mut Vec<T>) -> Result<()> {
-        let start = values.len();
-        values.resize(start + range.len(), T::default());
-        self.copy(range.start, &mut values[start..])
+        let ids = Ids::new(&self.file, self.layer);
+        if ids.len() == 0 {
+            values.resize(values.len() + range.len(), T::default());
+            return Ok(());
+        }
+        ids.for_each(range, |id| {
+            values.push(*self.values.get(id).ok_or_else(|| ids.out_of_range())?);
+            Ok(())
+        })
     }
 }
 

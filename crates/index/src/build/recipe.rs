@@ -11,14 +11,14 @@ use crate::store::manifest::Settings;
 use crate::store::shard::Layer;
 use crate::{Snapshot, View};
 
-/// What an index is built for. A query has the same answer from each, though not at the same speed.
+/// What an index is built for. A query in its own view has the same answer from each, though not at the same speed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Purpose {
     /// Any later question, and appending.
     Keeping,
     /// The questions of one run.
     Queries,
-    /// A list of units. It lacks fields, mask indexes and the suffix array of the tags.
+    /// A list of units. It lacks fields, mask indexes, and all suffix arrays but that of the view.
     Extraction,
     /// A list of units by a method that counts one view alone. It also lacks the other.
     OneView,
@@ -51,7 +51,7 @@ impl Purpose {
     /// The longest gap for which a layer gets a mask index. Nothing, if it gets no suffix array either.
     pub(super) fn gaps(self, layer: Layer) -> Option<usize> {
         match self {
-            Self::Extraction | Self::OneView | Self::Words => (layer != Layer::Tags).then_some(0),
+            Self::Extraction | Self::OneView | Self::Words => (layer == Layer::Words).then_some(0),
             Self::Keeping | Self::Queries => Some(layer.gaps()),
         }
     }

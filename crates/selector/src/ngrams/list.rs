@@ -85,7 +85,7 @@ impl Named for Found {
 
 struct Writer<'a> {
     stage: &'a ListNgrams,
-    reference: Option<Index>,
+    reference: Option<(&'a Corpus, Index)>,
     queries: usize,
     sorter: Sorter,
     unit: Unit,
@@ -96,7 +96,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn write(&mut self, all: &[Found], texts: &Texts) -> Result<()> {
-        let (Some(other), true) = (&self.stage.reference, self.reference.is_some()) else {
+        let Some((other, reference)) = self.reference.take() else {
             return all.iter().try_for_each(|found| self.push(found, texts, !found.freq, &[]));
         };
         let (here, there) = (self.stage.corpus.words(), other.words());
@@ -104,7 +104,7 @@ impl Writer<'_> {
             let units = some
                 .iter()
                 .map(|found| (found.words().iter().map(|&word| texts.word(word)), other.keep_punctuation));
-            let counts = reference::count(self.reference.as_ref().expect("it is open"), units)?;
+            let counts = reference::count(&reference, units)?;
             for (found, count) in some.iter().zip(counts) {
                 if u128::from(found.freq) * u128::from(there) > u128::from(count) * u128::from(here) {
                     let table = Contingency {
@@ -124,6 +124,7 @@ impl Writer<'_> {
                 }
             }
         }
+        self.reference = Some((other, reference));
         Ok(())
     }
 
@@ -244,7 +245,7 @@ impl Stage for ListNgrams {
             batches: Batches::new(snapshot, workspace.share(Self::BATCHES)),
             writer: Writer {
                 stage: self,
-                reference: self.reference.as_ref().map(open),
+                reference: self.reference.as_ref().map(|other| (other, open(other))),
                 queries: workspace.share(Self::QUERIES).div_ceil(reference::QUERY_MEMORY),
                 sorter: Sorter::new(workspace, workspace.share(Self::SORTER)),
                 unit: Unit::default(),

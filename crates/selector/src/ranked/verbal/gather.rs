@@ -61,7 +61,8 @@ impl Gather {
 struct Open {
     key: Key,
     count: u64,
-    candidate: Option<Candidate>,
+    /// Most have none, and are moved about as they open and close.
+    candidate: Option<Box<Candidate>>,
 }
 
 /// Takes the expressions of one verb after another, in the order of their keys.
@@ -112,7 +113,7 @@ impl Nest<'_> {
         Ok(())
     }
 
-    fn add(&mut self, key: Key, count: u64, candidate: Option<Candidate>) -> Result<()> {
+    fn add(&mut self, key: Key, count: u64, candidate: Option<Box<Candidate>>) -> Result<()> {
         self.close(&key)?;
         if key.len > 1 {
             self.send(&key, key.len, |record| {

@@ -189,7 +189,7 @@ impl<'a> Summary<'a> {
     }
 
     /// The number of occurrences, and the candidate if they make one. The summary is then empty again.
-    pub fn finish(&mut self, key: &Key, verb: Verb) -> Result<(u64, Option<Candidate>)> {
+    pub fn finish(&mut self, key: &Key, verb: Verb) -> Result<(u64, Option<Box<Candidate>>)> {
         let freq = std::mem::take(&mut self.count);
         if freq == 1 && self.plan.min_freq > 1 {
             return Ok((freq, None));
@@ -269,7 +269,7 @@ impl<'a> Summary<'a> {
 
         candidate.category =
             (shape.kind == Some(Kind::Verbal)).then(|| Category::of(&roles[1..], verb.is_light));
-        Ok((freq, Some(candidate)))
+        Ok((freq, Some(Box::new(candidate))))
     }
 
     /// Whether a query would find the verb of the citation, and keep all its other words.
