@@ -19,6 +19,8 @@ fn flip_bits(sandbox: &Sandbox, pair: &str, flips: usize) {
         "extract i --method helas --min-freq 2".into(),
         "extract i --method affinity --min-freq 2".into(),
         "extract HARBOUR --reference i".into(),
+        "count i '*e _{0,2} /N*' --by document".into(),
+        "ngrams i --tags --where folder!=".into(),
         "sweep i".into(),
         "report i -o -".into(),
     ];

@@ -123,6 +123,7 @@ fn the_stored_index_of_version_2_is_whole() {
     assert_eq!(["green tea", "either _ or", "/JJ teas/NNS"].map(|query| sandbox.count(query)), [2, 2, 2]);
     assert!(sandbox.ok("count i 'green tea' --lemmas").ends_with("\t4\n"));
     assert_eq!(sandbox.ok("info i --fields"), "document\tfield\tvalue\ntea\tyear\t1999\nmore\tyear\t2004\n");
+    assert!(sandbox.ok("count i '{tea}' --by folder --where year>2000").contains("\tnew\t2\t"));
     let line = sandbox.ok("concordance i either --top 1 --output-format table");
     assert!(line.contains("Green teas:  either  hot or \"iced\" green tea."), "{line}");
     assert!(sandbox.ok("extract i --method helas --lemmas").contains("\ngreen tea\t"));

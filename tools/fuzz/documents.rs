@@ -1,4 +1,4 @@
-//! Any bytes, for the adapter that the first of them picks. Zip files are tried as they are and as their main member,
+//! Any bytes, for the adapter whose number is in `KIND`. Zip files are tried as they are and as their main member,
 //! since hardly any change to a member passes its checksum.
 #![no_main]
 
@@ -40,9 +40,8 @@ fn zipped(member: &[u8]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let Some((&choice, bytes)) = data.split_first() else { return };
-    let kind = KINDS[usize::from(choice) % KINDS.len()];
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let kind = KINDS[std::env::var("KIND").unwrap().parse::<usize>().unwrap()];
     let is_member = matches!(kind, Docx | Odt | Epub) && !bytes.starts_with(b"PK");
     let bytes = if is_member { zipped(bytes) } else { bytes.to_vec() };
     let options = Options { memory: 64 << 20, text_field: None, language: None, is_sample: false };

@@ -92,7 +92,8 @@ pub(crate) fn is_vertical(extension: &str) -> bool {
 fn document_kind(extension: &str, sample: &str, text_field: Option<&str>) -> Option<Kind> {
     let names_field = |field: &str| {
         !sample.starts_with('{')
-            && Records::new(sample.as_bytes()).is_ok_and(|table| table.names.iter().any(|name| name == field))
+            && Records::new(sample.as_bytes(), field)
+                .is_ok_and(|table| table.names.iter().any(|name| name == field))
     };
     // In a vertical file, tags and text are never on one line.
     let has_inline_tags = || {

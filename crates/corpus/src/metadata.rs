@@ -58,7 +58,7 @@ impl Metadata {
             other => crate::documents::worded(name, other),
         };
         let too_large = || Error::in_file(name, message!("the table is too large; raise {}", Opt::Memory));
-        let mut records = Records::new(&mut text).map_err(refuse)?;
+        let mut records = Records::new(&mut text, KEY).map_err(refuse)?;
         let mut names = records.names.clone();
         let Some(column) = names.iter().position(|name| name.eq_ignore_ascii_case(KEY)) else {
             let found: String = names.join(", ").chars().take(120).filter(|c| !c.is_control()).collect();

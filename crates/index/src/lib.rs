@@ -37,4 +37,4 @@ pub use query::{
 pub use store::{
     DocumentField, DocumentInfo, FieldValues, Reading, ShardValues, Snapshot, Spelled, Tagset, Totals, View,
 };
-pub use subcorpus::{Condition, natural_key};
+pub use subcorpus::{Condition, is_number_or_date, natural_key};

@@ -1,13 +1,19 @@
 //! The fields across which the page plots each unit.
 
 use mwu_evidence::Facet;
-use mwu_index_core::{DocumentField, Index};
+use mwu_index_core::{DocumentField, FieldValues, Index, is_number_or_date};
 use mwu_runtime::{Error, Opt, Result, message};
 
 use crate::ReportOptions;
 
 /// The most fields that are plotted.
 pub(crate) const MAX_FACETS: usize = 4;
+
+/// A field that only names each document, as a title or an address does, tells nothing and may be private.
+fn groups_or_orders(field: &FieldValues) -> bool {
+    let values = field.values.as_deref().unwrap_or_default();
+    2 * values.len() as u64 <= field.documents || values.iter().all(|(value, _)| is_number_or_date(value))
+}
 
 /// Those that the options name, or else those with the fewest values above one.
 pub(crate) fn choose(index: &Index, options: &ReportOptions) -> Result<Vec<Facet>> {
@@ -24,11 +30,8 @@ pub(crate) fn choose(index: &Index, options: &ReportOptions) -> Result<Vec<Facet
     if !options.by.is_empty() {
         return options.by.iter().map(named).collect();
     }
-    let mut given: Vec<_> = snapshot
-        .field_values()?
-        .into_iter()
-        .filter_map(|field| Some((field.values?.len(), field.name)))
-        .collect();
+    let telling = snapshot.field_values()?.into_iter().filter(groups_or_orders);
+    let mut given: Vec<_> = telling.filter_map(|field| Some((field.values?.len(), field.name))).collect();
     given.retain(|(values, _)| (2..=Facet::MAX_VALUES).contains(values));
     given.sort();
     let mut facets = Vec::new();

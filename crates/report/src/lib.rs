@@ -14,7 +14,7 @@ mod units;
 
 use mwu_evidence::ExampleOptions;
 use mwu_index_core::{Index, Purpose};
-use mwu_runtime::{Opt, Result};
+use mwu_runtime::{Opt, Result, message};
 
 pub use options::ReportOptions;
 
@@ -60,6 +60,14 @@ pub fn write(
     let rows = mwu_selector::extract(index, &extract)?;
     let (listed, columns) = (rows.len().min(options.top()), rows.columns().to_vec());
     let mut summary = Summary { listed, total: rows.total(), notes: rows.notes().to_vec() };
+    if !wanted.facets.is_empty() && options.by.is_empty() {
+        let names: Vec<_> = wanted.facets.iter().map(|facet| facet.field.name()).collect();
+        summary.notes.push(message!(
+            "Units are plotted by {}; {} chooses other fields.",
+            names.join(", "),
+            Opt::By
+        ));
+    }
     job.begin("Writing", Some(rows.len()), "units");
     let later_ranks = page.block("units", |page| units::write(index, rows, options, &queries, page))?;
     job.begin("Finding examples", Some(listed + later_ranks.len() as u64), "units");

@@ -10,6 +10,8 @@ use crate::{Error, Options, Result, Sink};
 
 /// The bytes that say how cells are separated and quoted.
 const START: u64 = 64 << 10;
+/// The header is looked for among so many lines.
+const MAX_TITLE: usize = 20;
 
 /// A table with a header, a row at a time.
 pub struct Records<R> {
@@ -46,8 +48,25 @@ fn has_plain_quotes(start: &[u8]) -> bool {
         && lines.flat_map(|line| line.split('\t')).any(|cell| cell.contains('"') && !is_quoted(cell))
 }
 
+/// The lines of a title: those above the first that has the cell `column`, if each has fewer filled cells than that.
+fn title_lines<'a>(start: &'a [u8], column: &str) -> Vec<&'a [u8]> {
+    let cells = |line: &'a [u8]| {
+        let cells = line.split(|byte| b"|;,\t\"".contains(byte)).map(<[u8]>::trim_ascii);
+        cells.filter(|cell| !cell.is_empty())
+    };
+    let mut lines: Vec<_> = start.split_inclusive(|&byte| byte == b'\n').take(MAX_TITLE).collect();
+    let header =
+        lines.iter().position(|line| cells(line).any(|cell| cell.eq_ignore_ascii_case(column.as_bytes())));
+    let is_title = |&header: &usize| {
+        lines[..header].iter().all(|line| cells(line).count() < cells(lines[header]).count())
+    };
+    lines.truncate(header.filter(is_title).unwrap_or(0));
+    lines
+}
+
 impl<R: Read> Records<R> {
-    pub fn new(mut text: R) -> Result<Self> {
+    /// A title above the header is passed over if that has the `expected` column.
+    pub fn new(mut text: R, expected: &str) -> Result<Self> {
         let mut start = Vec::new();
         text.by_ref().take(START).read_to_end(&mut start)?;
         // Excel takes the separator from such a line, so some programs write one.
@@ -57,6 +76,9 @@ impl<R: Read> Records<R> {
             None
         };
         start.drain(..named.map_or(0, |_| memchr::memchr(b'\n', &start).map_or(6, |at| at + 1)));
+        let title = title_lines(&start, expected);
+        let skipped = u64::from(named.is_some()) + title.len() as u64;
+        start.drain(..title.concat().len());
         let separator = named.unwrap_or_else(|| separator(&start));
         let reader = ReaderBuilder::new()
             .delimiter(separator)
@@ -65,8 +87,7 @@ impl<R: Read> Records<R> {
             .flexible(true)
             .buffer_capacity(START as usize)
             .from_reader(Cursor::new(start).chain(text));
-        let mut records =
-            Self { reader, row: StringRecord::new(), skipped: named.is_some().into(), names: Vec::new() };
+        let mut records = Self { reader, row: StringRecord::new(), skipped, names: Vec::new() };
         if records.advance()? {
             records.names = records.cells().map(|name| name.trim().to_owned()).collect();
         }
@@ -140,10 +161,11 @@ fn next_row(records: &mut Records<impl Read>, meter: &Meter, sink: &mut dyn Sink
 
 pub(crate) fn read(text: &mut dyn Read, options: &Options, sink: &mut dyn Sink) -> Result<()> {
     let meter = Meter::new(options);
-    let mut records = Records::new(meter.on(text)).map_err(|error| match error {
-        Error::Io(error) => meter.explain(error),
-        other => other,
-    })?;
+    let mut records =
+        Records::new(meter.on(text), options.text_field.unwrap_or("text")).map_err(|error| match error {
+            Error::Io(error) => meter.explain(error),
+            other => other,
+        })?;
     let sample = take_sample(|| {
         Ok(next_row(&mut records, &meter, sink)?.then(|| records.cells().map(String::from).collect()))
     })?;

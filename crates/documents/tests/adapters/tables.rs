@@ -33,8 +33,10 @@ fn the_text_column_is_taken_only_if_it_is_plain() {
 }
 
 #[test]
-fn a_title_above_the_header_is_refused() {
+fn a_title_is_passed_over_only_above_a_sure_header() {
     for title in ["Report,", "# Exported today"] {
+        let table = format!("n;Text\n1;{PROSE}");
+        assert_eq!(read(Kind::Csv, format!("{title}\n\n{table}")), read(Kind::Csv, table));
         assert!(matches!(refusal(Kind::Csv, format!("{title}\nn,body\n1,{PROSE}")), Error::NoHeader));
     }
 }

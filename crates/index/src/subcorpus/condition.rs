@@ -1,12 +1,13 @@
-//! A condition on a field, as a user writes it, and the order of values.
+//! A condition on a field, as a user writes it.
 
 use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
-use mwu_runtime::bytes::descending;
 use mwu_runtime::{Error, Result};
 use serde::{Deserialize, Serialize};
+
+use super::point::Point;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Operator {
@@ -81,70 +82,5 @@ impl fmt::Display for Condition {
         let (sign, _) =
             Operator::SIGNS.iter().rfind(|(_, own)| *own == self.operator).expect("each has a sign");
         write!(formatter, "{}{sign}{}", self.field, self.value)
-    }
-}
-
-/// A number, or the parts of a date from its year down to its second.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Point(Vec<f64>);
-
-impl Point {
-    /// A date must start with its year, since `03/04/2020` has two meanings. Its time zone is passed over.
-    pub fn parse(text: &str) -> Option<Self> {
-        if let Some(number) = text.parse().ok().filter(|number: &f64| number.is_finite()) {
-            return Some(Self(vec![number]));
-        }
-        let (date, time) = text.split_once(['T', ' ']).unwrap_or((text, ""));
-        let date: Vec<&str> = date.split(['-', '/', '.']).collect();
-        let time = time.split(['+', '-', 'Z', '.', ' ']).next().unwrap_or_default().split_terminator(':');
-        let is_date =
-            date[0].len() == 4 && (date.len() == 3 || (date.len() == 2 && time.clone().next().is_none()));
-        let part =
-            |(text, most): (&str, u16)| text.parse().ok().filter(|&part: &u16| part <= most).map(f64::from);
-        let parts = date.into_iter().chain(time).zip([9999, 12, 31, 24, 59, 60]).map(part);
-        parts.collect::<Option<_>>().filter(|_| is_date).map(Self)
-    }
-
-    /// Only the parts that both have are compared, so every day of 2020 equals `2020`.
-    pub fn compare(&self, other: &Self) -> Ordering {
-        let orders = self.0.iter().zip(&other.0).map(|(own, other)| (own + 0.0).total_cmp(&(other + 0.0)));
-        orders.fold(Ordering::Equal, Ordering::then)
-    }
-
-    /// Whether `other` is this point, or a time within it.
-    pub fn holds(&self, other: &Self) -> bool {
-        other.0.starts_with(&self.0)
-    }
-}
-
-/// Bytes that put numbers and dates in their order, then other values in that of their text, and last the empty one.
-/// The value must follow them.
-pub fn natural_key(value: &str) -> Vec<u8> {
-    let Some(Point(parts)) = Point::parse(value) else { return vec![2 + u8::from(value.is_empty())] };
-    let parts = parts.into_iter().flat_map(|part| [1].into_iter().chain((!descending(part)).to_be_bytes()));
-    parts.chain([0]).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn dates_are_read_only_where_they_have_one_meaning() {
-        for text in ["2020-03-04", "2020/3/4", "2020.03.04"] {
-            assert_eq!(Point::parse(text), Some(Point(vec![2020.0, 3.0, 4.0])), "{text}");
-        }
-        for text in ["2020-03-04T05:06", "2020-03-04 05:06+02:00", "2020-03-04T05:06-08:00"] {
-            assert_eq!(Point::parse(text), Some(Point(vec![2020.0, 3.0, 4.0, 5.0, 6.0])), "{text}");
-        }
-        for text in ["03/04/2020", "1850-1860", "c. 1850", "1850 or so", "3,5", "inf", "NaN", ""] {
-            assert_eq!(Point::parse(text), None, "{text}");
-        }
-    }
-
-    #[test]
-    fn values_sort_as_a_reader_expects() {
-        let values = ["-3", "9", "10", "1999", "1999-2", "1999-11-05", "2000", "a", "b", ""];
-        assert!(values.is_sorted_by_key(|value| (natural_key(value), *value)));
     }
 }

@@ -6,7 +6,8 @@ use mwu_corpus::Normaliser;
 use mwu_runtime::{Error, Opt, Result, message};
 use serde::{Deserialize, Serialize};
 
-use super::condition::{Operator, Point};
+use super::condition::Operator;
+use super::point::Point;
 use super::{Condition, natural_key};
 use crate::{DocumentField, Snapshot};
 
@@ -184,7 +185,7 @@ impl Filter {
                     .map(|field| snapshot.value_under_way(shard, started, field));
                 let (field, name, value) = (rule.field.name(), name?, value?);
                 return Err(Error::input(format!(
-                    "{name}: its {field} is {value:?}, which is neither a number nor a date such as 1999-12-31; \
+                    "{name}: its {field} is {value:?}, which is no sure number, nor a date such as 1999-12-31; \
                      correct it and build again, or add the condition \"{field}!={value}\""
                 )));
             }

@@ -5,14 +5,16 @@
 
 mod condition;
 mod filter;
+mod point;
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use mwu_runtime::Result;
 
-pub use self::condition::{Condition, natural_key};
+pub use self::condition::Condition;
 pub(crate) use self::filter::Filter;
+pub use self::point::{is_number_or_date, natural_key};
 use crate::Snapshot;
 
 /// Which positions of a shard belong to a subcorpus.
