@@ -31,7 +31,7 @@ fn the_page_has_the_rows_of_extract_and_their_examples() {
             // Affinity counts only whole runs.
             assert!(unit[3] == freq || flags.contains("affinity"), "{expected}");
             assert_eq!(found[1].as_array().unwrap().iter().flat_map(Value::as_u64).sum::<u64>(), freq);
-            assert_eq!(found[2].as_array().unwrap().len() as u64, freq.min(3));
+            assert_eq!(found[3].as_array().unwrap().len() as u64, freq.min(3));
         }
     }
 }
@@ -61,7 +61,7 @@ fn a_row_of_helas_has_the_examples_of_its_tagging() {
     let page = sandbox.write("c.txt", TAGGED).ok("report c.txt --method helas --alpha 1 --sweep -o -");
     let (units, evidence) = (block(&page, "units"), block(&page, "evidence"));
     let row = units.iter().position(|unit| unit[2] == json!(["NN", "NN"])).unwrap();
-    let lines = evidence[row][2].as_array().unwrap().iter();
+    let lines = evidence[row][3].as_array().unwrap().iter();
     let before: Vec<_> = lines.flat_map(|line| line[1].as_str()?.split_whitespace().last()).collect();
     assert_eq!(before, ["a", "the"]);
     assert_eq!(block(&page, "about")[0]["sweep"]["units"][10], units.len());
