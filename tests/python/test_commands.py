@@ -239,5 +239,5 @@ def test_variants_are_found_as_extract_counts_them(tmp_path):
     index = Index.build(story, tmp_path / "story.mwu", language="en")
     assert index.count("give up") == 1
     assert index.count(["give up", "gave up"], variants=True) == [3, 3]
-    assert list(index.concordance("give up", variants=True)[2].parts) == ["gave", "…", "up"]
+    assert index.concordance("give up", variants=True)[2].parts == "gave … up"
     assert "between" in index.collocates("give up", variants=True).columns
