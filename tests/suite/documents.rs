@@ -240,6 +240,10 @@ fn concordances_and_pages_show_fields_across_shards() {
         assert_eq!(found, [3, 100_000, 3]);
     }
     sandbox.fails("concordance i wind --fields genre", 1, &["genre", "author, title, year"]);
-    sandbox.fails("report ferry.txt -o r.html --fields year", 1, &["there are document, folder", "--metadata"]);
+    sandbox.fails(
+        "report ferry.txt -o r.html --fields year",
+        1,
+        &["there are document, folder", "--metadata"],
+    );
     assert!(sandbox.ok("report ferry.md -o - --min-freq 2 --fields author").contains("\"Ida Marsh\"]"));
 }
