@@ -1,25 +1,24 @@
 //! The text layer of a PDF.
 //!
-//! `drawing` reduces pages to what draws their text, and has `pdf-extract` turn that into placed letters. `lines` makes
-//! lines of those, `furniture` drops running heads, and `reflow` makes paragraphs.
+//! `objects` loads the file. `drawing` reduces pages to what draws their text, and has `pdf-extract` turn that into
+//! placed letters. `lines` makes lines of those, `furniture` drops running heads, and `reflow` makes paragraphs.
 
 mod drawing;
 mod fonts;
 mod furniture;
 mod lines;
+mod objects;
 mod reflow;
 mod streams;
 
-use pdf_extract::{Document, LoadOptions, Object, ObjectId};
+use pdf_extract::{Document, ObjectId};
 
 use self::drawing::Drawing;
 use self::lines::Lines;
+use self::objects::Loaded;
 use crate::prose::Prose;
 use crate::{Error, Options, Result, panics};
 
-/// What the objects of a file take, for each that stands alone and for each byte of those that are packed together.
-const OBJECT_MEMORY: usize = 512;
-const PACKED_GROWTH: usize = 6;
 /// What fonts and the operations of one drawing take.
 const WORK_MEMORY: usize = 8 << 20;
 /// A sample is this many pages, evenly spread.
@@ -34,25 +33,6 @@ impl From<pdf_extract::Error> for Error {
     }
 }
 
-/// Leaves out pictures, links and the like as the file is loaded, since they take most of the memory.
-fn keep_for_text(id: ObjectId, object: &mut Object) -> Option<(ObjectId, Object)> {
-    let dictionary = match &*object {
-        Object::Stream(stream) => &stream.dict,
-        Object::Dictionary(dictionary) => dictionary,
-        _ => return Some((id, object.clone())),
-    };
-    let is =
-        |key: &[u8], name: &[u8]| dictionary.get(key).and_then(Object::as_name).is_ok_and(|it| it == name);
-    let is_useless = is(b"Subtype", b"Image")
-        || is(b"Subtype", b"Link")
-        || is(b"Type", b"StructElem")
-        || is(b"Type", b"EmbeddedFile")
-        || is(b"S", b"GoTo");
-    // The library keeps its own stream, and looks only at whether there is a result.
-    let kept = || if object.as_stream().is_ok() { Object::Null } else { object.clone() };
-    (!is_useless).then(|| (id, kept()))
-}
-
 fn read_fields(document: &Document, prose: &mut Prose) {
     let Ok(info) = document.get_dict_in_dict(&document.trailer, b"Info") else { return };
     for (name, key) in [("title", &b"Title"[..]), ("author", b"Author")] {
@@ -63,16 +43,7 @@ fn read_fields(document: &Document, prose: &mut Prose) {
 }
 
 pub(crate) fn read(bytes: &[u8], options: &Options, prose: &mut Prose) -> Result<()> {
-    let objects = memchr::memmem::find_iter(bytes, b"endobj").count();
-    let held = crate::Kind::Pdf.least_memory(bytes.len())
-        + objects * OBJECT_MEMORY
-        + streams::packed_objects(bytes)? * PACKED_GROWTH;
-    options.require(held + WORK_MEMORY)?;
-    let document = Document::load_mem_with_options(bytes, LoadOptions::with_filter(keep_for_text))?;
-    // The library has tried the empty password, which opens a file that only forbids copying or printing.
-    if document.trailer.has(b"Encrypt") {
-        return Err(Error::Encrypted);
-    }
+    let Loaded { document, held } = objects::load(bytes, options, WORK_MEMORY)?;
     read_fields(&document, prose);
     let pages: Vec<ObjectId> = document.page_iter().collect();
     if pages.is_empty() {

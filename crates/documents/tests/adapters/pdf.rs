@@ -1,5 +1,7 @@
 use mwu_documents::{Error, Kind, Options};
-use pdf_extract::{Dictionary, Document, Object, Stream, dictionary};
+use pdf_extract::{
+    Dictionary, Document, EncryptionState, EncryptionVersion, Object, Permissions, Stream, dictionary,
+};
 
 use crate::{OPTIONS, read, read_with, refusal};
 
@@ -25,6 +27,31 @@ fn pdf(pages: &[String], form: &str) -> Vec<u8> {
     document.compress();
     let mut bytes = Vec::new();
     document.save_to(&mut bytes).unwrap();
+    bytes
+}
+
+/// A file that opens without a password, and has a further stream of objects that unpacks to `len` bytes.
+fn encrypted(plain: &[u8], len: usize) -> Vec<u8> {
+    let mut document = Document::load_mem(plain).unwrap();
+    // The library writes no stream of the real type.
+    let mut objects =
+        Stream::new(dictionary! { "Type" => "ObjStX", "N" => 0, "First" => 0 }, vec![b' '; len]);
+    objects.compress().unwrap();
+    document.add_object(objects);
+    document.trailer.set("ID", vec![Object::string_literal("ferry"); 2]);
+    let (owner_password, permissions) = ("owner", Permissions::empty());
+    let version = EncryptionVersion::V2 {
+        document: &document,
+        owner_password,
+        user_password: "",
+        key_length: 128,
+        permissions,
+    };
+    document.encrypt(&EncryptionState::try_from(version).unwrap()).unwrap();
+    let mut bytes = Vec::new();
+    document.save_to(&mut bytes).unwrap();
+    let at = bytes.windows(6).position(|name| name == b"ObjStX").unwrap();
+    bytes[at + 5] = b'm';
     bytes
 }
 
@@ -65,6 +92,15 @@ fn cells_stand_apart_and_code_and_contents_are_left_out() {
     let form = lines("R", 70, 600, &["In a form"]);
     assert_eq!(read(Kind::Pdf, pdf(&[page.concat()], &form)), "#|Early boat|wind farm|In a form");
     assert_eq!(read(Kind::Pdf, pdf(&[lines("Code", 70, 700, &["All typed."])], "")), "#|All typed.");
+}
+
+#[test]
+fn a_file_that_forbids_copying_is_read_within_the_same_limits() {
+    let plain = pdf(&[lines("R", 70, 700, &["The key /Encrypt 5 0 R locks it."])], "");
+    for file in [plain.clone(), encrypted(&plain, 100)] {
+        assert_eq!(read(Kind::Pdf, file), "#|The key /Encrypt 5 0 R locks it.");
+    }
+    assert!(matches!(refusal(Kind::Pdf, encrypted(&plain, 12 << 20)), Error::Memory(_)));
 }
 
 #[test]
