@@ -15,7 +15,7 @@ pub type Batches = Box<dyn Iterator<Item = mwu_runtime::Result<Batch>> + Send>;
 /// One call on a batch, with the lengths of what it added to the text.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Item {
-    Document { name: u32 },
+    Document { name: u32, fields: u32 },
     Text { len: u32 },
     Token { form: u32, tag: u32, lemma: u32 },
     EndSentence,
@@ -26,7 +26,7 @@ impl Item {
     #[inline]
     fn len(self) -> usize {
         match self {
-            Self::Document { name } => DOCUMENT_START.len() + name as usize + 1,
+            Self::Document { name, .. } => DOCUMENT_START.len() + name as usize + 1,
             Self::Text { len } => len as usize,
             Self::Token { form, tag, lemma } => ROW_START.len() + (form + tag + lemma) as usize + 3,
             Self::EndSentence => 1,
@@ -34,11 +34,23 @@ impl Item {
     }
 }
 
-/// The name and the fields of a document, as they were given.
-#[derive(Clone, Debug)]
-pub(crate) struct DocumentHead {
-    pub name: String,
-    pub fields: Vec<(String, String)>,
+/// The name of each document as it was given, and then the names and values of its fields. They share one buffer,
+/// because a table has a document in every row.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Heads {
+    text: String,
+    lens: Vec<usize>,
+}
+
+impl Heads {
+    fn push(&mut self, text: &str) {
+        self.text.push_str(text);
+        self.lens.push(text.len());
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.lens.iter().scan(0, |end, len| Some(&self.text[std::mem::replace(end, *end + len)..*end]))
+    }
 }
 
 /// Some of a corpus that is in memory, for [`Input::Batches`](crate::Input::Batches).
@@ -60,8 +72,7 @@ pub struct Batch {
     /// everything is, so the rows are never parsed.
     pub(crate) text: String,
     pub(crate) items: Vec<Item>,
-    pub(crate) documents: Vec<DocumentHead>,
-    documents_len: usize,
+    pub(crate) heads: Heads,
 }
 
 impl Batch {
@@ -73,11 +84,9 @@ impl Batch {
         self.text.push_str(DOCUMENT_START);
         let len = self.push_words(name);
         self.text.push('\n');
-        self.items.push(Item::Document { name: len });
-        self.documents_len += size_of::<DocumentHead>() + name.len();
-        self.documents_len += fields.iter().map(|(name, value)| 48 + name.len() + value.len()).sum::<usize>();
-        let fields = fields.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-        self.documents.push(DocumentHead { name: name.to_owned(), fields });
+        self.items.push(Item::Document { name: len, fields: fields.len() as u32 });
+        self.heads.push(name);
+        fields.iter().flat_map(|&(name, value)| [name, value]).for_each(|text| self.heads.push(text));
     }
 
     /// Adds raw prose, which will be split into sentences and tokens. No sentence runs out of it.
@@ -112,7 +121,8 @@ impl Batch {
     /// The bytes that it holds.
     #[inline]
     pub fn len(&self) -> usize {
-        self.text.len() + self.items.len() * size_of::<Item>() + self.documents_len
+        let heads = self.heads.text.len() + size_of_val(&self.heads.lens[..]);
+        self.text.len() + size_of_val(&self.items[..]) + heads
     }
 
     /// Whether nothing was added.
@@ -145,8 +155,8 @@ impl Batch {
         }
         self.text.push_str(&next.text);
         self.items.extend(next.items);
-        self.documents.extend(next.documents);
-        self.documents_len += next.documents_len;
+        self.heads.text.push_str(&next.heads.text);
+        self.heads.lens.extend(next.heads.lens);
     }
 
     /// Removes the last tokens if no end of a sentence follows them, unless they fill a batch by themselves.

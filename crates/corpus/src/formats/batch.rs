@@ -8,7 +8,8 @@ use crate::output::Output;
 use crate::{Batch, Field, Result, Sink, Span, Token};
 
 pub(super) fn parse(batch: &Batch, origin: &Origin, output: &mut Output<impl Sink>) -> Result<()> {
-    let (is_prose, mut documents) = (origin.is_raw(), batch.documents.iter());
+    let (is_prose, mut heads, mut fields) = (origin.is_raw(), batch.heads.iter(), Vec::new());
+    let mut next_of_head = || heads.next().expect("each document has a whole head");
     for (item, span) in batch.spanned() {
         let text = &batch.text[span.range()];
         match item {
@@ -39,12 +40,12 @@ pub(super) fn parse(batch: &Batch, origin: &Origin, output: &mut Output<impl Sin
             Item::Token { .. } | Item::Text { .. } => {
                 return Err(output.error("it holds both raw text and tokens; give only one kind"));
             }
-            Item::Document { .. } => {
-                let head = documents.next().expect("each document has a head");
-                let fields: Vec<_> =
-                    head.fields.iter().filter_map(|(name, value)| Field::new(name, value)).collect();
+            Item::Document { fields: count, .. } => {
+                let name = next_of_head();
+                fields.clear();
+                fields.extend((0..count).filter_map(|_| Field::new(next_of_head(), next_of_head())));
                 if is_prose {
-                    output.document_of_prose(Some(&head.name), &fields)?;
+                    output.document_of_prose(Some(name), &fields)?;
                 } else {
                     output.document(Some(&text[DOCUMENT_START.len()..]), &fields)?;
                 }

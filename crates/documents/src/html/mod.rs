@@ -5,7 +5,7 @@ mod elements;
 use std::io::Read;
 
 use html5gum::emitters::callback::{Callback, CallbackEmitter, CallbackEvent};
-use html5gum::{IoReader, Span, State, Token, Tokenizer};
+use html5gum::{Emitter, ForwardingEmitter, IoReader, Span, State, Token, Tokenizer};
 
 use self::elements::{Element, Name, Role};
 use crate::metered::Meter;
@@ -152,11 +152,26 @@ impl Callback<Result<State>, ()> for &mut Page<'_, '_> {
     }
 }
 
+/// Spares the tokenizer its search for violations of the standard, which takes a look at every byte.
+struct Lenient<E>(E);
+
+impl<E: Emitter> ForwardingEmitter for Lenient<E> {
+    type Token = E::Token;
+
+    fn inner(&mut self) -> &mut impl Emitter<Token = E::Token> {
+        &mut self.0
+    }
+
+    fn should_emit_errors(&mut self) -> bool {
+        false
+    }
+}
+
 pub(crate) fn read(text: &mut dyn Read, options: &Options, prose: &mut Prose) -> Result<()> {
     let (meter, element) = (&Meter::new(options), Element::new(Name::new(b"")));
     let mut page = Page { prose, meter, open: Vec::new(), element, has_link: false, has_own_text: false };
     let mut tokenizer =
-        Tokenizer::new_with_emitter(IoReader::new(meter.on(text)), CallbackEmitter::new(&mut page));
+        Tokenizer::new_with_emitter(IoReader::new(meter.on(text)), Lenient(CallbackEmitter::new(&mut page)));
     while let Some(state) = tokenizer.next() {
         tokenizer.set_state(state.map_err(|error| meter.explain(error))??);
     }
