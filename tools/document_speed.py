@@ -3,11 +3,15 @@
     python3 tools/document_speed.py TEXTS PAGES MANUAL.pdf [--megabytes 30] [--large-parquet 2000]
 
 TEXTS is a folder of raw text, whose paragraphs become the rows of the tables, and PAGES a folder of HTML.
-Each figure is the best of three runs of `build --no-tags`. It needs pandas, pyarrow and pdftotext.
+It times the whole of `build --no-tags`, and then reading alone with the benchmark `read`. The inputs take
+turns, and each figure is a median. It needs pandas, pyarrow and pdftotext.
 """
 
 import argparse
 import itertools
+import shlex
+import statistics
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -30,8 +34,9 @@ def table(texts: Path, megabytes: int) -> pd.DataFrame:
 
 
 def report(name: str, runs: list[Measurement], size: int) -> None:
-    best = min(runs, key=lambda run: run.seconds)
-    figures = f"{best.seconds:.2f} s | {best.processor_seconds:.2f} s | {best.peak_mib:.0f} MiB"
+    seconds = statistics.median(run.seconds for run in runs)
+    processor = statistics.median(run.processor_seconds for run in runs)
+    figures = f"{seconds:.2f} s | {processor:.2f} s | {max(run.peak_mib for run in runs):.0f} MiB"
     print(f"| {name} | {size / 1e6:.1f} MB | {figures} |", flush=True)
 
 
@@ -40,6 +45,8 @@ def main() -> None:
     for name in "texts", "pages", "manual":
         parser.add_argument(name, type=Path)
     parser.add_argument("--binary", default="target/release/mwu-index")
+    parser.add_argument("--reader", default="cargo bench --quiet --bench read --", help="the benchmark")
+    parser.add_argument("--runs", type=int, default=9)
     parser.add_argument("--megabytes", type=int, default=30, help="of text in each table")
     parser.add_argument(
         "--large-parquet", type=int, metavar="MB", help="only build a file of this size, at 256M"
@@ -65,12 +72,17 @@ def main() -> None:
         frame.to_csv(folder / "t.csv", index=False)
         frame.to_parquet(folder / "t.parquet")
         inputs = {"JSON Lines": folder / "t.jsonl", "CSV": folder / "t.csv", "Parquet": folder / "t.parquet"}
-        for name, path in (inputs | {"PDF": args.manual}).items():
-            report(name, [build(path) for _ in range(3)], path.stat().st_size)
-        runs = [measure(["pdftotext", args.manual, "-"]) for _ in range(3)]
-        report("`pdftotext`", runs, args.manual.stat().st_size)
-        size = sum(path.stat().st_size for path in args.pages.rglob("*.html"))
-        report("HTML", [build(args.pages) for _ in range(3)], size)
+        inputs |= {"HTML": args.pages, "PDF": args.manual}
+        runs: dict[str, list[Measurement]] = {name: [] for name in [*inputs, "`pdftotext`"]}
+        for _ in range(args.runs):
+            for name, path in inputs.items():
+                runs[name].append(build(path))
+            runs["`pdftotext`"].append(measure(["pdftotext", args.manual, "-"]))
+        for name, measured in runs.items():
+            path = inputs.get(name, args.manual)
+            files = path.rglob("*.html") if path.is_dir() else [path]
+            report(name, measured, sum(file.stat().st_size for file in files))
+        subprocess.run([*shlex.split(args.reader), *inputs.values()], check=True)
 
 
 if __name__ == "__main__":
