@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use mwu_runtime::Result;
+use mwu_runtime::os::prefetch;
 
 use crate::{Snapshot, WordId};
 
@@ -16,6 +17,7 @@ pub struct Place {
 
 /// Sixty-four positions: the place before them, and a bit for each that starts a stretch or a document.
 #[derive(Clone, Copy, Default)]
+#[repr(align(32))]
 struct Block {
     before: Place,
     starts: Place,
@@ -111,6 +113,13 @@ impl Places {
         let runs =
             blocks.chunks(RUN).map(|run| run.iter().all(starts_nothing).then_some(run[0].before)).collect();
         Ok(Self { blocks, runs })
+    }
+
+    /// Starts to load what [`get`](Self::get) may read.
+    #[inline]
+    pub fn prefetch(&self, at: usize) {
+        prefetch(&self.runs, at / 64 / RUN);
+        prefetch(&self.blocks, at / 64);
     }
 
     #[inline]

@@ -220,7 +220,8 @@ impl<'a> WindowFormat<'a> {
     /// A text without windows.
     pub fn text(self) -> Text {
         let origin = Origin::Marks { stride: self.stride() as u32, marks: Vec::new() };
-        Text { words: Vec::new(), tags: Vec::new(), spellings: Vec::new(), forms: Vec::new(), origin }
+        let (words, tags, spellings, forms) = Default::default();
+        Text { words, tags, spellings, forms, origin, reach: self.window }
     }
 
     /// Reads what the next record depends on, which is enough to tell whether this one is wanted. Returns its length.

@@ -79,6 +79,7 @@ impl Stage for Staging {
             let (mut branch, mut lens, mut previous) = (0, vec![0; branches.len()], Previous::default());
             let mut seconds = branches[0].clone();
             let mut send = |starts: &[u32]| {
+                text.prefetch_places(starts);
                 for (window, _) in text.windows(starts).filter(|(window, _)| window.word(0) > WordId::RARE) {
                     // Second words ascend, but for merged ones and those at the end of a shard. Any branch may have those
                     // that are none.

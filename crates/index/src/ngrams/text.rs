@@ -48,14 +48,16 @@ pub struct Text {
     /// Empty unless the scope merges words. A head has [`WordId::NONE`].
     pub(super) forms: Vec<WordId>,
     pub(super) origin: Origin,
+    /// The most tokens that are read from the start of a window on.
+    pub(super) reach: usize,
 }
 
 /// Room for `len` tokens with one before and the padding after, or nothing.
 fn zeros<T: Clone + Default>(len: usize, is_held: bool) -> Vec<T> {
     let len = if is_held { 1 + len + PADDING } else { 0 };
     let mut values = Vec::with_capacity(len);
-    // Large pages cost more to come by, which only a text that is held for long repays.
-    if len >= 1 << 24 {
+    // Large pages cost more to come by, which only a text beyond the reach of the processor's table of pages repays.
+    if len >= 1 << 22 {
         prefer_large_pages(values.spare_capacity_mut());
     }
     values.resize(len, T::default());
@@ -99,6 +101,7 @@ impl Text {
             spellings: zeros(len, Self::has_spellings(snapshot, scope)),
             forms: zeros(len, scope.merger.is_some()),
             origin: Origin::Positions(range.start),
+            reach: scope.window(),
         };
         let mut rest =
             (&mut text.words[..], &mut text.tags[..], &mut text.spellings[..], &mut text.forms[..]);
@@ -138,23 +141,31 @@ impl Text {
         Window { text: self, at: at as usize + 1 }
     }
 
-    /// Starts to load a window.
+    /// Starts to load a window. It may straddle two lines of the cache in each layer, so both its ends are asked for.
     #[inline]
     pub(super) fn prefetch(&self, at: u32) {
-        let at = at as usize;
-        prefetch(&self.words, at);
-        prefetch(&self.words, at + 7);
-        if !self.tags.is_empty() {
-            prefetch(&self.tags, at + 2);
+        #[inline(always)]
+        fn both_ends<T>(layer: &[T], first: usize, last: usize) {
+            if !layer.is_empty() {
+                prefetch(layer, first);
+                prefetch(layer, last);
+            }
         }
-        if !self.spellings.is_empty() {
-            prefetch(&self.spellings, at + 2);
-        }
-        if !self.forms.is_empty() {
-            prefetch(&self.forms, at + 2);
-        }
+        let (before, last) = (at as usize, at as usize + self.reach);
+        both_ends(&self.words, before, last);
+        both_ends(&self.tags, before, last);
+        both_ends(&self.spellings, before + 1, last);
+        both_ends(&self.forms, before + 1, last);
         if let Origin::Marks { stride, marks } = &self.origin {
-            prefetch(marks, (at as u32 / stride) as usize);
+            prefetch(marks, (at / stride) as usize);
+        }
+    }
+
+    /// Starts to load the places of some windows, for a reader that needs every one.
+    #[inline]
+    pub(super) fn prefetch_places(&self, starts: &[u32]) {
+        if let Origin::Places(places) = &self.origin {
+            starts.iter().for_each(|&at| places.prefetch(at as usize));
         }
     }
 
@@ -165,6 +176,10 @@ impl Text {
         items: &[T],
     ) -> impl Iterator<Item = (Window<'_>, u32)> {
         let start = |item: &T| (*item).into() as u32;
+        // A few items are an ngram's, which were loaded when they were split from the others.
+        if items.len() > 2 * AHEAD {
+            items[..AHEAD].iter().for_each(|item| self.prefetch(start(item)));
+        }
         items.iter().enumerate().map(move |(index, item)| {
             if let Some(later) = items.get(index + AHEAD) {
                 self.prefetch(start(later));

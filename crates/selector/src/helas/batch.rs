@@ -5,6 +5,7 @@
 //! repeat, so masks are taken depth first and the last offset first.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
 use mwu_index_core::ngrams::Groups;
 use mwu_index_core::{MAX_WINDOW, Mask, TagId, WordId};
@@ -114,10 +115,12 @@ pub(super) struct BatchCounter<'a> {
     extensions: Vec<Mask>,
     /// The least count, or more than any batch has.
     least: u32,
-    /// For each offset, the word of every occurrence.
-    words: [Vec<WordId>; MAX_WINDOW],
+    /// A column for each offset, with the word of every occurrence.
+    words: Vec<WordId>,
     /// Likewise, in a tagged corpus.
-    tags: [Vec<TagId>; MAX_WINDOW],
+    tags: Vec<TagId>,
+    /// How far apart the columns start.
+    stride: usize,
     positions: Vec<u64>,
     notes: Vec<Note>,
     levels: Vec<Level>,
@@ -158,8 +161,9 @@ impl<'a> BatchCounter<'a> {
             rules,
             extensions: rules.scope.extensions(),
             least: rules.scope.min_freq.try_into().unwrap_or(u32::MAX),
-            words: Default::default(),
-            tags: Default::default(),
+            words: Vec::new(),
+            tags: Vec::new(),
+            stride: 0,
             positions: Vec::new(),
             notes: Vec::new(),
             levels: (0..MAX_WINDOW).map(|_| Level::default()).collect(),
@@ -175,7 +179,6 @@ impl<'a> BatchCounter<'a> {
     /// Sends the notes of the ngrams of `groups`, and of all that extend them.
     pub fn count(&mut self, groups: &Groups, output: &mut Output) -> Result<()> {
         let (total, later) = (groups.total(), groups.mask.span()..self.rules.scope.window());
-        self.words[later.clone()].iter_mut().for_each(|words| grow(words, total, WordId::NONE));
         grow(&mut self.notes, total, Note::EMPTY);
         let mut root = std::mem::take(&mut self.levels[0]);
         grow(&mut root.items, total, Item::default());
@@ -186,28 +189,7 @@ impl<'a> BatchCounter<'a> {
             root.items[root.len].is_first = true;
             root.len += count;
         }
-        self.positions.clear();
-        let mut columns: Vec<_> =
-            self.words[later.clone()].iter_mut().map(|words| &mut words[..total]).collect();
-        let tagged = if self.rules.snapshot.is_tagged() { later.end } else { 0 };
-        self.tags[..tagged].iter_mut().for_each(|tags| grow(tags, total, TagId::NONE));
-        let mut tags: Vec<_> = self.tags[..tagged].iter_mut().map(|tags| &mut tags[..total]).collect();
-        self.positions.extend(groups.windows().zip(&mut root.items).enumerate().map(
-            |(occurrence, (window, item))| {
-                let words = &window.words()[later.clone()];
-                let (mut open, mut ends) = (0u32, 0u32);
-                for (offset, (column, &word)) in columns.iter_mut().zip(words).enumerate() {
-                    column[occurrence] = word;
-                    open |= u32::from(word > WordId::RARE) << offset;
-                    ends |= u32::from(word == WordId::NONE) << offset;
-                }
-                tags.iter_mut().zip(window.tags()).for_each(|(column, &tag)| column[occurrence] = tag);
-                // Only the offsets before the first boundary are open.
-                (item.occurrence, item.open) =
-                    (occurrence as u32, ((open & ends.wrapping_sub(1) & !ends) << later.start) as u16);
-                window.position()
-            },
-        ));
+        self.fill_columns(groups, later, &mut root.items);
         if self.rules.snapshot.is_tagged() {
             for (number, offset) in groups.mask.offsets().enumerate() {
                 let earlier =
@@ -219,6 +201,34 @@ impl<'a> BatchCounter<'a> {
         self.levels[0] = root;
         let mut notes = self.notes.iter_mut().zip(&self.positions).filter(|(note, _)| !note.is_empty());
         notes.try_for_each(|(note, &position)| output.notes.send(position, note))
+    }
+
+    /// Copies the windows of `groups` into columns, and opens for each of their `items` the `later` offsets that have a
+    /// word.
+    #[inline(never)]
+    fn fill_columns(&mut self, groups: &Groups, later: Range<usize>, items: &mut [Item]) {
+        // Columns that are a whole number of pages apart would all compete for the same few lines of the cache.
+        let stride = groups.total().next_multiple_of(64) + 32;
+        let tagged = if self.rules.snapshot.is_tagged() { later.end } else { 0 };
+        grow(&mut self.words, later.end * stride, WordId::NONE);
+        grow(&mut self.tags, tagged * stride, TagId::NONE);
+        let (words, tags) = (&mut self.words[..], &mut self.tags[..]);
+        self.stride = stride;
+        self.positions.clear();
+        self.positions.extend(groups.windows().zip(items).enumerate().map(|(occurrence, (window, item))| {
+            let (mut open, mut ends) = (0u32, 0u32);
+            for (offset, &word) in later.clone().zip(&window.words()[later.clone()]) {
+                words[offset * stride + occurrence] = word;
+                open |= u32::from(word > WordId::RARE) << offset;
+                ends |= u32::from(word == WordId::NONE) << offset;
+            }
+            for (offset, &tag) in window.tags()[..tagged].iter().enumerate() {
+                tags[offset * stride + occurrence] = tag;
+            }
+            // Only the offsets before the first boundary are open.
+            (item.occurrence, item.open) = (occurrence as u32, (open & ends.wrapping_sub(1) & !ends) as u16);
+            window.position()
+        }));
     }
 
     /// Notes the ngrams of `level`, which have `mask`, and counts those that extend them.
@@ -250,7 +260,8 @@ impl<'a> BatchCounter<'a> {
         let (items, mut len) = (&mut level.items[..level.len], 0);
         grow(&mut self.picked, items.len() + 1, 0);
         grow(&mut self.pairs, items.len() + 1, 0);
-        let (picked, pairs, words) = (&mut self.picked[..], &mut self.pairs[..], &self.words[offset][..]);
+        let (picked, pairs, words) =
+            (&mut self.picked[..], &mut self.pairs[..], &self.words[offset * self.stride..]);
         for (number, item) in (0..).zip(&*items) {
             picked[len] = number;
             pairs[len] = u64::from(item.class) << 32 | u64::from(words[item.occurrence as usize].0);
@@ -301,7 +312,7 @@ impl<'a> BatchCounter<'a> {
         grow(&mut level.taggings, level.len, Tagging::default());
         let (items, taggings) = (&mut level.items[..level.len], &mut level.taggings[..level.len]);
         let (usual, unusual, pairs) = (&mut self.usual[..], &mut self.unusual[..], &mut self.pairs[..]);
-        let (tags, mut len) = (&self.tags[offset][..], 0);
+        let (tags, mut len) = (&self.tags[offset * self.stride..], 0);
         // Only the occurrences that are tagged unlike the first of their class need to be hashed.
         for (at, &Item { occurrence, class, count, is_first, .. }) in items.iter().enumerate() {
             let key = u64::from(earlier(taggings, at)) << 40 | u64::from(tags[occurrence as usize].0);
