@@ -18,6 +18,7 @@ mod places;
 mod radix;
 mod refine;
 mod scope;
+mod sieve;
 mod source;
 mod staged;
 mod staging;

@@ -10,6 +10,7 @@ use mwu_runtime::bytes::{Packed, Put, Take};
 use mwu_runtime::{ByHand, Exchange, Job, Result, Sender, Sorter, Stage, Workspace};
 use serde::{Deserialize, Serialize};
 
+use super::sieve::Sieve;
 use super::trie::{Lanes, PatternCounter, TagWindow};
 use super::{TagKey, TagPattern};
 use crate::scan::MARGIN;
@@ -21,6 +22,12 @@ const POSITIONS_PER_RANGE: u64 = 1 << 21;
 
 /// Beside the span of a record: that its tags take two bytes each.
 const WIDE: u8 = 1 << 7;
+
+/// The bytes of the tags that follow the first byte of a record.
+#[inline(always)]
+fn len_of_tags(header: u8) -> usize {
+    usize::from(header & !WIDE) << usize::from(header >= WIDE)
+}
 
 impl Packed for TagPattern {
     #[inline]
@@ -45,7 +52,7 @@ impl Packed for TagPattern {
             .first_chunk()
             .copied()
             .unwrap_or_else(|| std::array::from_fn(|at| record.get(at).copied().unwrap_or(0)));
-        *record = &record[span << usize::from(header >= WIDE)..];
+        *record = &record[len_of_tags(header)..];
         let tags = match header >= WIDE {
             true => bytemuck::cast(Self::of_key(&key).0),
             false => std::array::from_fn(|at| TagId(key[at].into())),
@@ -198,7 +205,36 @@ impl PatternCounts {
         (0..self.ranges).try_for_each(|range| self.for_each_in(range, workspace, &mut each))
     }
 
-    /// The same for one range of them.
+    /// Calls `found` with the count and the value of each of the patterns in `wanted`. It reads the whole list, and
+    /// holds 4 bytes for each of those.
+    pub fn look_up<V>(
+        &self,
+        wanted: &mut HashMap<TagPattern, V>,
+        workspace: &Workspace,
+        found: impl Fn(u64, &mut V),
+    ) -> Result<()> {
+        let (mut sieve, mut record) = (Sieve::new(wanted.len()), Vec::new());
+        for pattern in wanted.keys() {
+            record.clear();
+            pattern.put(&mut record);
+            sieve.want(&record);
+        }
+        self.counts.frames(0, |mut frame| {
+            while let Some(&header) = frame.first() {
+                let (mut record, len) = (frame, 1 + len_of_tags(header));
+                frame = &frame[len..];
+                let count = frame.take_var();
+                if sieve.passes(record, len)
+                    && let Some(value) = wanted.get_mut(&TagPattern::take(&mut record))
+                {
+                    found(count, value);
+                }
+            }
+            workspace.check()
+        })
+    }
+
+    /// As [`for_each`](Self::for_each), for one range of the patterns.
     #[inline]
     pub fn for_each_in(
         &self,

@@ -113,8 +113,8 @@ struct Known {
 /// The scores that one task has asked for.
 pub(super) struct TagScores(HashMap<TagPattern, Known>);
 
-/// The bytes for each place of a table.
-const PLACE: usize = size_of::<(TagPattern, Known)>() + 1;
+/// The bytes for each place of a table, with those that looking it up takes.
+const PLACE: usize = size_of::<(TagPattern, Known)>() + 1 + 4;
 
 impl TagScores {
     /// The largest table that fits in `memory`, and how many patterns it takes before one more position could fill it.
@@ -138,12 +138,7 @@ impl TagScores {
         if self.0.is_empty() {
             return Ok(());
         }
-        counts.for_each(workspace, |pattern, count| {
-            if let Some(known) = self.0.get_mut(&pattern) {
-                known.count = count;
-            }
-            Ok(())
-        })
+        counts.look_up(&mut self.0, workspace, |count, known| known.count = count)
     }
 
     #[inline]
