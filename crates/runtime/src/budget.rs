@@ -8,10 +8,10 @@ use crate::{Error, Progress, Result, Share};
 
 /// The smallest budget.
 pub const MIN_MEMORY: u64 = 64 << 20;
-/// Code, stacks, the manifest and the plans of the stages.
-const PROCESS_MEMORY: u64 = 14 << 20;
+/// Code, of which the system may map 13 MiB, and stacks, the manifest, the plans of the stages and the allocator's slack.
+const PROCESS_MEMORY: u64 = 20 << 20;
 /// With less than this each, fewer workers run.
-const MIN_TASK_MEMORY: u64 = 24 << 20;
+const MIN_TASK_MEMORY: u64 = 22 << 20;
 /// Offsets into a task's buffers are 32 bits wide.
 const MAX_TASK_MEMORY: u64 = 4 << 30;
 

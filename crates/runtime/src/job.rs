@@ -14,6 +14,9 @@ use crate::os::limit_freed_memory;
 use crate::pool::{Lease, Pool};
 use crate::{Error, Opt, Resources, Result, Scratch, Share, Shares, disk};
 
+/// Tasks with less memory than this have no room to spare for what the allocator keeps.
+const TIGHT_MEMORY: usize = 48 << 20;
+
 /// Hears how far the work has come.
 pub trait Progress: Send + Sync {
     /// A step begins. `total` is its amount of work, in `unit`s, where that is known.
@@ -213,6 +216,10 @@ impl Job {
                 let report = stage.run(task, &self.workspace)?;
                 reports.lock().expect("no push panics").push((task, report));
                 self.workspace.advance(sizes[task]);
+                // The small buffers that one task has freed would stay resident beside the large ones of the next.
+                if self.workspace.memory < TIGHT_MEMORY {
+                    limit_freed_memory(self.workspace.memory);
+                }
             }
             Ok(())
         })?;
