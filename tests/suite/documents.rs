@@ -111,6 +111,7 @@ fn a_document_that_cannot_be_read_is_named_or_counted() {
     ];
     for (name, cause) in causes {
         sandbox.fails(&format!("build ferry.md refused/{name} -o i"), 1, &[name, cause]);
+        sandbox.fails(&format!("tag refused/{name}"), 1, &[name, cause]);
     }
     let (_, summary) = sandbox.succeed("build ferry.md refused -o i --skip-errors");
     assert!(summary.contains("6 files that could not be read: refused/blank.pdf, "), "{summary}");

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use mwu_documents::Binary;
 
 use super::{BLOCK, Open, Reader, Supply};
+use crate::block::Content;
 use crate::decompress::Bytes;
 use crate::documents::{DocumentSource, unsupported};
 use crate::formats::Dialect;
@@ -24,14 +25,18 @@ impl Reader {
     ) -> Result<Option<Open>> {
         let Some(source) = self.source(name, bytes, is_named)? else { return Ok(None) };
         let dialect = self.dialect(&source)?;
-        let origin = self.admit(source.name.clone(), dialect)?;
-        let supply = match origin.dialect {
-            Dialect::Document(kind) => {
-                Supply::Document(DocumentSource::new(source, path, kind, self.converter.clone()))
-            }
-            _ => Supply::Text(source),
+        let origin = self.admit(source.name.clone(), dialect.clone());
+        let Dialect::Document(kind) = dialect else {
+            return Ok(Some(Open::new(origin?, Supply::Text(source))));
         };
-        Ok(Some(Open::new(origin, supply)))
+        let mut document = DocumentSource::new(source, path, kind, self.converter.clone());
+        // A document that cannot be read shows no language either, and its own fault is the one to report.
+        if origin.is_err()
+            && let (Content::Packed(packed), ..) = document.next()?
+        {
+            packed.convert()?;
+        }
+        Ok(Some(Open::new(origin?, Supply::Document(document))))
     }
 
     pub(super) fn dialect(&self, source: &Source) -> Result<Dialect> {
