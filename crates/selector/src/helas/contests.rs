@@ -8,8 +8,10 @@ use std::ops::Range;
 use mwu_index_core::Mask;
 use mwu_index_core::ngrams::Text;
 use mwu_runtime::Result;
+use serde::{Deserialize, Serialize};
 
 use super::ballot::{BallotWriter, Standing};
+use super::giants::Giants;
 use super::masks::{self, Role};
 use super::notes::{Entry, Loaded};
 use super::pairs::CommonPairs;
@@ -70,10 +72,14 @@ pub(super) enum Walk<'a, 'b> {
 }
 
 /// What the threads share.
-#[derive(Default)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Tables {
+    pub giants: Giants,
+    /// On a cluster there are none.
+    #[serde(skip)]
     pub pairs: CommonPairs,
-    /// If the corpus is tagged, and the budget holds them.
+    /// If the corpus is tagged, the budget holds them, and there is no cluster.
+    #[serde(skip)]
     pub tags: Option<AllTagScores>,
 }
 
@@ -87,6 +93,8 @@ pub(super) struct Contests<'a> {
     parts: &'a [Parts],
     /// The stamp of position 0 in this walk.
     epoch: u64,
+    /// Whether a count that has no entry may be more than the least.
+    has_implied: bool,
 
     /// The ring: each has a place for every mask at each of its positions. Counts are kept above the least.
     counts: Vec<Stamped<u64>>,
@@ -115,6 +123,7 @@ impl<'a> Contests<'a> {
             total: rules.snapshot.size(rules.scope.keep_punctuation),
             parts,
             epoch: 0,
+            has_implied: rules.is_terse || !tables.giants.is_empty(),
             counts: vec![Stamped::default(); RING * masks],
             scores: vec![Stamped::default(); RING * masks],
             outcomes: vec![Stamped::default(); RING * masks],
@@ -184,7 +193,7 @@ impl<'a> Contests<'a> {
     #[inline]
     fn count(&mut self, ngram @ At(at, mask): At) -> u64 {
         let (place, stamp) = self.place(ngram);
-        if self.rules.is_terse && self.counts[place].stamp != stamp {
+        if self.has_implied && self.counts[place].stamp != stamp {
             self.counts[place] = Stamped { stamp, value: self.implied(at, mask, stamp) };
         }
         let count = self.counts[place];
@@ -194,13 +203,19 @@ impl<'a> Contests<'a> {
     /// The count above the least of an ngram that has no entry.
     #[inline(never)]
     fn implied(&self, at: u32, mut mask: Mask, stamp: u64) -> u64 {
-        while let Some(prefix) = self.rules.counted_prefix(mask) {
+        let window = self.text.window(at);
+        loop {
+            if let Some(excess) = self.tables.giants.excess(window, mask) {
+                return excess;
+            }
+            let Some(prefix) = self.rules.counted_prefix(mask) else {
+                return self.tables.pairs.excess(window, mask);
+            };
             match self.counts[self.place(At(at, prefix)).0] {
                 count if count.stamp == stamp => return count.value,
                 _ => mask = prefix,
             }
         }
-        self.tables.pairs.excess(self.text.window(at), mask)
     }
 
     #[inline]

@@ -11,6 +11,7 @@ use mwu_runtime::{Result, Stage, Tally, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::batch::BatchCounter;
+use super::giants::Giants;
 use super::masks::Role;
 use super::notes::{Entry, Note, NoteWriter, Notes};
 use super::pairs::{FoundPairs, PairWriter};
@@ -40,9 +41,9 @@ mwu_runtime::shares!(Count {
 impl Stage for Count {
     const STEP: &str = "Counting ngrams";
     const UNIT: &str = "words";
-    type Report = ();
+    type Report = Giants;
 
-    fn run(&self, partition: usize, workspace: &Workspace) -> Result<()> {
+    fn run(&self, partition: usize, workspace: &Workspace) -> Result<Giants> {
         let patterns = self.patterns.as_ref().map(|wanted| PatternWriter::new(wanted, partition, workspace));
         let mut patterns = patterns.transpose()?;
         // Asking for every single tag spares a look at the occurrences of single words.
@@ -59,12 +60,14 @@ impl Stage for Count {
             batch_size: batch_size.min(BatchCounter::MOST),
             taggings: Tally::new(workspace, workspace.share(Self::TAGGINGS)),
             most_unplaced: workspace.share(Self::UNPLACED) / (4 * size_of::<(TagPattern, u64)>()),
+            latest_counts: vec![0; self.rules.roles.len()],
+            giants: Giants::default(),
             output: Output { notes, pairs, patterns },
         };
         self.partitions.walk(partition, workspace, &mut counter)?;
         counter.output.patterns.map(PatternWriter::finish).transpose()?;
         counter.output.pairs.finish()?;
-        counter.output.notes.finish()
+        counter.output.notes.finish().map(|()| counter.giants)
     }
 }
 
@@ -102,6 +105,9 @@ struct Counter<'a> {
     taggings: Tally<{ size_of::<TagKey>() }>,
     /// The most taggings that wait for an occurrence to stand for them.
     most_unplaced: usize,
+    /// For each mask, the count of the ngram that was visited last. An ngram's prefix is the last with its own mask.
+    latest_counts: Vec<u64>,
+    giants: Giants,
     output: Output,
 }
 
@@ -129,18 +135,25 @@ impl Visitor for Counter<'_> {
                 self.output.place(&mut unplaced, mask, occurrences)?;
             }
         }
-        let excess = occurrences.count() - least;
-        let is_common = is_repeated && self.output.pairs.takes(mask, occurrences.count());
+        if !is_repeated {
+            return Ok(false);
+        }
+        let (count, excess) = (occurrences.count(), occurrences.count() - least);
+        self.latest_counts[mask.index()] = count;
+        let is_common = self.output.pairs.takes(mask, count);
         if is_common {
             self.output.pairs.add(&ngram.words, mask, excess)?;
         }
-        if is_repeated && (stands_for || !is_common) {
+        let is_as_prefix =
+            self.rules.counted_prefix(mask).is_some_and(|it| self.latest_counts[it.index()] == count);
+        let is_implied = is_common || is_as_prefix || self.giants.take(ngram, count, self.rules);
+        if stands_for || !is_implied {
             occurrences.for_each(|window| match std::mem::take(&mut stands_for) {
-                false if is_common => Ok(()),
+                false if is_implied => Ok(()),
                 stands_for => self.output.send(window.position(), Entry { mask, stands_for, excess }),
             })?;
         }
-        Ok(is_repeated)
+        Ok(true)
     }
 
     fn batch_size(&self) -> usize {

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::ballot::{Ballot, BallotWriter};
 use super::contests::{Contests, Parts, Tables, Walk};
 use super::count::Count;
+use super::giants::Giants;
 use super::notes::Notes;
 use super::pairs::FoundPairs;
 use super::rules::Rules;
@@ -27,7 +28,7 @@ pub(super) fn hold(job: &Job, rules: &Arc<Rules>) -> Result<Ballot> {
     let (positions, is_tagged, workspace) = (snapshot.positions(), snapshot.is_tagged(), job.workspace());
     let most =
         (workspace.share(Score::TEXT) / POSITION_MEMORY).min(workspace.share(Notes::BYTES) / USUAL_NOTES);
-    let (rules, notes, pairs, wanted) = {
+    let (rules, notes, pairs, giants, wanted) = {
         let (partitions, rest) = Partitions::new(job, snapshot, scope.clone())?;
         let (sizes, lens) = (partitions.sizes(), [if is_tagged { TAGGED_SLICE } else { 0 }, most as u64]);
         let notes = Notes::new(job, sizes.len(), positions, scope.window(), lens);
@@ -35,8 +36,8 @@ pub(super) fn hold(job: &Job, rules: &Arc<Rules>) -> Result<Ballot> {
         let pairs = FoundPairs::new(job, &rules, &sizes);
         let patterns = is_tagged.then(|| WantedPatterns::new(job, sizes.len(), positions));
         let count = Count { partitions, rules, notes, pairs, patterns };
-        rest.run(&count, &sizes)?;
-        (count.rules, count.notes, count.pairs, count.patterns)
+        let giants = Giants::join(rest.run(&count, &sizes)?);
+        (count.rules, count.notes, count.pairs, giants, count.patterns)
     };
     let count_patterns =
         |wanted| PatternCounts::new(job, snapshot, wanted, scope.window(), scope.keep_punctuation);
@@ -46,7 +47,7 @@ pub(super) fn hold(job: &Job, rules: &Arc<Rules>) -> Result<Ballot> {
     let (pairs, job) = pairs.gather(job)?;
     let tags = patterns.as_ref().map(|patterns| AllTagScores::new(&job, &rules, patterns)).transpose()?;
     let (tags, beside) = tags.flatten().unzip();
-    let score = Score { rules, notes, patterns, tables: Tables { pairs, tags }, ballot };
+    let score = Score { rules, notes, patterns, tables: Tables { giants, pairs, tags }, ballot };
     // Slices were sized for whole tasks, whose shares leave room for the pairs. With shared scores too they may have
     // half of the rest, and need no share for tags.
     beside.as_ref().unwrap_or(&job).run(&score, &sizes).map(|_| score.ballot)
@@ -57,8 +58,6 @@ struct Score {
     rules: Arc<Rules>,
     notes: Notes,
     patterns: Option<PatternCounts>,
-    /// On a cluster they are empty.
-    #[serde(skip)]
     tables: Tables,
     ballot: Ballot,
 }

@@ -10,6 +10,7 @@ mod contests;
 mod count;
 mod election;
 pub(crate) mod explain;
+mod giants;
 mod lookup;
 mod masks;
 mod notes;

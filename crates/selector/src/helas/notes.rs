@@ -2,9 +2,9 @@
 //!
 //! A note belongs to one position, which may have several. It has an entry for each repeated ngram that starts
 //! there, unless its count is implied: every part of a repeated ngram is repeated, so a missing entry can stand for
-//! one likely count. That is the count of its [prefix](super::rules::Rules::counted_prefix), or else the one among the
-//! [common pairs](super::pairs), or else the least. One occurrence of each ngram that takes part in a contest stands
-//! for it, and its entry says so.
+//! one likely count. That is the one among the [giants](super::giants), or else the count of its
+//! [prefix](super::rules::Rules::counted_prefix), or else the one among the [common pairs](super::pairs), or else the
+//! least. One occurrence of each ngram that takes part in a contest stands for it, and its entry says so.
 //!
 //! A note is 24 bits of offset in its slice, 7 of length, one that is set if it stands for any ngram, and its
 //! entries. An entry is 10 bits of mask, one that says
