@@ -4,6 +4,7 @@
 
 The script fails if a command exceeds the budget or gives a wrong count, or if the program has a command that
 is not run here. The corpora take up to 1 GB each, or 15 MB with --small, and are removed afterwards.
+At full size it takes about an hour and 25 GB of disk.
 """
 
 import argparse
@@ -79,7 +80,7 @@ CASES = {
 }
 
 
-def commands(case: Case, methods: list[str], folder: Path) -> dict[str, list[str]]:
+def commands(case: Case, args: argparse.Namespace, folder: Path) -> dict[str, list[str]]:
     """The arguments for each row of the table, in the order in which they run."""
     names = ("corpus", "index", "units.tsv", "count.tsv", "gold.txt", "more.txt")
     corpus, index, units, count, gold, more = (str(folder / name) for name in names)
@@ -90,20 +91,22 @@ def commands(case: Case, methods: list[str], folder: Path) -> dict[str, list[str
     treebank.write_text("".join(map(row.format, range(2000))))
     read, sort = ["--format", case.format], ["--sort", "left"]
     english = ["--language", "en"]
+    # Each row is looked up in every shard of a reference. For millions of rows, that takes hours at 64M.
+    few = [] if args.small else ["--min-freq", "1000"]
     read += english if case.format == "text" else []
     return {
         "build": ["build", corpus, *read, "-o", index],
         **{
             f"extract --method {method}": ["extract", index, "--method", method, "-o", units]
-            for method in methods
+            for method in args.methods.split(",")
         },
-        "extract --reference": ["extract", index, "--reference", index],
+        "extract --reference": ["extract", index, "--reference", index, *few],
         "extract --lexicon": ["extract", index, "--lexicon", gold, "-o", units],
         **({"sweep": ["sweep", index]} if case.format != "tokens" else {}),
         "extract --where": ["extract", index, "--where", "document=corpus", "--top", "10"],
         "ngrams": ["ngrams", index, "--min-length", "1", "--max-length", "3"],
         "ngrams --gaps --reference-where": [
-            *["ngrams", index, "--gaps", "--max-length", "3"],
+            *["ngrams", index, "--gaps", "--max-length", "3", *few],
             *["--reference-where", "document=corpus"],
         ],
         "count with wildcards, --by": ["count", index, "*e* _{0,3} b*|a", "--by", "document"],
@@ -137,7 +140,7 @@ def run_case(case: Case, args: argparse.Namespace, folder: Path, problems: list[
     pieces, peaks = case.small_pieces if args.small else case.pieces, {}
     with open(folder / "corpus", "w") as file:
         file.writelines(case.text(args.brown, pieces))
-    for name, command in commands(case, args.methods.split(","), folder).items():
+    for name, command in commands(case, args, folder).items():
         run = measure([args.binary, *command, "--memory", f"{args.mib}M", "--quiet"])
         print(f"{case.title}: {name}: {run.peak_mib:.0f} MiB, {run.seconds:.1f} s", file=sys.stderr)
         peaks[name] = run.peak_mib
@@ -165,7 +168,7 @@ def main() -> None:
     parser.add_argument("--work-dir", default="target")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=args.work_dir) as folder:
-        rows = commands(CASES["repeated"], args.methods.split(","), Path(folder))
+        rows = commands(CASES["repeated"], args, Path(folder))
     unknown = all_commands(args.binary) - {command[0] for command in rows.values()}
     problems, peaks = [f"{command} is not run" for command in sorted(unknown)], {}
     for name in args.cases.split(","):
