@@ -95,6 +95,18 @@ fn a_mixed_folder_is_read_without_what_holds_no_prose() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_broken_link_stops_a_build_only_if_it_may_have_led_to_text() {
+    let sandbox = Sandbox::new();
+    sandbox.write("site/page.html", "<p>The wind farm.").write("site/film.mng", b"\x8aMNG\0");
+    std::os::unix::fs::symlink("gone", sandbox.path("site/menu.js")).unwrap();
+    sandbox.ok("build site -o i");
+    assert_eq!(sandbox.count("wind farm"), 1);
+    std::os::unix::fs::symlink("gone", sandbox.path("site/other.html")).unwrap();
+    sandbox.fails("build site -o j", 1, &["other.html"]);
+}
+
 #[test]
 fn a_document_that_cannot_be_read_is_named_or_counted() {
     let sandbox = with_fixtures();

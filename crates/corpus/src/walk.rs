@@ -134,14 +134,18 @@ impl Walker {
         if self.is_left_out(&path) {
             return Ok(Some(Visit::Skipped(path)));
         }
-        let status = Status::of_path(&path).map_err(|error| unopened(&path, error))?;
+        let holds_no_prose =
+            || mwu_documents::holds_no_prose(&crate::detect::extension(&path.to_string_lossy()));
+        let status = match Status::of_path(&path) {
+            // A web site may link to scripts that are not installed.
+            Err(_) if is_link && holds_no_prose() => return Ok(Some(Visit::Skipped(path))),
+            status => status.map_err(|error| unopened(&path, error))?,
+        };
         let is_folder = status.metadata.is_dir();
         // An index is no part of the corpus that it lies in, and a pipe or a device there may never end.
         if !is_named && if is_folder { path.join("write.lock").exists() } else { !status.is_regular } {
             return Ok(Some(Visit::Skipped(path)));
         }
-        let holds_no_prose =
-            || mwu_documents::holds_no_prose(&crate::detect::extension(&path.to_string_lossy()));
         if self.aside == Some(status.id) || (!is_named && !is_folder && holds_no_prose()) {
             return Ok(Some(Visit::Skipped(path)));
         }

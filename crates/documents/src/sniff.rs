@@ -8,8 +8,9 @@ use crate::{Kind, is_among};
 /// Images, fonts, sound, video, style sheets, scripts and programs. None is also the code of a language, with which
 /// the files of parallel corpora end.
 const WITHOUT_PROSE: &str = "png jpg jpeg gif svg svgz webp avif heic bmp ico tif tiff psd eps emf wmf \
-    xpm xbm xcf dia \
-    ttf otf woff woff2 eot mp3 wav ogg oga flac m4a opus mp4 m4v mov avi mkv webm swf \
+    xpm xbm xcf dia apng mng jp2 jxl pbm pgm ppm pnm tga pcx icns \
+    ttf ttc otf woff woff2 eot mp3 wav ogg oga flac m4a opus aac aiff midi wma \
+    mp4 m4v mov avi mkv webm swf ogv mpg mpeg wmv flv \
     css scss js mjs wasm xsl xslt xsd dtd rng webmanifest exe dll dylib pyc jar";
 
 /// Formats that may hold prose, but that no adapter reads.
