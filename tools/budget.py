@@ -4,7 +4,7 @@
 
 The script fails if a command exceeds the budget or gives a wrong count, or if the program has a command that
 is not run here. The corpora take up to 1 GB each, or 15 MB with --small, and are removed afterwards.
-At full size it takes about an hour and 25 GB of disk.
+At full size it takes about an hour.
 """
 
 import argparse
