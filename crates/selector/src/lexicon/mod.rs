@@ -68,7 +68,7 @@ pub(crate) struct Review {
 
 mwu_runtime::shares!(Review {
     /// This and the others are shares of the whole budget for data, since no task runs while a lexicon is read.
-    HASHES = 1 / 2,
+    HASHES = 9 / 16,
     INDEX = 1 / 4,
     BATCH = 1 / 8,
 });
