@@ -15,7 +15,6 @@ use crate::brute_force::{Corpus, Slot, Token, is_word};
 use crate::common::{Sandbox, column};
 use crate::properties::{random_query, random_resources};
 
-/// The rows that `run` pushes, with each bit of their numbers.
 /// The rows of a table, as text.
 pub struct Collected(Vec<Vec<String>>);
 
@@ -96,7 +95,7 @@ fn rows(index: &Index, query: &Query, options: &ConcordanceOptions) -> Vec<Vec<S
 
 #[test]
 fn concordances_and_examples_equal_brute_force() {
-    let mut compared = 0;
+    let (mut compared, mut thinned) = (0, 0);
     for seed in 0..25 {
         let random = &mut Rng::with_seed(seed);
         let plain = Corpus::random(random, 30);
@@ -126,8 +125,10 @@ fn concordances_and_examples_equal_brute_force() {
 
             let (bins, tokens) = (random.usize(1..40), corpus.documents.concat().concat().len());
             let wishes = ExampleOptions { per_query: 3, width, bins, ..Default::default() };
-            let batch = examples(&index, std::slice::from_ref(&query), &wishes);
-            let (found, mut spread) = (batch.unwrap().remove(0), vec![0; bins]);
+            // So many are shared among threads, where there is memory for those.
+            let mut batch = examples(&index, &vec![query.clone(); 64], &wishes).unwrap();
+            let (found, mut spread) = (batch.remove(0), vec![0; bins]);
+            assert!(batch.iter().all(|same| *same == found), "{context}");
             starts.iter().for_each(|start| spread[start * bins / tokens] += 1);
             assert_eq!((found.freq, &found.spread), (wanted.len() as u64, &spread), "{context}");
             let shown = wanted.len().min(3);
@@ -137,7 +138,9 @@ fn concordances_and_examples_equal_brute_force() {
                 let row = [line.document, line.left, line.node.concat(), line.right];
                 let unspaced =
                     |row: &[String]| row.iter().map(|cell| cell.replace(' ', "")).collect::<Vec<_>>();
-                let middle = &wanted[(2 * place + 1) * wanted.len() / (2 * shown)];
+                let stride = wanted.len().div_ceil(32 * 3).next_power_of_two();
+                let middle = &wanted[(2 * place + 1) * wanted.len() / (2 * shown) / stride * stride];
+                thinned += usize::from(stride > 1);
                 // An example stops at the ends of its sentence.
                 let (wanted, found) = (unspaced(middle), unspaced(&row));
                 assert_eq!([&wanted[0], &wanted[2]], [&found[0], &found[2]], "{context}");
@@ -154,7 +157,10 @@ fn concordances_and_examples_equal_brute_force() {
             assert_eq!(rows(&index, &query, &options), wanted, "{context}");
         }
     }
-    assert!(compared > 1000, "only {compared} rows were compared");
+    assert!(
+        compared > 1000 && thinned > 0,
+        "only {compared} rows were compared, {thinned} of frequent queries"
+    );
 }
 
 #[test]

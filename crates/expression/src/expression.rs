@@ -85,7 +85,8 @@ impl Expression {
     /// With `is_verbal`, only the matches of which that is so. Words that are apart always are a verbal expression.
     pub(crate) fn apply_to_use(self, query: Query, roles: &Arc<Roles>, is_verbal: Option<bool>) -> Query {
         let counts = self.verb.iter().chain(&self.places).map(Place::count).enumerate();
-        let Some((_, mut anchor)) = counts.filter_map(|(at, count)| Some((count?, at))).min() else {
+        let counts = counts.filter_map(|(at, count)| Some((count?, at)));
+        let Some((_, mut anchor)) = counts.clone().min() else {
             return query;
         };
         // Two adjacent words are a narrower range of the suffix array than either.
@@ -93,7 +94,14 @@ impl Expression {
         if !self.is_verbal() && !has_word(anchor + 1) && has_word(anchor.wrapping_sub(1)) {
             anchor -= 1;
         }
-        query.found_by(Arc::new(Matcher { expression: self, anchor, roles: roles.clone(), is_verbal }))
+        let companion = counts.filter(|&(_, at)| self.is_verbal() && at != anchor).min().map(|(_, at)| at);
+        query.found_by(Arc::new(Matcher {
+            expression: self,
+            anchor,
+            companion,
+            roles: roles.clone(),
+            is_verbal,
+        }))
     }
 }
 
@@ -101,6 +109,8 @@ struct Matcher {
     expression: Expression,
     /// The place from which matches are found, where any verb counts as the first.
     anchor: usize,
+    /// The rarest other place of a verbal expression.
+    companion: Option<usize>,
     roles: Arc<Roles>,
     is_verbal: Option<bool>,
 }
@@ -168,7 +178,8 @@ impl Finder for Matcher {
             Some(_) => (None, [if self.anchor == 0 { REACH } else { 2 * REACH }; 2]),
             None => (words(self.anchor + 1), [self.anchor + 1, places.len() - self.anchor]),
         };
-        Anchors { words: words(self.anchor).expect("the anchor is no gap"), followers, reach }
+        let companions = self.companion.and_then(words);
+        Anchors { words: words(self.anchor).expect("the anchor is no gap"), followers, companions, reach }
     }
 
     fn find(&self, tokens: &[Token], anchor: usize, found: &mut Vec<Span>) {

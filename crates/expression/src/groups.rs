@@ -68,11 +68,16 @@ pub(crate) struct Source<'a> {
 }
 
 impl Source<'_> {
-    fn lemma_id(&self, text: &str) -> Result<Option<WordId>> {
-        match self.lemmas.word_id(text)? {
-            Some(_) if self.index.is_subcorpus() && !self.index.has_lemma(text)? => Ok(None),
-            id => Ok(id),
-        }
+    /// The id of each text among the words and among the lemmas, where the documents that are asked have it as such.
+    fn ids(&self, texts: &[&str]) -> Result<Vec<[Option<WordId>; 2]>> {
+        let (words, lemmas) = (self.index.snapshot().word_ids(texts)?, self.lemmas.word_ids(texts)?);
+        let is_whole = !self.index.is_subcorpus();
+        let both = |((text, word), lemma): ((&&str, Option<WordId>), Option<WordId>)| {
+            let has_word = word.is_some() && (is_whole || self.index.has_word(text)?);
+            let has_lemma = lemma.is_some() && (is_whole || self.index.has_lemma(text)?);
+            Ok([word.filter(|_| has_word), lemma.filter(|_| has_lemma)])
+        };
+        texts.iter().zip(words).zip(lemmas).map(both).collect()
     }
 
     fn check_size(&self, entries: usize) -> Result<()> {
@@ -86,22 +91,29 @@ impl Source<'_> {
     }
 }
 
-fn sorted(ids: impl Iterator<Item = WordId>) -> Vec<WordId> {
-    let mut ids: Vec<_> = ids.collect();
-    ids.sort_unstable();
-    ids.dedup();
-    ids
+fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<_> = items.collect();
+    items.sort_unstable();
+    items.dedup();
+    items
 }
 
 impl Groups {
-    pub fn ids(&mut self, source: &Source, text: &str) -> Result<[Option<WordId>; 2]> {
-        if let Some(&ids) = self.ids.get(text) {
-            return Ok(ids);
+    /// Finds the ids of those of `texts` that are new. Together, they take far less time than one by one.
+    pub fn look_up<'t>(&mut self, source: &Source, texts: impl Iterator<Item = &'t str>) -> Result<()> {
+        let texts = sorted(texts.filter(|&text| !self.ids.contains_key(text)));
+        for (ids, text) in source.ids(&texts)?.into_iter().zip(texts) {
+            self.bytes += ENTRY + text.len();
+            self.ids.insert(text.to_owned(), ids);
         }
-        let ids = [source.index.word_id(text)?, source.lemma_id(text)?];
-        self.bytes += ENTRY + text.len();
-        self.ids.insert(text.to_owned(), ids);
-        Ok(ids)
+        Ok(())
+    }
+
+    pub fn ids(&mut self, source: &Source, text: &str) -> Result<[Option<WordId>; 2]> {
+        if !self.ids.contains_key(text) {
+            self.look_up(source, [text].into_iter())?;
+        }
+        Ok(self.ids[text])
     }
 
     /// Holds the vote on each of `words` that has had none.
@@ -137,17 +149,19 @@ impl Groups {
     pub fn gather(&mut self, source: &Source, lemmas: impl Iterator<Item = WordId>) -> Result<()> {
         let lemmas = sorted(lemmas.filter(|lemma| !self.forms.contains_key(lemma)));
         // Each lemma with the words that may belong to it, and whether they are spelled as it.
-        let (mut pairs, mut waiting) = (BTreeMap::new(), lemmas.iter());
+        let (mut pairs, mut texts) = (BTreeMap::new(), Vec::new());
         source.index.for_each_reading(View::Lemmas, &lemmas, |word, lemma, _, _| {
             pairs.insert((lemma, word), false);
             source.check_size(pairs.len())
         })?;
         source.lemmas.look_up(&lemmas, |text, _| {
-            let (lemma, [word, _]) =
-                (*waiting.next().expect("each is looked up once"), self.ids(source, text)?);
-            pairs.extend(word.map(|word| ((lemma, word), true)));
+            texts.push(text.to_owned());
             Ok(())
         })?;
+        self.look_up(source, texts.iter().map(String::as_str))?;
+        for (&lemma, text) in lemmas.iter().zip(&texts) {
+            pairs.extend(self.ids[text][0].map(|word| ((lemma, word), true)));
+        }
         self.vote(source, pairs.keys().map(|&(_, word)| word))?;
         self.bytes += ENTRY * lemmas.len() + 16 * pairs.len();
         for ((lemma, word), is_own) in pairs {

@@ -20,14 +20,15 @@ pub fn language(snapshot: &Snapshot) -> Result<Option<FunctionWords>> {
 
 /// The words of a list that the corpus has, in every letter case, in order.
 pub fn function_words(snapshot: &Snapshot, list: &FunctionWords) -> Result<Vec<(WordId, Classes)>> {
-    let mut words = Vec::new();
+    let mut forms = Vec::new();
     for &(word, classes) in &list.words {
         let (initial, rest) = word.split_at(word.ceil_char_boundary(1));
         let capitals = snapshot.keeps_case().then(|| [initial.to_uppercase() + rest, word.to_uppercase()]);
-        for form in capitals.iter().flatten().map(String::as_str).chain([word]) {
-            words.extend(snapshot.word_id(form)?.map(|id| (id, classes)));
-        }
+        forms.extend(capitals.into_iter().flatten().chain([word.into()]).map(|form| (form, classes)));
     }
+    let ids = snapshot.word_ids(forms.iter().map(|(form, _)| form))?;
+    let mut words: Vec<_> =
+        ids.into_iter().zip(forms).filter_map(|(id, (_, classes))| Some((id?, classes))).collect();
     words.sort_by_key(|&(id, _)| id);
     words.dedup_by_key(|&mut (id, _)| id);
     Ok(words)

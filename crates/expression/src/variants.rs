@@ -123,8 +123,10 @@ impl Variants {
         if groups.bytes > Self::KNOWN.of(self.memory) {
             *groups = Groups::default();
         }
-        let mut words = Vec::new();
-        for text in queries.iter().flat_map(Query::slots).filter_map(|(word, _)| word) {
+        let (texts, mut words) =
+            (queries.iter().flat_map(Query::slots).filter_map(|(word, _)| word), Vec::new());
+        groups.look_up(source, texts.clone())?;
+        for text in texts {
             words.extend(groups.ids(source, text)?[0]);
         }
         groups.vote(source, words.into_iter())?;

@@ -237,6 +237,7 @@ impl Index {
         self.snapshot.root.canonicalize().unwrap_or_else(|_| self.snapshot.root.clone())
     }
 
+    #[inline]
     pub fn tagset(&self) -> Result<&Tagset> {
         match self.tagset.get() {
             Some(tagset) => Ok(tagset),

@@ -18,15 +18,16 @@ use crate::page::Page;
 
 /// The bytes that are allowed for a word of a query, with its forms.
 const WORD_MEMORY: usize = 1 << 10;
-/// More units at once would save little, and hold progress back.
-const MAX_BATCH: usize = 4096;
+/// Seeking the examples of more units at once would save little, and hold progress back.
+const SOUGHT_TOGETHER: usize = 4096;
 
 type Slots = Vec<(Option<String>, Option<String>)>;
 
 fn as_text(line: Line) -> Json {
-    let node = if let [whole] = &line.node[..] { json!(whole) } else { json!(line.node) };
-    let fields = line.fields.into_iter().map(Json::from);
-    [json!(line.document), json!(line.left), node, json!(line.right)].into_iter().chain(fields).collect()
+    let Line { document, fields, left, mut node, right } = line;
+    let node = if node.len() == 1 { node.remove(0).into() } else { node.into() };
+    let cells = [document.into(), left.into(), node, right.into()];
+    cells.into_iter().chain(fields.into_iter().map(Json::from)).collect()
 }
 
 /// Reads the file `queries` in batches whose examples fill a quarter of the budget.
@@ -44,8 +45,7 @@ pub(crate) fn write(
     let mut waiting = serde_json::Deserializer::from_reader(file).into_iter::<Slots>();
     loop {
         let (mut batch, mut memory) = (Vec::new(), 0);
-        while batch.len() < MAX_BATCH
-            && (batch.is_empty() || memory < index.resources().data_memory() / 4)
+        while (batch.is_empty() || memory < index.resources().data_memory() / 4)
             && let Some(slots) = waiting.next().transpose().at(queries)?
         {
             memory += (wanted.memory() + slots.len() * WORD_MEMORY) as u64;
@@ -69,14 +69,17 @@ pub(crate) fn write(
                 .map(|(query, read)| read.apply(query, variants.roles()))
                 .collect();
         }
-        let all = examples(index, &batch, wanted)?;
-        forms.add(index, &identities, &all)?;
-        for (query, found) in batch.iter().zip(all) {
-            page.line_with_list(
-                &[json!(found.freq), json!(found.spread), json!(found.by_value)],
-                found.into_lines(index, query, wanted).map(|line| line.map(as_text)),
-            )?;
+        let mut identities = identities.chunks(SOUGHT_TOGETHER);
+        for queries in batch.chunks(SOUGHT_TOGETHER) {
+            let all = examples(index, queries, wanted)?;
+            forms.add(index, identities.next().unwrap_or_default(), &all)?;
+            for (query, found) in queries.iter().zip(all) {
+                page.line_with_list(
+                    &[json!(found.freq), json!(found.spread), json!(found.by_value)],
+                    found.into_lines(index, query, wanted).map(|line| line.map(as_text)),
+                )?;
+            }
+            workspace.advance(queries.len() as u64);
         }
-        workspace.advance(batch.len() as u64);
     }
 }

@@ -231,17 +231,26 @@ impl Job {
     /// Runs `work` on every worker at once. The first failure stops the others.
     pub fn on_each_worker(&self, work: impl Fn() -> Result<()> + Sync) -> Result<()> {
         limit_freed_memory(self.workspace.memory);
-        let failure = Mutex::new(None);
-        std::thread::scope(|scope| {
-            for _ in 0..self.workers() {
-                scope.spawn(|| {
-                    if let Err(error) = work() {
-                        failure.lock().expect("no insert panics").get_or_insert(error);
-                        self.workspace.failed.store(true, Ordering::Relaxed);
-                    }
-                });
-            }
-        });
-        failure.into_inner().expect("no insert panics").map_or(Ok(()), Err)
+        on_threads(self.workers(), work, || self.workspace.failed.store(true, Ordering::Relaxed))
     }
+}
+
+/// Runs `work` on several threads at once, and returns the first failure. That calls `stop`, which is to end the others.
+pub fn on_threads(
+    threads: usize,
+    work: impl Fn() -> Result<()> + Sync,
+    stop: impl Fn() + Sync,
+) -> Result<()> {
+    let failure = Mutex::new(None);
+    std::thread::scope(|scope| {
+        for _ in 0..threads {
+            scope.spawn(|| {
+                if let Err(error) = work() {
+                    failure.lock().expect("no insert panics").get_or_insert(error);
+                    stop();
+                }
+            });
+        }
+    });
+    failure.into_inner().expect("no insert panics").map_or(Ok(()), Err)
 }

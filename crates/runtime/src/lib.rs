@@ -21,7 +21,7 @@ pub mod wire;
 pub use budget::{MIN_MEMORY, Resources, format_size, parse_size};
 pub use error::{Error, IoContext, Result};
 pub use exchange::{Bincode, ByHand, Codec, Exchange, Sender};
-pub use job::{Job, Progress, Stage, Workspace};
+pub use job::{Job, Progress, Stage, Workspace, on_threads};
 pub use message::{Mention, Message, Opt, Spelling};
 pub use scratch::{Provisional, Scratch, abandon_all, remove_abandoned};
 pub use shares::{Share, Shares};

@@ -205,18 +205,18 @@ impl Index {
                 self.check_cancelled()?;
                 add(number, place, self.count_in(number, &*self.shard(number)?, &kept, query)?);
             }
-            let mut varied = queries.clone().filter(|(_, query)| query.has_variants()).peekable();
-            if varied.peek().is_some() {
-                self.view_shard(number, |shard| {
-                    varied.try_for_each(|(place, query)| {
-                        let each = |_: &super::Occurrence| {
-                            add(number, place, 1);
-                            Ok(Flow::Continue(()))
-                        };
-                        shard.for_each(query, each).map(drop)
-                    })
+            let varied = queries.clone().filter(|(_, query)| query.has_variants());
+            let mut varied: Vec<_> = varied.map(|(place, query)| (place, query, 0)).collect();
+            if !varied.is_empty() {
+                self.share_shard(number, &mut varied, |shard, (_, query, count)| {
+                    let each = |_: &super::Occurrence| {
+                        *count += 1;
+                        Ok(Flow::Continue(()))
+                    };
+                    shard.for_each(query, each).map(drop)
                 })?;
             }
+            varied.into_iter().for_each(|(place, _, count)| add(number, place, count));
         }
         Ok(())
     }

@@ -18,6 +18,8 @@ pub struct Anchors<'a> {
     pub words: &'a [WordId],
     /// The words of which one follows that token in every match, if that is known.
     pub followers: Option<&'a [WordId]>,
+    /// The words of which one stands within reach of it in every match, if that is known.
+    pub companions: Option<&'a [WordId]>,
     /// How many tokens the finder must see before it, and how many after.
     pub reach: [usize; 2],
 }
@@ -49,6 +51,24 @@ pub trait Finder: std::fmt::Debug + Send + Sync {
 
     /// Whether a match may have fillers, and other words than the query has.
     fn splits(&self) -> bool;
+}
+
+/// A few ids of one shard.
+struct Wanted {
+    ids: Vec<usize>,
+    /// A bit for the remainder of each by 64, which rules most other ids out.
+    remainders: u64,
+}
+
+impl Wanted {
+    fn new(ids: Vec<usize>) -> Self {
+        Self { remainders: ids.iter().fold(0, |bits, id| bits | 1 << (id % 64)), ids }
+    }
+
+    #[inline]
+    fn has(&self, id: usize) -> bool {
+        self.remainders >> (id % 64) & 1 == 1 && self.ids.contains(&id)
+    }
 }
 
 impl Reader<'_> {
@@ -84,6 +104,31 @@ impl Reader<'_> {
         Ok(set)
     }
 
+    /// Whether one of `wanted` may stand within `reach` of a position, with no id below `least` between them. This is far
+    /// cheaper than a finder's own look, since it needs no tags and no index-wide ids.
+    #[inline]
+    fn may_have_near(
+        &self,
+        wanted: &Wanted,
+        position: usize,
+        reach: [usize; 2],
+        least: usize,
+    ) -> Result<bool> {
+        if position < reach[0] || position + reach[1] >= self.words.len() {
+            return Ok(true);
+        }
+        for (step, reach) in [(1, reach[1]), (-1, reach[0])] {
+            for distance in 1..=reach as isize {
+                match self.words.get(position.wrapping_add_signed(step * distance))? {
+                    id if id < least => break,
+                    id if wanted.has(id) => return Ok(true),
+                    _ => {}
+                }
+            }
+        }
+        Ok(false)
+    }
+
     /// Calls `each` with the anchor and the span of every match that is anchored in this shard, in order.
     pub(super) fn find_all(
         &self,
@@ -92,12 +137,15 @@ impl Reader<'_> {
         mut each: impl FnMut(usize, Span) -> Result<Flow>,
     ) -> Result<Flow> {
         let (anchors, mut tokens, mut found, mut seen) = (finder.anchors(), Vec::new(), Vec::new(), 0usize);
+        let companions = anchors.companions.map(|words| self.own_ids(words)).transpose()?.map(Wanted::new);
+        let least = if keep_punctuation { 1 } else { self.first_word };
         self.anchors(&anchors)?.in_order(|position| {
             if seen.is_multiple_of(CHECK_EVERY) {
                 self.index.check_cancelled()?;
             }
             seen += 1;
-            if !self.kept.has(position) {
+            let has_companion = |wanted| self.may_have_near(wanted, position, anchors.reach, least);
+            if !(self.kept.has(position) && companions.as_ref().map_or(Ok(true), has_companion)?) {
                 return Ok(Flow::Continue(()));
             }
             let add = |reader: &Reader, at, tokens: &mut Vec<_>, most: usize| {

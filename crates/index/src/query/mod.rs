@@ -16,6 +16,7 @@ mod sizes;
 mod syntax;
 mod term;
 mod unspaced;
+mod visits;
 
 use std::sync::Arc;
 
@@ -23,12 +24,13 @@ use mwu_runtime::{Error, Message, Result, message};
 
 pub use self::count::QueryBatch;
 pub use self::finder::{Anchors, Finder, Span};
-pub use self::occurrences::{Bookmark, Marks, Occurrence, Passage, ShardView, Token};
+pub use self::occurrences::{Bookmark, Marks, Occurrence, Passage, Token};
 use self::pattern::Pattern;
 pub use self::positions::Flow;
 pub(crate) use self::shards::{OpenShards, QueryShares};
+pub use self::visits::ShardView;
+use crate::Index;
 use crate::store::shard::{Class, HashedText};
-use crate::{Index, WordId};
 
 /// What one token of a match must be. With neither a word nor a tag, it is a gap.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -135,15 +137,8 @@ impl Query {
 }
 
 impl Index {
-    /// The id of a normalised word, if the documents that it answers for have that.
-    pub fn word_id(&self, word: &str) -> Result<Option<WordId>> {
-        match self.snapshot().word_id(word)? {
-            Some(_) if self.is_subcorpus() && !self.has_word(word)? => Ok(None),
-            id => Ok(id),
-        }
-    }
-
-    fn has_word(&self, word: &str) -> Result<bool> {
+    /// Whether the documents that it answers for have a normalised word.
+    pub fn has_word(&self, word: &str) -> Result<bool> {
         Ok(self.count(&[Query::of_words([Some(word)], true)])? != [0])
     }
 

@@ -1,21 +1,15 @@
-//! The occurrences of a query in corpus order, and what surrounds each.
+//! An occurrence of a query, and what surrounds it.
 //!
-//! Positions depend on how the corpus was cut into shards, so none leaves this module but in a [`Bookmark`].
+//! Positions depend on how the corpus was cut into shards, so none leaves this crate but in a [`Bookmark`].
 
 use std::rc::Rc;
 
-use mwu_runtime::{Job, Resources, Result};
+use mwu_runtime::Result;
 
-use super::positions::{Flow, until_break};
-use super::reader::{Files, Reader};
-use super::shards::{OpenShard, QueryShares};
+use super::positions::Flow;
+use super::reader::Reader;
 use super::{Query, Span};
-use crate::{DocumentField, Index, ShardValues, TagId, WordId};
-
-/// Occurrences between two looks at the progress callback.
-const CHECK_EVERY: usize = 4096;
-/// A shard that does not stay mapped is worth mapping for this many occurrences.
-const MANY: usize = 256;
+use crate::{DocumentField, ShardValues, TagId, WordId};
 
 #[derive(Clone, Debug)]
 pub struct Token {
@@ -52,17 +46,23 @@ impl Passage {
 
 /// One match of a query.
 pub struct Occurrence<'a> {
-    reader: &'a Reader<'a>,
-    query: &'a Query,
+    pub(super) reader: &'a Reader<'a>,
+    pub(super) query: &'a Query,
     /// The position of its first token, or of the one from which a [`Finder`](super::Finder) found it.
-    anchor: usize,
-    span: Span,
+    pub(super) anchor: usize,
+    pub(super) span: Span,
     /// For a pattern, the offset at which the tokens of each slot end.
-    ends: &'a [u8],
+    pub(super) ends: &'a [u8],
 }
 
-/// What [`Index::revisit`] needs to find an occurrence again. It means nothing to any other index.
+/// What [`Index::revisit`](crate::Index::revisit) needs to find an occurrence again. It means nothing to any other index.
 pub type Bookmark = [u8; 16];
+
+/// Its shard, its anchor and its span.
+pub(super) fn read_bookmark(bookmark: Bookmark) -> (usize, usize, Span) {
+    let [[number, anchor], span] = bytemuck::cast::<_, [[u32; 2]; 2]>(bookmark);
+    (number as usize, anchor as usize, bytemuck::cast(span))
+}
 
 impl Occurrence<'_> {
     pub fn bookmark(&self) -> Bookmark {
@@ -163,123 +163,5 @@ impl Occurrence<'_> {
     }
 }
 
-/// Some tokens of one shard, made by [`ShardView::mark`].
-pub struct Marks(Vec<usize>);
-
-/// One shard, open for any number of queries. It answers for the matches that start in it, or are found from a token of it.
-pub struct ShardView<'a>(pub(super) Reader<'a>);
-
-impl ShardView<'_> {
-    /// Calls `each` with every match in corpus order, until it breaks. It holds a bit for each token of the shard.
-    pub fn for_each(&self, query: &Query, mut each: impl FnMut(&Occurrence) -> Result<Flow>) -> Result<Flow> {
-        let (reader, mut seen) = (&self.0, 0usize);
-        if let Some(finder) = &query.finder {
-            let visit = |anchor, span| each(&Occurrence { reader, query, anchor, span, ends: &[] });
-            return reader.find_all(&**finder, query.keep_punctuation, visit);
-        }
-        if let Some(pattern) = &query.pattern {
-            let visit = |anchor, ends: &[u8]| {
-                let span = Span { lead: 0, len: ends[ends.len() - 1].into(), fillers: 0 };
-                each(&Occurrence { reader, query, anchor, span, ends })
-            };
-            return pattern.in_shard(reader.index, reader.number, reader.shard, |matcher| {
-                matcher.for_each(reader.kept, visit)
-            });
-        }
-        let span = Span { lead: 0, len: query.slots.len() as u16, fillers: 0 };
-        let mut visit = |anchor| {
-            if seen.is_multiple_of(CHECK_EVERY) {
-                reader.index.check_cancelled()?;
-            }
-            seen += 1;
-            each(&Occurrence { reader, query, anchor, span, ends: &[] })
-        };
-        if query
-            .search(reader.shard, reader.kept, |search| search.in_order(&mut visit))?
-            .is_some_and(|flow| flow.is_break())
-        {
-            return Ok(Flow::Break(()));
-        }
-        let across = reader.index.matches_across_seam(reader.number, reader.shard, query)?;
-        until_break(across.into_iter().filter(|&start| reader.kept.has(start)), visit)
-    }
-
-    /// Finds the tokens that have these ascending ordinals within the shard. If there are any, it reads
-    /// all of the shard's words.
-    pub fn mark(&self, ordinals: &[u64]) -> Result<Marks> {
-        let (mut marks, mut position, mut tokens) = (Vec::new(), 0, 0);
-        if !ordinals.is_empty() {
-            self.0.words.for_each(0..self.0.words.len(), |id| {
-                while id != 0 && ordinals.get(marks.len()) == Some(&tokens) {
-                    marks.push(position);
-                }
-                (position, tokens) = (position + 1, tokens + u64::from(id != 0));
-                Ok(())
-            })?;
-        }
-        Ok(Marks(marks))
-    }
-}
-
-impl Index {
-    /// Starts a job of one task, whose memory is what reading occurrences leaves.
-    pub fn query_job(&self) -> Result<Job> {
-        let resources = Resources { threads: 1, ..self.resources().share(QueryShares::JOB) };
-        Job::new(&resources, &self.scratch_parent())
-    }
-
-    /// Lends `visit` one of the [`shard_count`](Self::shard_count) shards, which are in corpus order.
-    pub fn view_shard<T>(&self, number: usize, visit: impl FnOnce(&ShardView) -> Result<T>) -> Result<T> {
-        self.view(number, self.busy_shard(number)?, visit)
-    }
-
-    fn view<T>(
-        &self,
-        number: usize,
-        shard: OpenShard,
-        visit: impl FnOnce(&ShardView) -> Result<T>,
-    ) -> Result<T> {
-        self.check_cancelled()?;
-        let files = Files::open(self, number, shard)?;
-        visit(&ShardView(Reader::new(self, &files)?))
-    }
-
-    /// Lends `visit` the occurrence of `query` that gave `bookmark`.
-    pub fn revisit<T>(
-        &self,
-        query: &Query,
-        bookmark: Bookmark,
-        visit: impl FnOnce(&Occurrence) -> Result<T>,
-    ) -> Result<T> {
-        let [place, span] = bytemuck::cast::<_, [[u32; 2]; 2]>(bookmark);
-        let ([number, anchor], span) = (place.map(|part| part as usize), bytemuck::cast(span));
-        self.view(number, self.shard(number)?, |shard| {
-            visit(&Occurrence { reader: &shard.0, query, anchor, span, ends: &[] })
-        })
-    }
-
-    /// Calls `each` with every match in corpus order, until it breaks. No shard is opened before its turn.
-    pub fn for_each_occurrence(
-        &self,
-        query: &Query,
-        mut each: impl FnMut(&Occurrence) -> Result<Flow>,
-    ) -> Result<()> {
-        let visit = |number| match self.candidates(number, query)? {
-            0 => self.check_cancelled().map(Flow::Continue),
-            1..MANY => self.view(number, self.shard(number)?, |shard| shard.for_each(query, &mut each)),
-            _ => self.view_shard(number, |shard| shard.for_each(query, &mut each)),
-        };
-        until_break(0..self.shard_count(), visit).map(drop)
-    }
-
-    /// No more matches than this start in a shard.
-    fn candidates(&self, number: usize, query: &Query) -> Result<usize> {
-        let kept = self.kept(number)?;
-        if kept.is_nothing() || !query.is_plain() {
-            return Ok(if kept.is_nothing() { 0 } else { usize::MAX });
-        }
-        let shard = self.unmapped_shard(number)?;
-        Ok(query.search(&shard, &kept, |search| search.candidates())?.unwrap_or(0)
-            + self.matches_across_seam(number, &shard, query)?.len())
-    }
-}
+/// Some tokens of one shard, made by [`ShardView::mark`](super::ShardView::mark).
+pub struct Marks(pub(super) Vec<usize>);

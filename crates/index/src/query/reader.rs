@@ -20,6 +20,8 @@ use crate::{DocumentField, Index, TagId, WordId};
 /// The places in a dictionary's cache, and the longest entry that takes one.
 const CACHED: usize = 1 << 14;
 const CACHED_BYTES: usize = 48;
+/// What a reader holds whatever its shard: the caches of two dictionaries, and some blocks of each column.
+const READER_MEMORY: usize = 6 << 20;
 
 pub(super) struct Files<'a> {
     number: usize,
@@ -37,6 +39,13 @@ impl<'a> Files<'a> {
         let entry = &snapshot.manifest.shards[number];
         let (spellings, documents) = (open(&entry.spellings)?, open(&entry.documents)?);
         Ok(Self { number, shard, spellings, documents, kept: index.kept(number)? })
+    }
+
+    /// The most that one [`Reader`] of them holds, with the positions of a query.
+    pub fn reader_memory(&self) -> usize {
+        let (words, positions) =
+            (Strings::of(&self.shard.words).len(), self.shard.words.column(layer::IDS).len());
+        READER_MEMORY + 4 * words + positions / 8
     }
 
     fn unmapped(index: &'a Index, number: usize) -> Result<Self> {
@@ -76,8 +85,13 @@ impl<'a> Dictionary<'a> {
     }
 }
 
+#[inline(always)]
 fn get_or_try<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-    cell.get().map_or_else(|| make().map(|value| cell.get_or_init(|| value)), Ok)
+    #[cold]
+    fn fill<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+        make().map(|value| cell.get_or_init(|| value))
+    }
+    cell.get().map_or_else(|| fill(cell, make), Ok)
 }
 
 /// Takes a position, with the reader of the shard that holds it.
@@ -142,6 +156,7 @@ impl<'a> Reader<'a> {
         }))
     }
 
+    #[inline]
     pub fn global_ids(&self, layer: Layer) -> Result<&Vec<u32>> {
         let cell = if layer == Layer::Words { &self.global_words } else { &self.global_tags };
         get_or_try(cell, || self.index.snapshot().global_ids(self.number, layer, 0))
@@ -153,6 +168,7 @@ impl<'a> Reader<'a> {
         Ok(words.iter().filter_map(|word| ids.binary_search(&word.0).ok()).collect())
     }
 
+    #[inline(always)]
     fn global(&self, layer: Layer, column: &Column, position: usize) -> Result<u32> {
         self.global_ids(layer)?
             .get(column.get(position)?)
@@ -162,6 +178,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The index-wide ids of the token at a position.
+    #[inline]
     pub fn ids(&self, position: usize) -> Result<(WordId, TagId)> {
         let tag = match &self.tags {
             Some(tags) => self.index.tagset()?.of_entry(self.global(Layer::Tags, tags, position)?),

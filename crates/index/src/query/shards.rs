@@ -27,8 +27,8 @@ mwu_runtime::shares!(QueryShares {
     KNOWN_WORDS = 1 / 32,
     /// The positions that a subcorpus keeps.
     pub SELECTION = 1 / 64,
-    /// The positions and ids of the shard that is being read.
-    SHARD = 3 / 16,
+    /// The positions and ids of the shard that is being read, for all threads that read it.
+    pub SHARD = 3 / 16,
     pub JOB = 1 / 4,
 });
 

@@ -287,6 +287,15 @@ impl<'a> Strings<'a> {
         partition_point(0..self.len(), |index| Ok(*self.get(index)? < *key))
     }
 
+    /// The same, where it is at least `least`. The nearer it is to that, the fewer strings are read.
+    pub fn rank_from(&self, mut least: usize, key: &[u8]) -> Result<usize> {
+        let (is_less, mut step) = (|index| Ok(*self.get(index)? < *key), 1);
+        while least + step <= self.len() && is_less(least + step - 1)? {
+            (least, step) = (least + step, 2 * step);
+        }
+        partition_point(least..self.len().min(least + step - 1), is_less)
+    }
+
     /// The ids, which count from 1, of the strings that start with `prefix`. They must be sorted.
     pub fn ids_starting_with(&self, prefix: &[u8]) -> Result<Range<usize>> {
         let start = self.rank(prefix)?;

@@ -161,6 +161,28 @@ impl Snapshot {
         self.rank(&Class::of(word).entry(word)).map(|(id, found)| found.then_some(id))
     }
 
+    /// The same for many words, which it finds in one pass over the vocabulary.
+    pub fn word_ids(&self, words: impl IntoIterator<Item: AsRef<str>>) -> Result<Vec<Option<WordId>>> {
+        let entry = |word: &str| Class::of(word).entry(word);
+        let mut waiting: Vec<_> = words.into_iter().map(|word| entry(word.as_ref())).zip(0..).collect();
+        let mut ids = vec![None; waiting.len()];
+        waiting.sort_unstable();
+        for (first, part) in self.parts(Layer::Words).collect::<Vec<_>>().into_iter().rev() {
+            let here = waiting.split_off(waiting.partition_point(|(entry, _)| **entry < *part.from));
+            if here.is_empty() {
+                continue;
+            }
+            let file = self.open(&part.file, Access::Read)?;
+            let (strings, mut rank) = (Strings::of(&file), 0);
+            for (entry, place) in here {
+                rank = strings.rank_from(rank, entry.as_bytes())?;
+                let is_there = rank < strings.len() && *strings.get(rank)? == *entry.as_bytes();
+                ids[place] = is_there.then_some(WordId(first + rank as u32));
+            }
+        }
+        Ok(ids)
+    }
+
     /// How often a normalised word occurs.
     pub fn frequency(&self, word: &str) -> Result<u64> {
         let Some(WordId(id)) = self.word_id(word)? else { return Ok(0) };

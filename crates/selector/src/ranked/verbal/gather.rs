@@ -45,14 +45,12 @@ impl Gather {
             .and_then(FunctionWords::of)
             .into_iter()
             .flat_map(|list| list.light_verbs);
-        let light_verbs =
-            listed.filter_map(|verb| lemmas.word_id(verb).transpose()).collect::<Result<_>>()?;
+        let light_verbs = lemmas.word_ids(listed)?.into_iter().flatten().collect();
         let list = plan.listing.roles.language.as_deref().and_then(FunctionWords::of);
         let words =
             list.into_iter().filter(|list| list.family == Family::Germanic).flat_map(|list| list.words);
         let words = words.filter(|&(_, classes)| !may_stand_last(classes));
-        let never_last =
-            words.filter_map(|(word, _)| lemmas.word_id(word).transpose()).collect::<Result<_>>()?;
+        let never_last = lemmas.word_ids(words.map(|(word, _)| word))?.into_iter().flatten().collect();
         Ok(Self { plan, lexemes, partitions, matches, light_verbs, never_last, tails })
     }
 }
