@@ -7,7 +7,7 @@ use mwu_grammar::Role;
 use mwu_grammar::verbal::{Neighbour, REACH, is_verbal_use, walk};
 use mwu_index_core::{Anchors, Finder, Query, Span, TagId, WordId};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::Roles;
 use crate::groups::Group;
@@ -21,9 +21,9 @@ pub type Identity = [u64; 2];
 /// That of an expression with these heads, among which [`WordId::NONE`] is a gap. `verb` is the id of its verb among the
 /// lemmas, or `NONE` if it is not verbal.
 pub fn identity(verb: WordId, heads: impl IntoIterator<Item = WordId>) -> Identity {
-    let mut hash = Xxh3::new();
-    [verb].into_iter().chain(heads).for_each(|id| hash.update(&id.0.to_le_bytes()));
-    let hash = hash.digest128();
+    let mut bytes = Vec::with_capacity(64);
+    [verb].into_iter().chain(heads).for_each(|id| bytes.extend_from_slice(&id.0.to_le_bytes()));
+    let hash = xxh3_128(&bytes);
     [(hash >> 64) as u64, hash as u64]
 }
 

@@ -1,6 +1,6 @@
 //! Reads the tokens and documents of a shard by position, and walks on into its neighbours.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -10,15 +10,15 @@ use super::positions::{Flow, until_break};
 use super::shards::OpenShard;
 use crate::store::column::{Column, Strings};
 use crate::store::documents;
-use crate::store::file::{Access, StoreFile};
+use crate::store::file::StoreFile;
 use crate::store::shard::{Layer, Shard, layer};
 use crate::store::spellings::{Ids, Spacing};
 use crate::store::vocabulary::entry_text;
 use crate::subcorpus::Kept;
 use crate::{DocumentField, Index, TagId, WordId};
 
-/// The places in a dictionary's cache, and the longest entry that takes one.
-const CACHED: usize = 1 << 14;
+/// The least and the most places in a dictionary's cache, and the longest entry that takes one.
+const CACHED: [usize; 2] = [1 << 5, 1 << 14];
 const CACHED_BYTES: usize = 48;
 /// What a reader holds whatever its shard: the caches of two dictionaries, and some blocks of each column.
 const READER_MEMORY: usize = 6 << 20;
@@ -26,19 +26,14 @@ const READER_MEMORY: usize = 6 << 20;
 pub(super) struct Files<'a> {
     number: usize,
     shard: OpenShard<'a>,
-    spellings: StoreFile,
-    documents: StoreFile,
+    /// Its spellings and its documents.
+    beside: Arc<[StoreFile; 2]>,
     kept: Arc<Kept>,
 }
 
 impl<'a> Files<'a> {
-    /// The other files are mapped if the words are, since the budget then has room for the whole shard.
     pub fn open(index: &Index, number: usize, shard: OpenShard<'a>) -> Result<Self> {
-        let (snapshot, is_mapped) = (index.snapshot(), shard.words.column(layer::IDS).is_mapped());
-        let open = |file| snapshot.open(file, if is_mapped { Access::Map } else { Access::Read });
-        let entry = &snapshot.manifest.shards[number];
-        let (spellings, documents) = (open(&entry.spellings)?, open(&entry.documents)?);
-        Ok(Self { number, shard, spellings, documents, kept: index.kept(number)? })
+        Ok(Self { number, beside: index.files_beside(number, &shard)?, shard, kept: index.kept(number)? })
     }
 
     /// The most that one [`Reader`] of them holds, with the positions of a query.
@@ -59,24 +54,27 @@ type Cached = Option<(usize, Rc<str>)>;
 struct Dictionary<'a> {
     file: &'a StoreFile,
     strings: Strings<'a>,
+    /// It grows as it is missed, since a query with few matches would spend its time on setting up a large one.
     cache: RefCell<Vec<Cached>>,
+    misses: Cell<usize>,
 }
 
 impl<'a> Dictionary<'a> {
     fn new(file: &'a StoreFile) -> Self {
-        Self { file, strings: Strings::of(file), cache: RefCell::default() }
+        Self { file, strings: Strings::of(file), cache: RefCell::default(), misses: Cell::new(0) }
     }
 
     /// `id` is not 0.
     fn get(&self, id: usize) -> Result<Rc<str>> {
         let mut cache = self.cache.borrow_mut();
-        if cache.is_empty() {
-            cache.resize((self.strings.len() + 1).min(CACHED).next_power_of_two(), None);
+        if self.misses.get() >= cache.len() && cache.len() < CACHED[1] {
+            *cache = vec![None; (8 * cache.len()).clamp(CACHED[0], CACHED[1])];
         }
         let place = id & (cache.len() - 1);
         if let Some((_, text)) = cache[place].as_ref().filter(|(cached, _)| *cached == id) {
             return Ok(text.clone());
         }
+        self.misses.set(self.misses.get() + 1);
         let text: Rc<str> = entry_text(self.file, &self.strings, id - 1)?.into();
         if text.len() <= CACHED_BYTES {
             cache[place] = Some((id, text.clone()));
@@ -122,7 +120,7 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(index: &'a Index, files: &'a Files) -> Result<Self> {
-        let shard = &*files.shard;
+        let (shard, [spellings, documents]) = (&*files.shard, &*files.beside);
         Ok(Self {
             index,
             number: files.number,
@@ -131,12 +129,12 @@ impl<'a> Reader<'a> {
             words: shard.words.column(layer::IDS),
             first_word: shard.words.column(layer::FIRST_WORD).get(0)?,
             tags: shard.tags.as_ref().map(|tags| tags.column(layer::IDS)),
-            spellings: Ids::new(&files.spellings, Layer::Spellings),
-            spacing: Spacing::new(&files.spellings)?,
+            spellings: Ids::new(spellings, Layer::Spellings),
+            spacing: Spacing::new(spellings)?,
             word_texts: Dictionary::new(&shard.words),
-            spelling_texts: Dictionary::new(&files.spellings),
-            document_starts: files.documents.column(documents::STARTS),
-            document_names: Strings::of(&files.documents),
+            spelling_texts: Dictionary::new(spellings),
+            document_starts: documents.column(documents::STARTS),
+            document_names: Strings::of(documents),
             inherited_name: OnceCell::new(),
             last_fields: RefCell::default(),
             global_words: OnceCell::new(),

@@ -9,7 +9,7 @@ use super::search::TOGETHER;
 use super::term::KnownWords;
 use crate::store::cache::BlockCache;
 use crate::store::file::{Access, StoreFile};
-use crate::store::shard::Shard;
+use crate::store::shard::{Shard, layer};
 use crate::{Index, Snapshot};
 
 /// Linux allows a process some 65,000 mappings.
@@ -38,6 +38,8 @@ pub(crate) struct OpenShards {
     kept: Vec<OnceLock<Box<Shard>>>,
     /// The layer of each shard that is not in view, if all of those can stay mapped too.
     others: Vec<OnceLock<Arc<StoreFile>>>,
+    /// The spellings and the documents of each shard, if all shards stay mapped.
+    beside: Vec<OnceLock<Arc<[StoreFile; 2]>>>,
     /// None if all shards stay mapped.
     cache: Option<Arc<BlockCache>>,
     /// The bytes of files that may be in memory.
@@ -66,6 +68,7 @@ impl OpenShards {
         Self {
             kept: (0..kept).map(|_| OnceLock::new()).collect(),
             others: (0..if others_fit { kept } else { 0 }).map(|_| OnceLock::new()).collect(),
+            beside: (0..if fits { kept } else { 0 }).map(|_| OnceLock::new()).collect(),
             cache: (!fits).then(|| Arc::new(BlockCache::new(room))),
             room: room as u64,
             words: KnownWords::new(QueryShares::KNOWN_WORDS.of(memory)),
@@ -155,6 +158,19 @@ impl Index {
         let file =
             Arc::new(self.snapshot().open(entry, if slot.is_some() { Access::Map } else { Access::Read })?);
         Ok(slot.map_or(file.clone(), |slot| slot.get_or_init(|| file).clone()))
+    }
+
+    /// A shard's spellings and documents. They are mapped if its words are, since the budget then has room for all of it.
+    pub(super) fn files_beside(&self, number: usize, shard: &Shard) -> Result<Arc<[StoreFile; 2]>> {
+        let is_mapped = shard.words.column(layer::IDS).is_mapped();
+        let slot = self.shards.beside.get(number).filter(|_| is_mapped);
+        if let Some(files) = slot.and_then(OnceLock::get) {
+            return Ok(files.clone());
+        }
+        let open = |file| self.snapshot().open(file, if is_mapped { Access::Map } else { Access::Read });
+        let entry = &self.snapshot().manifest.shards[number];
+        let files = Arc::new([open(&entry.spellings)?, open(&entry.documents)?]);
+        Ok(slot.map_or(files.clone(), |slot| slot.get_or_init(|| files).clone()))
     }
 
     fn passing_shard(&self, number: usize, access: Access) -> Result<OpenShard<'_>> {

@@ -120,6 +120,11 @@ impl Lexicon {
         self.accepted.len() + self.rejected.len()
     }
 
+    /// Whether it decides the unit with this hash.
+    pub fn has(&self, unit: [u64; 2]) -> bool {
+        [&self.accepted, &self.rejected].iter().any(|examples| examples.units.binary_search(&unit).is_ok())
+    }
+
     /// A number below [`len`](Self::len) that no other unit has, and the decision.
     pub fn find(&self, key: &Key) -> Option<(usize, Decision)> {
         let place = |examples: &Examples| examples.units.binary_search(&key.unit).ok();

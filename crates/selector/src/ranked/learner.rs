@@ -6,7 +6,7 @@
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use mwu_expression::identity;
+use mwu_expression::{Identity, identity};
 use mwu_grammar::Role;
 use mwu_index_core::WordId;
 use mwu_runtime::bytes::{Put, Take};
@@ -82,9 +82,14 @@ fn with_kin(mut features: Features, kin: [usize; 2]) -> Features {
 pub(super) fn key_of(unit: &Scored, texts: &Texts, plan: &RankedPlan) -> Key {
     let mut normaliser = plan.listing.snapshot.normaliser();
     let key = Key::new(unit.words().iter().map(|&word| texts.word(word)), &mut normaliser);
-    let Candidate { verbal, heads, .. } = &unit.candidate;
-    let side_by_side = || identity(WordId::NONE, heads[..unit.words().len()].iter().copied());
-    key.of_expression(plan.merges.then(|| verbal.unwrap_or_else(side_by_side)))
+    key.of_expression(identity_of(&unit.candidate, plan))
+}
+
+/// Where forms are merged, the hash by which a lexicon knows a candidate. It needs no text.
+pub(super) fn identity_of(candidate: &Candidate, plan: &RankedPlan) -> Option<Identity> {
+    let Candidate { ngram, verbal, heads, .. } = candidate;
+    let side_by_side = || identity(WordId::NONE, heads[..ngram.mask.span()].iter().copied());
+    plan.merges.then(|| verbal.unwrap_or_else(side_by_side))
 }
 
 /// What one regression found: how far it departs from the default score.
@@ -228,13 +233,14 @@ impl Stage for Sample {
         let (plan, decided) = (&*self.candidates.plan, [&self.lexicon.accepted, &self.lexicon.rejected]);
         let greatest_hash = (u64::MAX / self.candidates.len.max(1)).saturating_mul(MOST[2] as u64);
         let mut output = self.examples.sender(chunk, Self::OUTPUT, workspace)?;
+        let is_example = |candidate: &Candidate, hash: Identity| {
+            (hash[0] <= greatest_hash && !candidate.evidence.needs_decision) || self.lexicon.has(hash)
+        };
         let mut send = |units: &mut [Scored], texts: &Texts| {
             for unit in units {
                 let key = key_of(unit, texts, plan);
-                let group = decided.iter().position(|examples| examples.contains(&key));
-                if group.is_some()
-                    || (key.unit[0] <= greatest_hash && !unit.candidate.evidence.needs_decision)
-                {
+                if is_example(&unit.candidate, key.unit) {
+                    let group = decided.iter().position(|examples| examples.contains(&key));
                     let features = features(&unit.candidate, &key, plan);
                     let example = Example { features, kin: decided.map(|examples| examples.kin(&key)) };
                     output.send(group.unwrap_or(2), &example.pack(&key))?;
@@ -243,8 +249,10 @@ impl Stage for Sample {
             Ok(())
         };
         let mut batches = Batches::new(&plan.listing.snapshot, workspace.share(Self::BATCHES));
-        self.candidates
-            .for_each(chunk, workspace, |candidate| batches.push(Scored::new(candidate, 0.0), &mut send))?;
+        self.candidates.for_each(chunk, workspace, |candidate| {
+            let needs_text = identity_of(&candidate, plan).is_none_or(|hash| is_example(&candidate, hash));
+            if needs_text { batches.push(Scored::new(candidate, 0.0), &mut send) } else { Ok(()) }
+        })?;
         batches.flush(&mut send)?;
         output.finish()
     }

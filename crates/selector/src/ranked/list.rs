@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::acronyms::Acronyms;
 use super::candidates::{Candidate, Candidates};
-use super::learner::{Model, key_of};
+use super::learner::{Model, identity_of, key_of};
 use super::score;
 use super::tag_strength::TagStrength;
 use super::terms::General;
@@ -194,6 +194,14 @@ impl List {
             if unit.decision == Decision::Rejected { 0.0 } else { model.score(&unit.candidate, &key, plan) };
     }
 
+    /// Whether a lexicon may add a candidate to the list, as far as that can be told without its text.
+    fn lexicon_may_list(&self, candidate: &Candidate) -> bool {
+        self.model.as_ref().is_some_and(|model| {
+            !candidate.evidence.needs_decision
+                || identity_of(candidate, &self.candidates.plan).is_none_or(|hash| model.lexicon.has(hash))
+        })
+    }
+
     /// A lexicon may raise a unit into the list, but takes none out of it.
     fn is_listed(&self, unit: &Scored) -> bool {
         let is_raised = !(unit.candidate.evidence.needs_decision || score::is_hopeless(unit.score));
@@ -304,7 +312,7 @@ impl List {
                 is_in_plain_list,
                 ..Scored::new(candidate, score)
             };
-            let is_wanted = (self.model.is_some() || plan.explains || is_in_plain_list)
+            let is_wanted = (plan.explains || is_in_plain_list || self.lexicon_may_list(&unit.candidate))
                 && plan.listing.admits(
                     unit.words(),
                     unit.tags(),
