@@ -68,12 +68,12 @@ impl AllTagScores {
         })?;
         let Some(rest) = job.beside(Lookup::<N>::memory(scored)) else { return Ok(None) };
         let (found, next) =
-            (Exchange::<([u64; N], f64), ByHand>::new(workspace, counts.ranges, 1), AtomicUsize::new(0));
+            (Exchange::<([u64; N], f64), ByHand>::new(workspace, counts.lists, 1), AtomicUsize::new(0));
         job.on_each_worker(|| {
-            let ranges = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            ranges.take_while(|&range| range < counts.ranges).try_for_each(|range| {
-                let mut output = found.sender_within(range, workspace.memory / 32, workspace)?;
-                counts.for_each_in(range, workspace, |pattern, _| match is_scored(pattern) {
+            let lists = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            lists.take_while(|&list| list < counts.lists).try_for_each(|list| {
+                let mut output = found.sender_within(list, workspace.memory / 32, workspace)?;
+                counts.for_each_in(list, workspace, |pattern, _| match is_scored(pattern) {
                     true => output.send_packed(0, |record| {
                         key(pattern).into_iter().for_each(|part| record.put_u64(part));
                         record.put_f64(score(pattern, pattern.mask(), total, |part| known.get(key(part))));
